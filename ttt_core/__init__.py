@@ -1,0 +1,37 @@
+"""Q-learning on tic-tac-toe, graded exactly. The public names are described in docs/api.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ttt_core.errors import InputError
+    from ttt_core.game.board import Board
+    from ttt_core.game.judge import grade
+    from ttt_core.learning.agent import load_agent
+    from ttt_core.learning.settings import Settings
+    from ttt_core.learning.sweeps import sweep
+    from ttt_core.learning.training import train
+
+__all__ = ["Board", "InputError", "Settings", "grade", "load_agent", "sweep", "train"]
+
+# Loaded on first use, so that `ttt --help` waits for neither Numba nor pandas.
+_HOMES = {
+    "Board": "game.board",
+    "InputError": "errors",
+    "Settings": "learning.settings",
+    "grade": "game.judge",
+    "load_agent": "learning.agent",
+    "sweep": "learning.sweeps",
+    "train": "learning.training",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

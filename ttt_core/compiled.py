@@ -1,0 +1,51 @@
+"""The `@compiled` decorator: Numba, with a disk cache that can't serve old code.
+
+Numba checks only a function's own file for changes, so a cached training loop would go on running
+the old update rule after an edit. Here the cache's folder is named after all the package's source.
+"""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar, cast
+
+import numba
+import platformdirs
+
+PACKAGE = Path(__file__).parent
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that works on numbers and arrays. It may not create arrays itself."""
+    folder = _cache_folder()
+    previous = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder or previous)  # Numba reads this while it decorates
+    try:
+        # Counting references to arrays (_nrt) would take most of the training time.
+        decorate = numba.njit(
+            cache=folder is not None, nogil=True, forceinline=True, error_model="numpy", _nrt=False
+        )
+        return cast(Function, decorate(function))
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+def _cache_folder() -> Path | None:
+    """A writable folder for this very source, or None if there is none."""
+    source = b"".join(path.read_bytes() for path in sorted(PACKAGE.rglob("[!.]*.py")))
+    name = f"numba-{hashlib.sha256(source).hexdigest()[:16]}"
+    beside_source = PACKAGE / "__pycache__"
+    for outdated in beside_source.glob("numba-*"):
+        if outdated.name != name:
+            shutil.rmtree(outdated, ignore_errors=True)
+    for parent in (beside_source, platformdirs.user_cache_path("ttt_core")):
+        try:
+            (parent / name).mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=parent / name).close()
+        except OSError:
+            continue
+        return parent / name
+    return None

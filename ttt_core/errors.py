@@ -1,0 +1,15 @@
+"""The error for bad input, and help with wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Something that the user typed, saved or passed in can't be used; the message says why."""
+
+
+def suggestion(name: object, known: Iterable[str]) -> str:
+    """A sentence that offers the known name nearest to a wrong one, or else all of them."""
+    names = list(known)
+    nearest = get_close_matches(str(name).lower(), names, n=1)
+    return f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(names)}."

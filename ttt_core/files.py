@@ -1,0 +1,71 @@
+"""Reading text as editors save it, and writing files whole or not at all."""
+
+import codecs
+import signal
+import threading
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ttt_core.errors import InputError
+
+SETTINGS_FILE = "settings.toml"
+
+
+def find_project() -> Path:
+    """The nearest folder, from the current one upwards, that holds a settings file."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if (folder / SETTINGS_FILE).is_file():
+            return folder
+    raise InputError(
+        f"There is no {SETTINGS_FILE} in {here} or above it. Go to the project's folder first."
+    )
+
+
+def read_text(path: Path) -> str:
+    """The text of a UTF-8 or UTF-16 file, without a byte order mark and with \\n line ends."""
+    try:
+        data = path.read_bytes()
+        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16" if wide else "utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        # Guessing a legacy code page could misspell the author's name without a word.
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path.name}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Write every file beside its place, and only then move them all in, in the order given."""
+    drafts = {path: path.parent / f".{uuid.uuid4().hex}.partial" for path in contents}
+    try:
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(contents[path])
+        with _uninterrupted():
+            for path, draft in drafts.items():
+                draft.replace(path)
+    except OSError as error:
+        hint = " Close any program that has it open." if isinstance(error, PermissionError) else ""
+        raise InputError(f"Can't write {path}: {error.strerror}.{hint}") from None
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Ignore Ctrl-C for a moment. Only the main thread ever receives it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,1 @@
+"""The rules, every position as arrays, the solver and the exact judge."""

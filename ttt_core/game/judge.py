@@ -1,0 +1,200 @@
+"""The exact judge. It samples nothing: it follows every game that a player can get into."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from ttt_core.compiled import compiled
+from ttt_core.errors import InputError
+from ttt_core.game.board import Board
+from ttt_core.game.positions import (
+    LOSS,
+    START,
+    Flags,
+    Floats,
+    Game,
+    Indices,
+    O,
+    X,
+    boards,
+    entries,
+    game,
+)
+from ttt_core.game.solver import reference_policies
+
+NEVER = -1  # in place of a lost position
+UNSEEN = 2**16 - 1  # in place of a parent
+
+
+class Player(Protocol):
+    def probabilities(self, board: Board) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Grade:
+    """Scores are against a uniformly random opponent: 1 for a win, ½ for a draw."""
+
+    expected_score: float  # the mean over the graded seats
+    as_x: float | None
+    as_o: float | None
+    unbeatable: bool  # whatever the opponent does
+    losing_line: tuple[int, ...] | None  # a shortest lost game: both players' squares
+
+
+class Trail(NamedTuple):
+    """What a walk through the game finds out about each position."""
+
+    chance: Floats  # of getting there
+    parent: Indices  # a position one move earlier, or UNSEEN
+    queue: Indices  # the positions in the order found, which is by number of marks
+
+
+def grade(player: Player | Callable[[Board], Any], seats: str = "XO") -> Grade:
+    """Grade an agent, or a function from a board to a move or to nine probabilities."""
+    if not isinstance(seats, str) or seats.upper() not in ("X", "O", "XO", "OX"):
+        raise InputError(f"seats must be 'X', 'O' or 'XO', not {seats!r}.")
+    graded = tuple(seat for seat in (X, O) if "XO"[seat] in seats.upper())
+    policy = getattr(player, "_policy_table", None)  # our own agents have every answer ready
+    if policy is None:
+        ask = getattr(player, "probabilities", player)
+        if not callable(ask):
+            kind = type(player).__name__
+            raise InputError(f"grade takes an agent, such as run.agent, or a function, not {kind}.")
+        policy = _tabulate(ask, graded)
+    return grade_policy(policy, graded)
+
+
+def grade_policy(policy: Floats, seats: tuple[int, ...] = (X, O)) -> Grade:
+    """Grade a table of probabilities, `policy[position, move]`."""
+    scores, lines, trail = {}, [], _new_trail()
+    for seat in seats:
+        scores[seat], lost = _walk(game(), policy.ravel(), entries(False), False, seat, trail)
+        if lost != NEVER:
+            lines.append(_moves_to(lost, trail))
+    mean = sum(scores.values()) / len(scores)
+    return Grade(mean, scores.get(X), scores.get(O), not lines, min(lines, key=len, default=None))
+
+
+def references() -> dict[str, Grade]:
+    """The grades of four solved players: "random", "minimax", "safe" and "best"."""
+    return {name: grade_policy(policy) for name, policy in reference_policies().items()}
+
+
+def grade_greedy(tables: Floats, entry: Indices) -> tuple[Floats, Flags]:
+    """For each Q-matrix in a stack, greedy play's expected score and whether it is unbeatable."""
+    scores, unbeatable = np.empty(len(tables)), np.empty(len(tables), np.bool_)
+    _walk_each(game(), tables, entry, _new_trail(), scores, unbeatable)
+    return scores, unbeatable
+
+
+@compiled
+def _walk(
+    game: Game, table: Floats, entry: Indices, greedy: bool, seat: int, trail: Trail
+) -> tuple[float, int]:
+    """Pass each position's chance on to the next ones. Return the score and the earliest loss.
+
+    `table[entry[position, move]]` is a probability or, if `greedy`, a Q-value. The random opponent
+    tries everything, so a player that never loses to it never loses to anyone.
+    """
+    chance, parent, queue = trail
+    parent.fill(UNSEEN)
+    chance[START], queue[0] = 1.0, START
+    score, lost, done, found = 0.0, NEVER, 0, 1
+    while done < found:
+        position, done = queue[done], done + 1
+        moves = game.legal.squares[position, : game.legal.count[position]]
+        if len(moves) == 0:
+            score += chance[position] * game.result[seat, position] / 2
+            if game.result[seat, position] == LOSS and lost == NEVER:
+                lost = position
+            continue
+        own_turn = game.mover[position] == seat
+        best, ties = -np.inf, 0
+        if own_turn and greedy:
+            for move in moves:
+                best = max(best, table[entry[position, move]])
+            for move in moves:
+                ties += int(table[entry[position, move]] == best)
+        even = 1 / (ties or len(moves))
+        for move in moves:
+            share = table[entry[position, move]] if own_turn else even
+            if own_turn and greedy:
+                share = even if share == best else 0.0
+            if share > 0:
+                child = game.after[position, move]
+                if parent[child] == UNSEEN:
+                    chance[child], parent[child], queue[found] = 0.0, position, child
+                    found += 1
+                chance[child] += chance[position] * share
+    return score, lost
+
+
+@compiled
+def _walk_each(
+    game: Game, tables: Floats, entry: Indices, trail: Trail, scores: Floats, unbeatable: Flags
+) -> None:
+    for i in range(len(tables)):
+        scores[i], unbeatable[i] = 0.0, True
+        for seat in (X, O):
+            score, lost = _walk(game, tables[i], entry, True, seat, trail)
+            scores[i] += score / 2
+            unbeatable[i] &= lost == NEVER
+
+
+def _new_trail() -> Trail:
+    size = len(boards())
+    return Trail(np.empty(size), np.empty(size, np.uint16), np.empty(size, np.uint16))
+
+
+def _moves_to(position: int, trail: Trail) -> tuple[int, ...]:
+    if position == START:
+        return ()
+    parent = int(trail.parent[position])
+    return (*_moves_to(parent, trail), game().after[parent].tolist().index(position))
+
+
+def _tabulate(ask: Callable[[Board], Any], seats: tuple[int, ...]) -> Floats:
+    """Ask a function once about each position that it can get into."""
+    policy = np.zeros(game().after.shape)
+    for seat in seats:
+        reached = {START}
+        for position, board in enumerate(boards()):
+            if position not in reached:
+                continue
+            moves = board.legal_moves
+            if moves and game().mover[position] == seat:
+                try:
+                    answer = ask(board)
+                except Exception as error:
+                    error.add_note(f"The graded function failed on the board {board.text}.")
+                    raise
+                policy[position] = _as_probabilities(answer, board)
+                moves = tuple(move for move in moves if policy[position, move] > 0)
+            reached.update(int(game().after[position, move]) for move in moves)
+    return policy
+
+
+def _as_probabilities(answer: Any, board: Board) -> Floats:
+    if isinstance(answer, np.ndarray) and answer.ndim == 0:
+        answer = answer.item()
+    if isinstance(answer, Integral):
+        board.play(answer)  # type: ignore[arg-type]  # raises if the move is illegal
+        return np.eye(9)[int(answer)]
+    try:
+        shares = np.asarray(answer, dtype=float)
+    except (TypeError, ValueError):
+        shares = np.empty(0)
+    if shares.shape != (9,):
+        problem = "is neither a square from 0 to 8 nor nine probabilities"
+    elif not (shares >= 0).all():
+        problem = "has a probability that is negative or NaN"
+    elif abs(shares.sum() - 1) > 1e-5:  # room for float32
+        problem = f"adds up to {shares.sum():g}, not 1"
+    elif np.delete(shares, board.legal_moves).any():
+        problem = "gives a chance to a square that is taken"
+    else:
+        return np.asarray(shares / shares.sum())
+    raise InputError(f"On the board {board.text}, the answer {answer!r} {problem}.")

@@ -1,0 +1,94 @@
+"""The whole game as arrays, built once from the rules. A position is a row number."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttt_core.game.board import SYMMETRIES, Board
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.uint16]
+
+START = 0  # the empty board
+X, O = 0, 1  # the seats  # noqa: E741
+LOSS, DRAW, WIN = 0, 1, 2  # half of each is its score
+
+
+class Choices(NamedTuple):
+    """Some moves for each position: the first `count[position]` of `squares[position]`."""
+
+    squares: Indices
+    count: Indices
+
+
+class Game(NamedTuple):
+    legal: Choices  # none once the game is over
+    after: Indices  # [position, move]: the next position, where the move is legal
+    mover: Indices  # [position]: the seat to move
+    result: Indices  # [seat, position]: LOSS, DRAW or WIN, where the game is over
+
+
+@cache
+def boards() -> tuple[Board, ...]:
+    """Every position, by number of marks, so that a move always leads further down the list."""
+    found, ply = [], [Board()]
+    while ply:
+        found += ply
+        ply = [Board(cells) for cells in sorted({c for b in ply for c in _next_cells(b).values()})]
+    return tuple(found)
+
+
+@cache
+def index() -> dict[str, int]:
+    """From a board's cells to its position."""
+    return {board.cells: position for position, board in enumerate(boards())}
+
+
+@cache
+def game() -> Game:
+    after = np.zeros((len(boards()), 9), np.uint16)
+    for position, board in enumerate(boards()):
+        for move, cells in _next_cells(board).items():
+            after[position, move] = index()[cells]
+    mover = np.array([X if board.to_move == "X" else O for board in boards()], np.uint16)
+    for_x = np.array([{"X": WIN, None: DRAW, "O": LOSS}[board.winner] for board in boards()])
+    return Game(choices(after != START), after, mover, np.array([for_x, WIN - for_x], np.uint16))
+
+
+def is_legal() -> Flags:
+    """[position, move]"""
+    return np.asarray(game().after != START)
+
+
+def choices(allowed: Flags) -> Choices:
+    """List the moves that are flagged in `allowed[position, move]`."""
+    squares = np.argsort(~allowed, axis=1, kind="stable")
+    return Choices(squares.astype(np.uint16), allowed.sum(axis=1, dtype=np.uint16))
+
+
+@cache
+def entries(symmetry: bool) -> Indices:
+    """[position, move]: where the pair's value lies in a Q-matrix whose rows are laid end to end.
+
+    With symmetry, pairs that are turned or mirrored copies of each other share one entry.
+    """
+    if not symmetry:
+        return np.arange(len(boards()) * 9, dtype=np.uint16).reshape(-1, 9)
+    cells = np.array([list(board.cells) for board in boards()])
+    images = []
+    for image in SYMMETRIES:
+        turned = np.ascontiguousarray(cells[:, image]).view("U9").ravel().tolist()
+        position = np.array([index()[text] for text in turned])
+        images.append(position[:, None] * 9 + np.argsort(image))
+    first, column = np.divmod(np.min(images, axis=0), 9)
+    row = np.unique(first[:, 0], return_inverse=True)[1]
+    return np.asarray(row[:, None] * 9 + column, np.uint16)
+
+
+def _next_cells(board: Board) -> dict[int, str]:
+    """`Board.play` for each legal move, without its checks, which would treble the start-up."""
+    cells, mark = board.cells, board.to_move
+    return {move: cells[:move] + mark + cells[move + 1 :] for move in board.legal_moves}

@@ -1,0 +1,1 @@
+"""Settings, tabular Q-learning, agents and their files, and sweeps."""

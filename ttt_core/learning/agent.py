@@ -1,0 +1,96 @@
+"""A trained agent, and its file. docs/files.md describes the format."""
+
+import io
+import json
+import zipfile
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from ttt_core.errors import InputError
+from ttt_core.files import write_files
+from ttt_core.game.board import Board
+from ttt_core.game.positions import Flags, Floats, boards, index, is_legal
+from ttt_core.game.solver import best_of, evenly
+from ttt_core.learning.settings import Settings
+
+FORMAT_VERSION = 1
+LARGEST_FILE = 50_000_000  # bytes, unpacked; a real one has half a million
+
+
+class Agent:
+    """Plays greedily from a Q-matrix, `q[position, move]`, and shares exact ties equally."""
+
+    def __init__(self, q: Floats, settings: Settings) -> None:
+        self.settings = settings
+        self._q = np.where(is_legal(), q, np.nan)
+        self._policy_table = evenly(best_of(self._q))
+
+    def probabilities(self, board: Board) -> Floats:
+        """The chance of playing each of the nine squares."""
+        return np.array(self._policy_table[_position(board)])
+
+    def q_values(self, board: Board) -> Floats:
+        """The value of each of the nine squares to the player to move; NaN where it is taken."""
+        return np.array(self._q[_position(board)])
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the agent and its settings. If that fails, an older file stays as it was."""
+        archive = io.BytesIO()
+        np.savez_compressed(
+            archive,
+            format_version=FORMAT_VERSION,
+            kind="q-matrix",
+            settings=json.dumps(asdict(self.settings)),
+            boards=np.array([board.cells for board in boards()])[_unfinished()],
+            q=self._q[_unfinished()],
+        )
+        write_files({Path(path): archive.getvalue()})
+
+    def __repr__(self) -> str:
+        return f"<Q-matrix agent, trained on {self.settings.games:,} games>"
+
+
+def load_agent(path: str | PathLike[str]) -> Agent:
+    """Read an agent that `agent.save` wrote. Nothing in the file is ever run."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > LARGEST_FILE:
+                raise InputError("it is far larger than any agent.")
+        with np.load(path, allow_pickle=False) as stored:
+            return _from_arrays(stored)
+    except InputError as error:
+        reason = str(error)
+    except Exception as error:  # zipfile, zlib, NumPy and json each fail in ways of their own
+        strerror = getattr(error, "strerror", None)
+        reason = f"{strerror}." if strerror else "it is damaged, or it is not an agent file."
+    raise InputError(f"Can't load the agent {path}: {reason}")
+
+
+def _from_arrays(stored: np.lib.npyio.NpzFile) -> Agent:
+    version = int(stored["format_version"])
+    if version > FORMAT_VERSION or str(stored["kind"]) != "q-matrix":
+        raise InputError(f"a newer release wrote it (format {version}). Upgrade to read it.")
+    cells, values = stored["boards"].tolist(), stored["q"]
+    rows = [index().get(board, -1) for board in cells]
+    if sorted(rows) != np.flatnonzero(_unfinished()).tolist() or values.shape != (len(rows), 9):
+        raise InputError("it doesn't have one row of nine values for each unfinished board.")
+    q = np.zeros(is_legal().shape)
+    q[rows] = values
+    if not np.isfinite(q[is_legal()]).all():
+        raise InputError("some of its Q-values are not finite numbers.")
+    return Agent(q, Settings(**json.loads(str(stored["settings"]))))
+
+
+def _unfinished() -> Flags:
+    return np.asarray(is_legal().any(axis=1))
+
+
+def _position(board: Board) -> int:
+    if not isinstance(board, Board):
+        raise InputError(f"An agent takes a Board, not {board!r}. Make one with Board.parse.")
+    if board.is_over:
+        raise InputError(f"There is no move to make on {board.text}: the game is over.")
+    return index()[board.cells]

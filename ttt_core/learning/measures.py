@@ -1,0 +1,74 @@
+"""What many seeds say about one set-up: four measures, each with a 95% interval."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ttt_core.game.positions import Flags, Floats
+
+GOAL = 0.95  # the exact score at which the speed of learning is timed
+Z = 1.959964  # 95% of a normal distribution lies within this many standard deviations
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def clearly_differs(self, other: "Estimate") -> bool:
+        """Whether the intervals lie apart by more than rounding: a stricter test than 5%."""
+        return self.low > other.high + 1e-12 or other.low > self.high + 1e-12
+
+
+@dataclass(frozen=True)
+class Outcome:
+    games: Floats  # [epoch]
+    scores: Floats  # [seed, epoch]: exact
+    measures: dict[str, Estimate]
+
+
+def measure(histories: Sequence[pd.DataFrame]) -> Outcome:
+    """Sum up the runs of one set-up on different seeds."""
+    games = histories[0]["games"].to_numpy(float)
+    scores = np.array([history["expected_score"] for history in histories])
+    late = np.abs(np.diff(scores[:, -max(2, len(games) // 5 + 1) :]))
+    return Outcome(
+        games,
+        scores,
+        {
+            "speed": median(np.where(scores >= GOAL, games, np.inf).min(axis=1)),
+            "score": mean(scores[:, -1]),
+            "unbeatable": share(np.array([run["unbeatable"].iloc[-1] for run in histories])),
+            "jitter": mean(late.sum(axis=1) / max(1, late.shape[1])),
+        },
+    )
+
+
+def mean(values: Floats) -> Estimate:
+    """With a percentile bootstrap interval, since a few bad runs skew the scores."""
+    draws = np.random.default_rng(0).integers(len(values), size=(2000, len(values)))
+    low, high = np.quantile(values[draws].mean(axis=1), [0.025, 0.975])
+    return Estimate(float(values.mean()), float(low), float(high))
+
+
+def median(values: Floats) -> Estimate:
+    """With the order-statistic interval, which copes with runs that never got there (infinity)."""
+    ordered, n = np.sort(values), len(values)
+    rank, ways, tail = 0, 1, 1  # ways is C(n, rank); tail sums it up to rank
+    while True:
+        ways = ways * (n - rank) // (rank + 1)
+        if 40 * (tail + ways) > 2**n:  # a further step inwards would leave out over 2.5%
+            return Estimate(float(np.median(ordered)), ordered[rank], ordered[n - 1 - rank])
+        rank, tail = rank + 1, tail + ways
+
+
+def share(flags: Flags) -> Estimate:
+    """With Wilson's interval, which stays sensible at 0% and 100%."""
+    n, p = len(flags), float(flags.mean())
+    centre = (p + Z**2 / (2 * n)) / (1 + Z**2 / n)
+    reach = Z * math.sqrt(p * (1 - p) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
+    return Estimate(p, max(0.0, min(p, centre - reach)), min(1.0, max(p, centre + reach)))

@@ -1,0 +1,121 @@
+"""settings.toml: the title page, Part 1's settings and a table for each further experiment."""
+
+import datetime
+import re
+import tomllib
+from dataclasses import dataclass, field, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ttt_core.errors import InputError, suggestion
+from ttt_core.files import SETTINGS_FILE, find_project, read_text
+from ttt_core.learning.rules import Checked, Rule, list_of, one_of, setting, whole
+from ttt_core.learning.settings import EPOCHS, FRACTION, Settings
+
+TEXT = Rule("text in quotes", lambda v: isinstance(v, str), str.strip)
+DATE = Rule("a date, or text in quotes", lambda v: isinstance(v, str | datetime.date), str)
+SEEDS = whole(6, 10_000)  # a median of fewer than six has no 95% interval
+_ANY_PARTS = list_of(whole(1, 3), 3)
+PARTS = Rule(
+    "[1], [1, 2], [1, 3] or [1, 2, 3]", lambda v: _ANY_PARTS.accepts(v) and 1 in v, _ANY_PARTS.tidy
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Checked):
+    title: str = setting("Learning Tic-Tac-Toe by Q-Learning", TEXT)
+    author: str = setting("", TEXT)
+    course: str = setting("", TEXT)
+    date: str = setting("", DATE)
+    parts: tuple[int, ...] = setting((1, 2, 3), PARTS)
+    paper: str = setting("a4", one_of("a4", "letter"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exploration(Checked):
+    epsilon: tuple[float, ...] = setting((0.0, 0.5), list_of(FRACTION, 4))
+    epsilon_step: tuple[float, ...] = setting((0.0, 0.05), list_of(FRACTION, 4))
+    epsilon_every: tuple[int, ...] = setting((2, 100), list_of(EPOCHS, 4))
+    seeds: int = setting(20, SEEDS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearningRates(Checked):
+    rates: tuple[float, ...] = setting((0.1, 0.4, 0.7, 1.0), list_of(FRACTION, 8))
+    seeds: int = setting(100, SEEDS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Appendix(Checked):
+    seeds: int = setting(20, SEEDS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SettingsFile:
+    report: Report = field(default_factory=Report)
+    training: Settings = field(default_factory=Settings)
+    exploration: Exploration = field(default_factory=Exploration)
+    learning_rates: LearningRates = field(default_factory=LearningRates)
+    appendix: Appendix = field(default_factory=Appendix)
+
+
+TABLES: dict[str, Any] = {table.name: table.type for table in fields(SettingsFile)}
+
+
+def load_file(path: str | PathLike[str] | None = None) -> SettingsFile:
+    """Every table of a settings file, checked; by default the nearest settings.toml."""
+    file = find_project() / SETTINGS_FILE if path is None else Path(path)
+    text = read_text(file)
+    try:
+        document = _lower_case(tomllib.loads(text))
+        return SettingsFile(**{name: _table(name, keys) for name, keys in document.items()})
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{file.name}: {_explain(error, text)}") from None
+    except InputError as error:
+        raise InputError(f"{file.name}: {error}") from None
+
+
+def _table(name: str, keys: object) -> Any:
+    if not isinstance(keys, dict):
+        raise InputError(f"{name} stands outside any table. {_home_of(name)}".strip())
+    if name not in TABLES:
+        raise InputError(f"There is no table called [{name}]. {suggestion(name, TABLES)}")
+    keys = _lower_case(keys)
+    for key in keys:
+        known = TABLES[name].__dataclass_fields__
+        if key not in known and f"{key}s" not in known and _home_of(key):
+            raise InputError(f"[{name}] has no setting called {key}. {_home_of(key)}")
+    try:
+        return TABLES[name](**keys)
+    except InputError as error:
+        raise InputError(f"[{name}] {error}") from None
+
+
+def _home_of(key: str) -> str:
+    homes = [f"[{name}]" for name, table in TABLES.items() if key in table.__dataclass_fields__]
+    return f"Put it under {' or '.join(homes)}." if homes else ""
+
+
+def _lower_case(table: dict[str, Any]) -> dict[str, Any]:
+    lowered: dict[str, Any] = {}
+    for key, value in table.items():
+        if key.lower() in lowered:
+            raise InputError(f"{key} is given twice, in different letter case.")
+        lowered[key.lower()] = value
+    return lowered
+
+
+def _explain(error: tomllib.TOMLDecodeError, text: str) -> str:
+    """TOML's complaint, with the line itself and the usual cause."""
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1] if place else text.strip().split("\n")[-1]
+    if "overwrite" in str(error) or "twice" in str(error):
+        hint = "It is given twice; keep one."
+    elif re.search("[“”‘’]", line):
+        hint = 'Use straight quotes (") around text.'
+    elif "\\" in line:
+        hint = "Put text that has a backslash in single quotes."
+    else:
+        hint = 'Write values like 0.5, 10000, true, "text in quotes" or [1, 2].'
+    return f"{error}: {line.strip()}\n{hint}"
