@@ -105,7 +105,7 @@ def _walk(
     score, lost, done, found = 0.0, NEVER, 0, 1
     while done < found:
         position, done = queue[done], done + 1
-        moves = game.legal.squares[position, : game.legal.count[position]]
+        moves = game.legal.squares[position, : game.legal.size[position]]
         if len(moves) == 0:
             score += chance[position] * game.result[seat, position] / 2
             if game.result[seat, position] == LOSS and lost == NEVER:
@@ -182,7 +182,7 @@ def _as_probabilities(answer: Any, board: Board) -> Floats:
         answer = answer.item()
     if isinstance(answer, Integral):
         board.play(answer)  # type: ignore[arg-type]  # raises if the move is illegal
-        return np.eye(9)[int(answer)]
+        return np.asarray(np.eye(9)[int(answer)])
     try:
         shares = np.asarray(answer, dtype=float)
     except (TypeError, ValueError):

@@ -18,10 +18,10 @@ LOSS, DRAW, WIN = 0, 1, 2  # half of each is its score
 
 
 class Choices(NamedTuple):
-    """Some moves for each position: the first `count[position]` of `squares[position]`."""
+    """Some moves for each position: the first `size[position]` of `squares[position]`."""
 
     squares: Indices
-    count: Indices
+    size: Indices
 
 
 class Game(NamedTuple):

@@ -60,7 +60,7 @@ def _move_scores(allowed: Flags, *, perfect_opponent: bool) -> Floats:
     for seat in (X, O):
         value = result[seat] / 2
         for empty_squares in range(1, 10):
-            rows = np.flatnonzero(legal.count == empty_squares)
+            rows = np.flatnonzero(legal.size == empty_squares)
             options = np.where(is_legal()[rows], value[after[rows]], np.nan)
             if mover[rows[0]] == seat:
                 scores[rows] = np.where(allowed[rows], options, np.nan)

@@ -40,12 +40,21 @@ def measure(histories: Sequence[pd.DataFrame]) -> Outcome:
         games,
         scores,
         {
-            "speed": median(np.where(scores >= GOAL, games, np.inf).min(axis=1)),
+            "speed": median(np.array([games_to_goal(games, curve) for curve in scores])),
             "score": mean(scores[:, -1]),
             "unbeatable": share(np.array([run["unbeatable"].iloc[-1] for run in histories])),
             "jitter": mean(late.sum(axis=1) / max(1, late.shape[1])),
         },
     )
+
+
+def games_to_goal(games: Floats, curve: Floats) -> float:
+    """When a curve first reaches the goal, read off between two epochs; infinity if never."""
+    if curve.max() < GOAL:
+        return math.inf
+    epoch = int(np.argmax(curve >= GOAL))
+    around = slice(max(0, epoch - 1), epoch + 1)
+    return float(np.interp(GOAL, curve[around], games[around]))
 
 
 def mean(values: Floats) -> Estimate:

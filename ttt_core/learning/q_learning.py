@@ -39,9 +39,9 @@ def learn_from_game(
     over = False
     while not over:
         next_state = game.after[state, action]
-        if legal.count[next_state] > 0 and not agent.self_play:
+        if legal.size[next_state] > 0 and not agent.self_play:
             next_state = game.after[next_state, pick(opponent, next_state, rng)]
-        over = legal.count[next_state] == 0
+        over = legal.size[next_state] == 0
 
         reward, next_q, next_action = 0.0, 0.0, 0
         if over:
@@ -69,13 +69,19 @@ def epsilon_greedy(
     """A random legal move with probability ε; otherwise one of the best, picked at random."""
     if random(rng) < epsilon:
         return pick(legal, state, rng)
-    best = max_q(q, entry, legal, state)
-    choice, ties = legal.squares[state, 0], 0
-    for action in legal.squares[state, : legal.count[state]]:
-        if q[entry[state, action]] == best:
-            ties += 1
-            if ties == 1 or random(rng) * ties < 1:  # leaves each tied move equally likely
-                choice = action
+    actions = legal.squares[state, : legal.size[state]]
+    best, choice, ties = -np.inf, actions[0], 0
+    for action in actions:  # no `if` statements: a processor guesses them wrongly, which is slow
+        value = q[entry[state, action]]
+        ties = 1 if value > best else ties + int(value == best)
+        choice = action if value > best else choice
+        best = max(best, value)
+    if ties > 1:
+        skip = int(random(rng) * ties)
+        for action in actions:
+            skip -= int(q[entry[state, action]] == best)
+            if skip < 0:
+                return int(action)
     return int(choice)
 
 
@@ -83,7 +89,7 @@ def epsilon_greedy(
 def max_q(q: Floats, entry: Indices, legal: Choices, state: int) -> float:
     """The largest Q-value among the legal moves."""
     best = -np.inf
-    for action in legal.squares[state, : legal.count[state]]:
+    for action in legal.squares[state, : legal.size[state]]:
         best = max(best, q[entry[state, action]])
     return best
 
@@ -91,7 +97,7 @@ def max_q(q: Floats, entry: Indices, legal: Choices, state: int) -> float:
 @compiled
 def pick(moves: Choices, state: int, rng: Stream) -> int:
     """One of the listed moves, each equally likely."""
-    return int(moves.squares[state, int(random(rng) * moves.count[state])])
+    return int(moves.squares[state, int(random(rng) * moves.size[state])])
 
 
 @compiled
@@ -101,4 +107,4 @@ def random(rng: Stream) -> float:
     bits = rng[0]
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
+    return float(np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11))) / 2.0**53

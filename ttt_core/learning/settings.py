@@ -23,6 +23,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "epsilon_every": 1,
         "epochs": 100,
         "episodes_per_epoch": 10_000,
+        "reward_loss": -10,
         "initial_q": 0,
     },
     "self-play": {
@@ -54,7 +55,7 @@ class Settings(Checked):
     opponent: str = setting("random", one_of("random", "self", "minimax"))  # in training
     reward_win: float = setting(1.0, VALUE)
     reward_draw: float = setting(0.0, VALUE)
-    reward_loss: float = setting(-10.0, VALUE)
+    reward_loss: float = setting(-20.0, VALUE)
     initial_q: float = setting(1.0, VALUE)
     symmetry: bool = setting(True, SWITCH)  # turned and mirrored moves share one value
     seed: int = setting(0, whole(0, 2**64))

@@ -33,7 +33,7 @@ def train(settings: Settings | None = None) -> Run:
     settings = Settings() if settings is None else settings
     if not isinstance(settings, Settings):
         raise InputError(f"train takes a Settings, not {type(settings).__name__}.")
-    with tqdm(total=settings.games, unit=" games", unit_scale=True, delay=2, leave=False) as bar:
+    with tqdm(total=settings.games, unit=" games", unit_scale=True, delay=1, leave=False) as bar:
         learner, history = learn(settings, on_progress=bar.update)
     return Run(settings, Agent(learner.q[learner.entry], settings), history)
 
@@ -82,7 +82,7 @@ def learn(
 def epsilon_schedule(settings: Settings) -> Floats:
     """[epoch]: ε, which falls by Δ every m epochs until it is 0. Epoch 0 shows the start."""
     steps = np.maximum(np.arange(settings.epochs + 1) - 1, 0) // settings.epsilon_every
-    return np.maximum(settings.epsilon - settings.epsilon_step * steps, 0).round(12)
+    return np.asarray(np.maximum(settings.epsilon - settings.epsilon_step * steps, 0).round(12))
 
 
 def new_learner(settings: Settings) -> Learner:
@@ -145,7 +145,7 @@ def _test(
         total = 0.0
         for number in range(games):
             seat, state = number % 2, START
-            while game.legal.count[state] > 0:
+            while game.legal.size[state] > 0:
                 if game.mover[state] == seat:
                     move = epsilon_greedy(tables[i], entry, game.legal, state, 0.0, rng)
                 else:

@@ -1,0 +1,42 @@
+# A thin layer over the ttt command. The README has the same steps without make.
+PYTHON ?= python3
+VENV_PYTHON := .venv/bin/python
+TTT := $(VENV_PYTHON) -m ttt_core
+INSTALL := $(VENV_PYTHON) -m pip install --quiet --disable-pip-version-check
+
+.DEFAULT_GOAL := help
+.PHONY: help report lab test lint clean
+
+help: ## List these targets
+	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-8s %s\n", $$1, $$2}'
+
+report: .venv/installed ## Train the agent; write report/report.pdf, report/report.html and figures/
+	@$(TTT) report
+
+lab: .venv/installed ## Open the notebooks in JupyterLab
+	@$(TTT) lab
+
+test: .venv/installed-dev ## Run the tests
+	$(VENV_PYTHON) -m pytest
+
+lint: .venv/installed-dev ## Check style, types and the order of imports
+	$(VENV_PYTHON) -m ruff check .
+	$(VENV_PYTHON) -m ruff format --check .
+	$(VENV_PYTHON) -m mypy
+	$(VENV_PYTHON) -c 'from importlinter.cli import lint_imports_command as run; run()' --no-logo
+
+clean: ## Remove the built report, its figures and the caches; your own files and .venv stay
+	@$(if $(wildcard $(VENV_PYTHON)),$(VENV_PYTHON),$(PYTHON)) -B -m ttt_core clean
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Python 3.11 or later is needed. Name one like this: make report PYTHON=python3.12"; exit 1; }
+	@echo "Installing into .venv. This takes a minute or two, once."
+	@$(VENV_PYTHON) -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv --clear .venv
+	$(INSTALL) --only-binary :all: -r requirements.txt
+	$(INSTALL) --no-deps -e .
+	@touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(INSTALL) -r requirements-dev.txt
+	@touch $@

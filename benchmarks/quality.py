@@ -1,0 +1,24 @@
+"""How well the defaults and presets learn: `python benchmarks/quality.py [FIRST_SEED [SEEDS]]`."""
+
+import sys
+
+import ttt_core as ttt
+from ttt_core.game.judge import references
+
+
+def main(first: int = 30_000, count: int = 100) -> None:
+    ceiling = references()["safe"].expected_score
+    print(f"Seeds {first} to {first + count - 1}")
+    print(f"{'':<12}{'games':>10}{'unbeatable':>12}{'mean score':>12}{'at the ceiling':>16}")
+    presets = {name: ttt.Settings.preset(name) for name in ("textbook", "optimal", "self-play")}
+    for name, settings in {"default": ttt.Settings(), **presets}.items():
+        last = ttt.sweep(settings, seeds=range(first, first + count)).groupby("seed").last()
+        best = last.unbeatable & ((last.expected_score - ceiling).abs() < 1e-9)
+        print(
+            f"{name:<12}{settings.games:>10,}{last.unbeatable.sum():>12}"
+            f"{last.expected_score.mean():>12.6f}{best.sum():>16}"
+        )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

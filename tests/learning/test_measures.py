@@ -1,0 +1,28 @@
+import math
+
+import numpy as np
+import pytest
+
+from ttt_core.learning.measures import games_to_goal, mean, median, share
+
+
+def test_the_median_uses_the_binomial_ranks():
+    assert median(np.arange(1.0, 101)) == (50.5, 40, 61)
+    assert median(np.arange(1.0, 21)) == (10.5, 6, 15)
+    assert median(np.array([1, 2, 3, 4, 5, math.inf])) == (3.5, 1, math.inf)
+
+
+def test_wilsons_interval():
+    assert share(np.arange(100) < 50) == pytest.approx((0.5, 0.4038, 0.5962), abs=1e-4)
+    assert share(np.ones(20, bool)) == pytest.approx((1, 0.8389, 1), abs=1e-4)
+
+
+def test_the_means_interval_covers_the_truth_about_95_times_in_100():
+    estimates = [mean(sample) for sample in np.random.default_rng(1).normal(size=(300, 50))]
+    assert 0.9 < np.mean([e.low < 0 < e.high for e in estimates]) < 0.98
+
+
+def test_speed_is_read_off_the_first_crossing():
+    games = np.array([0.0, 100, 200, 300])
+    assert games_to_goal(games, np.array([0.5, 0.94, 0.96, 0.9])) == pytest.approx(150)
+    assert games_to_goal(games, np.full(4, 0.9)) == math.inf

@@ -1,0 +1,125 @@
+import copy
+import json
+import math
+import pickle
+from dataclasses import FrozenInstanceError, asdict, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ttt_core import InputError, Settings
+from ttt_core.learning.settings_file import SettingsFile, load_file
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "settings-1.toml"
+
+
+@pytest.fixture(scope="module")
+def load(tmp_path_factory):
+    path = tmp_path_factory.mktemp("settings") / "settings.toml"
+
+    def load(content):
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load_file(path)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "allowed"),
+    [
+        *(("learning_rate", v, "from 0 to 1") for v in (1.5, -0.1, math.nan, "0.2", True, None)),
+        ("reward_loss", -math.inf, "a number"),
+        *(("epochs", v, "whole number") for v in (-1, 2.5, 10**400, math.nan)),
+        ("epsilon_every", 0, "from 1"),
+        ("algorithm", "dqn", "sarsa"),
+        ("symmetry", "false", "true or false"),
+        ("symmetry", 1, "true or false"),
+        ("seed", -1, "from 0"),
+    ],
+)
+def test_a_wrong_value_names_the_key_and_what_is_allowed(key, value, allowed):
+    with pytest.raises(InputError, match=f"{key} must be .*{allowed}"):
+        Settings(**{key: value})
+
+
+def test_unknown_names_suggest_the_nearest():
+    with pytest.raises(InputError, match="Did you mean discount"):
+        replace(Settings(), discont=0.5)
+    with pytest.raises(InputError, match="Did you mean self-play"):
+        Settings.preset("selfplay")
+
+
+def test_settings_are_plain_frozen_values():
+    settings = Settings(seed=np.int64(3), epochs=1e3, symmetry=np.False_, opponent=" Self")
+    assert json.loads(json.dumps(asdict(settings)))["opponent"] == "self"
+    assert pickle.loads(pickle.dumps(settings)) == copy.copy(settings) == settings
+    with pytest.raises(FrozenInstanceError):
+        settings.seed = 1
+    assert Settings.preset("textbook", seed=3) == Settings(
+        seed=3, initial_q=0, reward_loss=-1, symmetry=False
+    )
+
+
+def test_the_first_format_reads_as_the_defaults(load):
+    """Also pins the defaults, which every file that leaves out a key relies on."""
+    stored, defaults = load_file(SAMPLE), SettingsFile()
+    assert stored == replace(defaults, report=replace(defaults.report, parts=(1, 2)))
+    assert load("") == defaults
+
+
+def test_load_looks_upwards_and_the_defaults_never_read_it(tmp_path, monkeypatch):
+    (tmp_path / "notebooks").mkdir()
+    monkeypatch.chdir(tmp_path / "notebooks")
+    with pytest.raises(InputError, match=r"no settings\.toml"):
+        Settings.load()
+    (tmp_path / "settings.toml").write_text("[training]\nseed = 9")
+    assert (Settings.load().seed, Settings().seed) == (9, 0)
+
+
+@given(
+    st.builds(Settings, discount=st.floats(0, 1), seed=st.integers(0, 2**63 - 1)),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from([str.lower, str.title]),
+)
+def test_any_editor_saves_the_same_settings(load, settings, encoding, newline, case):
+    lines = [f" {case(key)} =  {json.dumps(value)} # η" for key, value in asdict(settings).items()]
+    text = newline.join([case("[training]"), "", *lines, "[report]", "author = 'Đức'"])
+    loaded = load(text.encode(encoding))
+    assert (loaded.training, loaded.report.author) == (settings, "Đức")
+
+
+@given(st.lists(st.sampled_from(["[training]", "[report]", "seed", "parts", "=", "1", "[", "]",
+                                 "\n", '"', "nan", ",", ".", "{", "}", "é"])))  # fmt: skip
+def test_any_text_loads_or_is_an_input_error(load, pieces):
+    try:
+        assert isinstance(load("".join(pieces)), SettingsFile)
+    except InputError as error:
+        assert str(error).startswith("settings.toml")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("[training]\nlearning_rat = 1", r"\[training\].*Did you mean learning_rate"),
+        ("[trainig]\nseed = 1", "Did you mean training"),
+        ("seed = 1", r"Put it under \[training\]"),
+        ("[report]\nseed = 1", r"Put it under \[training\]"),
+        ("[appendix]\nseed = 1", "Did you mean seeds"),
+        ("[training]\nlearning_rate = nan", "learning_rate must be a number from 0 to 1"),
+        ("[training]\nlearning_rate = 0,2", r"(?s)line 2.*0,2.*like 0\.5"),
+        ("[training]\nseed = 1\nseed = 2\n", "twice"),
+        ("[training]\nseed = 1\nSeed = 2", "twice"),
+        ("[report]\nauthor = “A”", "straight quotes"),
+        ("[report]\nparts = [2]", r"parts must be \[1\]"),
+        ("[learning_rates]\nrates = [0.1, 1.5]", "rates must be .* from 0 to 1"),
+        ("[learning_rates]\nrates = [[1]]", "rates must be"),
+        ("[report]\nauthor = 'José'".encode("cp1252"), "line 2: not UTF-8"),
+    ],
+)
+def test_a_wrong_file_names_the_cause(load, content, message):
+    with pytest.raises(InputError, match=message):
+        load(content)

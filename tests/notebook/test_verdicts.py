@@ -1,0 +1,84 @@
+"""Generated sentences have to follow the results."""
+
+import math
+import re
+
+import pytest
+
+import ttt_core as ttt
+from ttt_core import notebook as nb
+from ttt_core.learning.measures import Estimate, Outcome
+from ttt_core.notebook import explain
+from ttt_core.notebook.comparison import Comparison
+
+NEVER = (math.inf,) * 3
+
+
+def comparison(measure, **estimates):
+    return Comparison(
+        {k: Outcome(None, None, {measure: Estimate(*e)}) for k, e in estimates.items()}
+    )
+
+
+def test_only_intervals_that_lie_apart_are_called_clear():
+    scores = comparison("score", c=(0.5, 0.4, 0.6), a=(0.9, 0.8, 1), b=(0.8, 0.7, 0.9))
+    assert scores.ranking("score") == (
+        "The final score is highest with a (0.9000) and clearly lower with c (0.5000); "
+        "the gap to b (0.8000) may be due to chance."
+    )
+    assert scores.against("c", "score") == (
+        "The final score is 0.5000 with c; it is clearly higher with a (0.9000) and b (0.8000)."
+    )
+    level = comparison("score", a=(0.9, 0.8, 1), b=(0.8, 0.7, 0.9))
+    assert level.ranking("score").startswith("There is no clear difference")
+    assert level.against("a", "score") == "There is no clear change in the final score."
+
+
+def test_runs_that_never_get_there():
+    speeds = comparison("speed", a=NEVER, b=(100, 90, math.inf), c=(50, 40, 60))
+    assert "lowest with c (50) and clearly higher with b (100) and a (not" in speeds.ranking(
+        "speed"
+    )
+    assert speeds.table("speed").iloc[:, 1].tolist() == ["not reached", "100 (≥ 90)", "50 (40–60)"]
+    assert "In no case" in comparison("speed", a=NEVER, b=NEVER).ranking("speed")
+
+
+def test_a_comparison_trains_the_seeds_that_it_says():
+    settings = ttt.Settings(epochs=2, seed=40)
+    last = ttt.sweep(settings, seeds=range(40, 46)).groupby("seed").last()
+    assert nb.compare({"a": settings}, 6).value("a", "score") == f"{last.expected_score.mean():.4f}"
+
+
+def test_verdicts_on_good_and_poor_agents(run):
+    idle = ttt.train(ttt.Settings(learning_rate=0, epochs=2))
+    assert "It cannot be beaten" in nb.explain_verdict(run)
+    assert "It can be beaten" in nb.explain_verdict(idle)
+    assert "never moves from 0.5000" in nb.explain_progress(idle)
+    assert "never reaches 0.95" in nb.explain_progress(ttt.train(ttt.Settings(epochs=2)))
+    assert "is 0 from epoch 201" in nb.explain_schedule(ttt.Settings())
+
+
+def test_the_mistake_is_the_move_that_threw_the_game_away():
+    assert "The mistake is move 2, on square 6" in nb.explain_loss((1, 6, 0, 2, 4, 7, 8))
+    # O errs on move 2 as well, but X lets it off.
+    assert "The mistake is move 6, on square 3" in nb.explain_loss((0, 1, 2, 4, 8, 3, 5))
+
+
+@pytest.mark.parametrize("changes", [{}, {"opponent": "self"}, {"learning_rate_decay": 0.5}])
+def test_the_worked_update_adds_up(changes):
+    (state, moved, next_state), text = nb.explain_update(ttt.Settings(**changes))
+    sum_, result = re.search(r"leftarrow (.*) = (.*)\.\$\$", text).groups()
+    assert eval(sum_.replace(r"\times", "*")) == pytest.approx(float(result), abs=0.000501)
+    assert state.play(int(re.search(r"plays square (\d)", text)[1])) == moved
+    assert (next_state == moved) == ("opponent" in changes)
+    assert "has been changed" not in text
+
+
+def test_the_report_says_when_the_rule_is_no_longer_the_equation(monkeypatch):
+    monkeypatch.setattr(explain, "update", lambda q, r, n, eta, g: q + eta * (2 * r + g * n - q))
+    assert "has been changed" in nb.explain_update(ttt.Settings())[1]
+
+
+def test_counts():
+    counts = nb.counts()
+    assert (counts["games"], counts["final positions"]) == (255_168, 958)

@@ -1,0 +1,3 @@
+from ttt_core.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,171 @@
+"""Set-ups compared over many seeds, and the verdicts that the results support."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ttt_core.errors import InputError, suggestion
+from ttt_core.learning.measures import GOAL, Estimate, Outcome, measure
+from ttt_core.learning.settings import Settings
+from ttt_core.learning.settings_file import SEEDS
+from ttt_core.learning.sweeps import histories
+from ttt_core.notebook.wording import listed
+from ttt_core.plots import comparisons
+
+
+class Wording(NamedTuple):
+    heading: str
+    noun: str
+    spell: Callable[[float], str]
+    more_is_better: bool
+
+
+MEASURES = {
+    "speed": Wording(
+        f"Games to reach {GOAL}",
+        f"the number of games needed to reach {GOAL}",
+        lambda games: f"{round(games, -1):,.0f}" if math.isfinite(games) else "not reached",
+        False,
+    ),
+    "score": Wording("Final exact score", "the final score", "{:.4f}".format, True),
+    "unbeatable": Wording("Unbeatable", "the share of unbeatable agents", "{:.0%}".format, True),
+    "jitter": Wording("Jitter", "the jitter", "{:.4f}".format, False),
+}
+USUAL = ("speed", "score", "unbeatable")
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """The measures are "speed", "score", "unbeatable" and "jitter"."""
+
+    _outcomes: dict[str, Outcome]
+
+    def table(self, *measures: str, heading: str = "Set-up") -> pd.DataFrame:
+        """A row per set-up, with each estimate's 95% interval in brackets."""
+        table = {heading: list(self._outcomes)}
+        for name in measures or USUAL:
+            table[_wording(name).heading] = [
+                _with_interval(estimate, name) for estimate in self._estimates(name).values()
+            ]
+        return pd.DataFrame(table)
+
+    def plot(self) -> Figure:
+        """The mean learning curves, early on and closer up."""
+        return comparisons.plot_curves(self._outcomes)
+
+    def value(self, label: str, measure: str) -> str:
+        """One estimate, spelled as in the table."""
+        return _wording(measure).spell(self._estimates(measure)[label].value)
+
+    def ranking(self, measure: str) -> str:
+        """A sentence on which set-up does best, and which others it clearly beats."""
+        _, noun, spell, more_is_better = _wording(measure)
+        estimates = self._estimates(measure)
+        order = sorted(estimates, key=lambda label: estimates[label].value, reverse=more_is_better)
+        best = estimates[order[0]]
+        leaders = [label for label in order if estimates[label].value == best.value]
+        behind = [
+            label
+            for label in order
+            if all(estimates[leader].clearly_differs(estimates[label]) for leader in leaders)
+        ]
+        if math.isinf(best.value):
+            return f"In no case do more than half of the runs reach {GOAL}."
+        if not behind:
+            first, last = spell(best.value), spell(estimates[order[-1]].value)
+            spread = f"{first} throughout" if first == last else f"from {first} to {last}"
+            return f"There is no clear difference in {noun} ({spread})."
+        close = [label for label in order if label not in leaders + behind]
+        return (
+            f"{noun.capitalize()} is {'highest' if more_is_better else 'lowest'} with "
+            f"{listed(leaders)} ({spell(best.value)}) and clearly "
+            f"{'lower' if more_is_better else 'higher'} with {self._quote(behind, measure)}"
+            + (
+                f"; the gap to {self._quote(close, measure)} may be due to chance."
+                if close
+                else "."
+            )
+        )
+
+    def against(self, baseline: str, *measures: str) -> str:
+        """Sentences on every clear difference from one of the set-ups."""
+        sentences, level = [], []
+        for name in measures or USUAL:
+            _, noun, spell, _ = _wording(name)
+            changes = [
+                f"{direction} with {self._quote(labels, name)}"
+                for direction in ("higher", "lower")
+                if (labels := self.clearly(direction, name, than=baseline))
+            ]
+            if changes:
+                value = self._estimates(name)[baseline].value
+                base = spell(value) if math.isfinite(value) else "more than were played"
+                sentences.append(
+                    f"{noun.capitalize()} is {base} with {baseline}; it is clearly "
+                    f"{', and '.join(changes)}."
+                )
+            else:
+                level.append(noun)
+        if level:
+            sentences.append(f"There is no clear change in {listed(level, 'or')}.")
+        return " ".join(sentences)
+
+    def clearly(self, direction: str, measure: str, *, than: str) -> list[str]:
+        """The set-ups whose interval lies wholly "higher" or "lower" than that of `than`."""
+        estimates = self._estimates(measure)
+        for word, known in ((than, list(estimates)), (direction, ["higher", "lower"])):
+            if word not in known:
+                raise InputError(f"The comparison knows no {word!r}. {suggestion(word, known)}")
+        base = estimates[than]
+        return [
+            label
+            for label, estimate in estimates.items()
+            if estimate.clearly_differs(base)
+            and (estimate.value > base.value) == (direction == "higher")
+        ]
+
+    def _estimates(self, measure: str) -> dict[str, Estimate]:
+        _wording(measure)
+        return {label: outcome.measures[measure] for label, outcome in self._outcomes.items()}
+
+    def _quote(self, labels: list[str], measure: str) -> str:
+        return listed([f"{label} ({self.value(label, measure)})" for label in labels])
+
+    def __repr__(self) -> str:
+        return self.table().to_string(index=False)
+
+
+def compare(setups: Mapping[str, Settings], seeds: int) -> Comparison:
+    """Train each labelled set-up on this many seeds, counting up from its own."""
+    if not SEEDS.accepts(seeds):
+        raise InputError(f"seeds must be {SEEDS.allowed}, not {seeds!r}.")
+    return Comparison({label: _outcome(settings, int(seeds)) for label, settings in setups.items()})
+
+
+@lru_cache(maxsize=32)  # Part 1's set-up is the baseline of most comparisons
+def _outcome(settings: Settings, seeds: int) -> Outcome:
+    return measure(histories([replace(settings, seed=settings.seed + n) for n in range(seeds)]))
+
+
+def plot_measures(groups: Mapping[str, Comparison]) -> Figure:
+    """Speed, score and share unbeatable, for labelled comparisons of the same set-ups."""
+    headings = {name: MEASURES[name].heading for name in USUAL}
+    return comparisons.plot_measures({k: v._outcomes for k, v in groups.items()}, headings)
+
+
+def _wording(measure: str) -> Wording:
+    if measure not in MEASURES:
+        raise InputError(f"There is no measure called {measure}. {suggestion(measure, MEASURES)}")
+    return MEASURES[measure]
+
+
+def _with_interval(estimate: Estimate, measure: str) -> str:
+    value, low, high = map(MEASURES[measure].spell, estimate)
+    if math.isinf(estimate.low):
+        return value
+    return f"{value} ({low}–{high})" if math.isfinite(estimate.high) else f"{value} (≥ {low})"

@@ -1,0 +1,101 @@
+"""Drawn boards: side by side, with an agent's Q-values, or as a game move by move."""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, Rectangle
+
+from ttt_core.errors import InputError
+from ttt_core.game.board import LINES, Board
+from ttt_core.learning.agent import Agent
+from ttt_core.plots.style import BLUE, GREY, INK, ORANGE, WIDTH, new_figure
+
+SHADE = "#f3e9b8"
+
+
+def draw_boards(
+    boards: Sequence[Board], titles: Sequence[str] = (), *, numbers: bool = False
+) -> Figure:
+    """Boards in rows, with a title over each if given; `numbers` labels the empty squares."""
+    figure, panels = _panels(boards, titles, largest=1.0)
+    for axes, board in zip(panels, boards, strict=True):
+        for square in board.legal_moves if numbers else ():
+            axes.text(*_centre(square), str(square), ha="center", va="center_baseline", color=GREY)
+    return figure
+
+
+def draw_q_values(agent: Agent, boards: Sequence[Board]) -> Figure:
+    """Each legal move's Q-value on its square, with the agent's choices shaded and in bold."""
+    figure, panels = _panels(boards, [f"{board.to_move} to move" for board in boards], WIDTH / 4)
+    for axes, board in zip(panels, boards, strict=True):
+        values, chosen = agent.q_values(board), agent.probabilities(board) > 0
+        for square in board.legal_moves:
+            text = format(values[square], ".2f" if abs(values[square]) < 100 else ".0e")
+            axes.text(
+                *_centre(square),
+                text.replace("-", "−"),
+                ha="center",
+                va="center_baseline",
+                weight="bold" if chosen[square] else "normal",
+            )
+            if chosen[square]:
+                _shade(axes, square)
+    return figure
+
+
+def draw_game(moves: Sequence[int]) -> Figure:
+    """A game move by move, with each new mark shaded."""
+    if moves is None:
+        raise InputError("There is no game to draw: an unbeatable agent has no losing line.")
+    boards = list(accumulate(moves, Board.play, initial=Board()))[1:]
+    figure, panels = _panels(boards, [f"Move {n + 1}" for n in range(len(boards))], largest=0.9)
+    for axes, move in zip(panels, moves, strict=True):
+        _shade(axes, move)
+    return figure
+
+
+def _panels(
+    boards: Sequence[Board], titles: Sequence[str], largest: float
+) -> tuple[Figure, list[Axes]]:
+    """Draw each board on axes of its own, at most `largest` inches wide."""
+    if not boards or not all(isinstance(board, Board) for board in boards):
+        raise InputError("Give a list of one or more boards to draw.")
+    columns = min(len(boards), 9 if largest <= 1 else 4)
+    rows, side = math.ceil(len(boards) / columns), min(largest, WIDTH / columns)
+    figure = new_figure(rows * (side + (0.18 if titles else 0)), columns * side)
+    panels = [figure.add_subplot(rows, columns, n + 1) for n in range(len(boards))]
+    for axes, board in zip(panels, boards, strict=True):
+        _draw(axes, board, weight=1.2 + side)
+    for axes, title in zip(panels, titles, strict=False):
+        axes.set_title(title, size=9.5, pad=3)
+    return figure, panels
+
+
+def _draw(axes: Axes, board: Board, weight: float) -> None:
+    axes.set(xlim=(-0.15, 3.15), ylim=(3.15, -0.15), aspect="equal")
+    axes.set_axis_off()
+    axes.hlines([1, 2], 0, 3, color=GREY, linewidth=0.7)
+    axes.vlines([1, 2], 0, 3, color=GREY, linewidth=0.7)
+    for square, mark in enumerate(board.cells):
+        x, y = _centre(square)
+        if mark == "X":
+            for tilt in (-0.24, 0.24):
+                axes.plot([x - 0.24, x + 0.24], [y - tilt, y + tilt], color=BLUE, linewidth=weight)
+        elif mark == "O":
+            axes.add_patch(Circle((x, y), 0.28, fill=False, color=ORANGE, linewidth=weight))
+    for line in LINES:
+        if all(board.cells[square] == board.winner for square in line):
+            (x1, y1), (x2, y2) = _centre(line[0]), _centre(line[2])
+            dx, dy = (x2 - x1) * 0.2, (y2 - y1) * 0.2
+            axes.plot([x1 - dx, x2 + dx], [y1 - dy, y2 + dy], color=INK, linewidth=1.1)
+
+
+def _shade(axes: Axes, square: int) -> None:
+    axes.add_patch(Rectangle((square % 3, square // 3), 1, 1, color=SHADE, linewidth=0, zorder=0))
+
+
+def _centre(square: int) -> tuple[float, float]:
+    return square % 3 + 0.5, square // 3 + 0.5

@@ -1,0 +1,59 @@
+"""One look for every figure: sized for the page, colour-blind safe, and clear in greyscale."""
+
+import io
+
+import matplotlib.style
+from cycler import cycler
+from matplotlib.figure import Figure
+
+WIDTH = 6.25  # inches: the report's text width, so that type prints at its stated size
+BLUE, ORANGE, GREEN, PURPLE, INK, GREY = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#1a1a1a",
+    "#8c8c8c",
+)
+COLOURS = (BLUE, ORANGE, GREEN, INK, PURPLE, "#e69f00", "#56b4e9", GREY)
+DASHES = ("-", "--", "-.", ":")
+MARKERS = ("o", "s", "^", "D")
+
+
+def use_style() -> None:
+    """Set Matplotlib's defaults, so that an author's own plots match the others."""
+    style = {
+        "font.family": ["STIXGeneral", "DejaVu Sans"],  # both come with Matplotlib
+        "mathtext.fontset": "stix",
+        "font.size": 10.5,
+        "axes.titlesize": 10.5,
+        "axes.prop_cycle": cycler(color=COLOURS),
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.6,
+        "axes.formatter.useoffset": False,
+        "lines.linewidth": 1.3,
+        "xtick.labelsize": 9.5,
+        "ytick.labelsize": 9.5,
+        "legend.frameon": False,
+        "legend.fontsize": 10,
+        "figure.figsize": (WIDTH, 2.8),
+        "figure.constrained_layout.hspace": 0.06,
+        "figure.constrained_layout.wspace": 0.04,
+        "svg.hashsalt": "ttt",  # or else each SVG gets random ids
+    }
+    matplotlib.style.use(["default", style])
+
+
+def new_figure(height: float, width: float = WIDTH) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def render(figure: Figure) -> tuple[bytes, str]:
+    """A figure as PNG and as SVG, with no date or version in either."""
+    png, svg = io.BytesIO(), io.StringIO()
+    # A figure with no layout engine may have labels beyond its edge.
+    box = None if figure.get_layout_engine() else "tight"
+    figure.savefig(png, format="png", dpi=200, bbox_inches=box, metadata={"Software": None})
+    figure.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None, "Creator": None})
+    return png.getvalue(), svg.getvalue()

@@ -1,0 +1,1 @@
+"""From notebooks to the finished report. docs/architecture.md follows the steps."""

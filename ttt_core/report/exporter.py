@@ -1,0 +1,44 @@
+"""The nbconvert exporter: an executed notebook in, a PDF out."""
+
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import Exporter
+from nbformat import NotebookNode
+from traitlets import default
+
+from ttt_core.learning.settings_file import Report
+from ttt_core.report.document import assemble
+from ttt_core.report.typeset import typeset
+
+
+class ReportExporter(Exporter):
+    """Also works on a single notebook: `jupyter nbconvert --execute --to ttt-pdf NOTEBOOK`.
+
+    `resources["report"]`, the [report] settings, marks the notebook as a whole report, in which
+    every link must lead somewhere. The resources gain "html" and "document".
+    """
+
+    output_mimetype = "application/pdf"
+
+    @default("file_extension")
+    def _file_extension_default(self) -> str:
+        return ".pdf"
+
+    def from_notebook_node(  # type: ignore[override]
+        self, nb: NotebookNode, resources: Any = None, **kw: Any
+    ) -> tuple[bytes, dict[str, Any]]:
+        notebook, resources = super().from_notebook_node(nb, resources, **kw)
+        source, about = resources["metadata"], resources.get("report")
+        document = assemble(notebook.cells)
+        pdf, resources["html"] = typeset(
+            document,
+            about or Report(title=source.get("name") or "Notebook"),
+            Path(source.get("path") or "."),
+            strict_links=about is not None,
+        )
+        resources["document"] = document
+        if about is None:
+            for note in document.notes:
+                self.log.warning(note)
+        return pdf, resources

@@ -1,0 +1,180 @@
+// The look of the report. The same source is compiled twice, to PDF and to HTML.
+#let web = sys.inputs.target == "html"
+#let accent = rgb("#0b4f7c")
+#let single-spaced(size, body) = {
+  set text(size: size)
+  set par(leading: 0.3em, first-line-indent: 0pt)
+  body
+}
+
+#let paragraph(body, continues: false) = {
+  if continues and not web { par(first-line-indent: 0pt, body) } else { par(body) }
+}
+#let unbroken(body) = if web { body } else { box(body) }
+#let rule() = if web { html.hr() } else { line(length: 100%, stroke: 0.4pt) }
+#let uncaptioned(body) = if web { html.figure(body) } else { align(center, block(body)) }
+#let web-link(address, body) = link(address, if web { body } else { text(fill: accent, body) })
+
+// Shrink what is too wide for the page, as long as it can still be read.
+#let fitted(body, width, room, what) = {
+  assert(width <= room / 0.55, message: what + " is too wide for the page. Split it up.")
+  if width > room { scale(room / width * 100%, reflow: true, box(width: width, body)) } else { body }
+}
+
+#let picture(file, width) = if web {
+  html.div(style: "max-width:" + str(calc.round(width.pt() / 12, digits: 2)) + "rem", image(file))
+} else {
+  layout(room => {
+    let whole = image(file, width: calc.min(width, room.width))
+    if measure(whole).height > 540pt { image(file, height: 540pt) } else { whole }
+  })
+}
+
+#let ruled(sides, header, cells) = {
+  let head = if header.len() > 0 { (table.header(..header),) } else { () }
+  if web {
+    let right-aligned = sides.enumerate().filter(((n, side)) => side == right)
+    let classes = right-aligned.map(((n, side)) => "right-" + str(n + 1))
+    return html.div(class: ("table", ..classes), table(columns: sides.len(), ..head, ..cells))
+  }
+  let strong-header = header.map(cell => if cell.func() != table.cell { cell } else {
+    table.cell(colspan: cell.colspan, rowspan: cell.rowspan, strong(cell.body))
+  })
+  let made(columns) = table(
+    columns: columns, align: sides, stroke: none, inset: (x: 6pt, y: 3.2pt),
+    table.hline(stroke: 0.8pt),
+    ..if header.len() > 0 { (table.header(..strong-header, table.hline(stroke: 0.4pt)),) },
+    ..cells,
+    table.hline(stroke: 0.8pt),
+  )
+  single-spaced(10.5pt, layout(room => {
+    set par(justify: false)
+    set text(hyphenate: false)
+    // Cells wrap at spaces, so the table needs room for the longest word of each column.
+    let least = measure({ show " ": linebreak(); made(sides.len()) }).width
+    let shown = if least <= room.width { made(sides.len()) } else {
+      assert(least <= room.width / 0.55, message: "A table is too wide for the page. Split it up.")
+      let ratio = room.width / least
+      set text(size: 10.5pt * ratio)
+      show table: set table.cell(inset: (x: 6pt * ratio, y: 3pt))
+      made(sides.len())
+    }
+    // Only a long table may run on to the next page.
+    block(breakable: measure(shown, width: room.width).height > 320pt, shown)
+  }))
+}
+
+#let for-paper(about, body) = {
+  set page(
+    paper: about.paper, margin: 1in,
+    footer: context if here().page() > 1 { align(center, text(10.5pt, counter(page).display())) },
+  )
+  // A line is 12 pt tall and so is the gap, which puts the baselines exactly 24 pt apart.
+  set text(size: 12pt, top-edge: 0.8em, bottom-edge: -0.2em)
+  set par(leading: 1em, spacing: 1em, justify: true, first-line-indent: 1.5em)
+  set list(indent: 0.5em)
+  set enum(indent: 0.5em)
+
+  show heading: set text(fill: accent, size: 12pt, hyphenate: false)
+  show heading: set par(justify: false, leading: 0.5em)
+  show heading: set block(above: 22pt, below: 13pt)
+  show heading.where(level: 1): set text(size: 16pt)
+  show heading.where(level: 1): set block(above: 28pt, below: 15pt)
+  show heading: it => if it.numbering == none or it.level > 3 { block(sticky: true, it.body) } else {
+    let word = if it.level == 1 and it.supplement == [Appendix] [Appendix ]
+    block(sticky: true, word + counter(heading).display(it.numbering) + h(0.8em) + it.body)
+  }
+  show heading.where(level: 2): set text(size: 13pt)
+
+  show figure: set block(spacing: 20pt)
+  show figure.where(kind: table): set block(breakable: true)
+  show figure.where(kind: raw): set block(breakable: true)
+  show figure.caption: it => block(
+    sticky: it.position == top, breakable: false,
+    single-spaced(10.5pt, align(left, [#strong[#it.supplement #context it.counter.display(it.numbering).] #it.body])),
+  )
+
+  show raw: set text(font: "DejaVu Sans Mono", size: 1em)
+  show raw.where(block: true): it => block(
+    width: 100%, fill: luma(246), inset: 8pt, radius: 2pt,
+    align(left, single-spaced(8pt, {
+      set par(justify: false, leading: 0.4em)
+      it
+    })),
+  )
+  show regex("\\b\\p{L}₀? = [0-9.,]*[0-9]"): box // keep "η = 0.1" on one line
+  // Let a very long word, address or line of output break instead of leaving the page.
+  show regex("\\S{60,}"): it => it.text.clusters().map(box).join()
+
+  show math.equation.where(block: true): it => if it.numbering == none { it } else {
+    block(spacing: 14pt, layout(room => {
+      let bare = math.equation(block: true, numbering: none, it.body)
+      let number = counter(math.equation).display(it.numbering)
+      let shown = fitted(bare, measure(bare).width, room.width - 56pt, "An equation")
+      grid(columns: (28pt, 1fr, 28pt), align: (left, center + horizon, right + horizon), [], shown, number)
+    }))
+  }
+  body
+}
+
+#let for-web(body) = {
+  html.style(read("template.css"))
+  show math.equation.where(block: true): it => html.div(class: "equation", {
+    it
+    html.span(context counter(math.equation).display("(1)"))
+  })
+  body
+}
+
+#let title-block(about) = {
+  let lines = (about.author, about.course, about.date).filter(line => line != "")
+  if web { return html.header({ title(); for line in lines { html.p(line) } }) }
+  v(30pt)
+  align(center, {
+    set par(justify: false, leading: 0.45em, spacing: 0.8em, first-line-indent: 0pt)
+    set text(hyphenate: false)
+    show title: set text(size: 24pt, fill: accent)
+    title()
+    v(8pt)
+    for line in lines { par(text(13pt, line)) }
+  })
+  v(10pt)
+  rule()
+}
+
+#let contents() = if web { outline(depth: 2) } else {
+  pagebreak(weak: true)
+  single-spaced(11pt, {
+    show outline.entry: set block(above: 5pt)
+    show outline.entry.where(level: 1): set block(above: 9pt)
+    show outline.entry.where(level: 1): set text(weight: "bold")
+    show outline.entry.where(level: 1): set outline.entry(fill: none)
+    outline(depth: 2)
+  })
+}
+
+#let numbered(pattern) = (..levels) => if levels.pos().len() <= 3 { numbering(pattern, ..levels) }
+
+#let report(about, body) = {
+  // With no date, an unchanged report stays the same byte for byte. PDF/A insists on one.
+  set document(date: if sys.inputs.target == "check" { auto } else { none })
+  set document(title: about.title, author: if about.author == "" { () } else { about.author })
+  set text(lang: "en", font: ("Libertinus Serif", "New Computer Modern", "DejaVu Sans"))
+  set heading(numbering: numbered("1.1"))
+  set math.equation(numbering: "(1)")
+  set figure.caption(separator: ". ")
+  show figure.where(kind: table): set figure.caption(position: top)
+  show figure.where(kind: raw): set figure.caption(position: top)
+  show: if web { for-web } else { for-paper.with(about) }
+  title-block(about)
+  body
+}
+
+#let summary() = heading(numbering: none, outlined: false)[Summary]
+
+#let appendix(body) = {
+  if not web { pagebreak(weak: true) }
+  counter(heading).update(0)
+  set heading(numbering: numbered("A.1"), supplement: [Appendix])
+  body
+}
