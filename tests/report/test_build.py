@@ -15,6 +15,7 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from ttt_core.cli import main
+from ttt_core.report import execute
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 FEW_SEEDS = "[exploration]\nseeds = 6\n[learning_rates]\nseeds = 6\n[appendix]\nseeds = 6\n"
@@ -158,6 +159,24 @@ def test_the_users_kernels_and_start_up_scripts_are_ignored(project, tmp_path, m
     write("01_a.ipynb", code, kernelspec={"name": "other", "display_name": "Other"})
     assert main(["report"]) == 0
     assert "True False" in report_text()
+
+
+def test_a_kernel_that_fails_to_start_is_started_again(project, monkeypatch):
+    arguments = ["--transport=nonsense"]
+    environment = execute._environment
+    tries = []
+
+    def mend_the_second_try(scratch):
+        tries.append(scratch)
+        if len(tries) == 2:
+            arguments.clear()
+        return environment(scratch)
+
+    monkeypatch.setattr(execute, "KERNEL_ARGUMENTS", arguments)
+    monkeypatch.setattr(execute, "_environment", mend_the_second_try)
+    write("01_a.ipynb", "print('it', 'ran')")
+    assert main(["report"]) == 0
+    assert len(tries) == 2 and "it ran" in report_text()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows can't send Ctrl-C to one process")

@@ -4,7 +4,8 @@ import asyncio
 import os
 import re
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import nbformat
@@ -22,6 +23,11 @@ from ttt_core.report import watch
 from ttt_core.report.cells import TERMINAL_CODES, is_try_it
 
 MOST_KERNELS = 2  # one trains while the other starts up or draws; each takes about 300 MB
+KERNEL_ARGUMENTS = [
+    f"--ext={watch.__name__}",
+    "--InlineBackend.figure_formats=svg",
+    "--HistoryManager.enabled=False",
+]
 
 
 def read_notebook(path: Path) -> NotebookNode:
@@ -75,25 +81,7 @@ def _to_run(notebook: NotebookNode) -> dict[int, NotebookNode]:
 async def _execute(
     notebook: NotebookNode, path: Path, scratch: str, advance: Callable[[], object]
 ) -> None:
-    # With no folders to search, the only kernel is ours, whatever others the user has installed.
-    specs = KernelSpecManager(kernel_dirs=[])
-    manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=specs)
-    client = NotebookClient(
-        notebook, km=manager, timeout=None, record_timing=False, coalesce_streams=True
-    )
-    arguments = [
-        f"--ext={watch.__name__}",
-        "--InlineBackend.figure_formats=svg",
-        "--HistoryManager.enabled=False",
-        "--log-level=ERROR",
-    ]
-    try:
-        await manager.start_kernel(
-            cwd=str(path.parent),
-            env=_environment(tempfile.mkdtemp(dir=scratch)),
-            extra_arguments=arguments,
-        )
-        await client.async_start_new_kernel_client()
+    async with _kernel(notebook, path.parent, tempfile.mkdtemp(dir=scratch)) as client:
         for count, (n, cell) in enumerate(_to_run(notebook).items(), 1):
             try:
                 await client.async_execute_cell(cell, n, execution_count=count)
@@ -105,11 +93,40 @@ async def _execute(
                     raise asyncio.CancelledError from None  # nbclient's name for Ctrl-C
                 cause = "Python stopped dead. Did it run out of memory?"
                 raise InputError(f"{cell.metadata.ttt_place}: {cause}") from None
-    finally:
-        if client.kc is not None:
-            client.kc.stop_channels()
-        if manager.has_kernel:
-            await manager.shutdown_kernel(now=True)
+
+
+@asynccontextmanager
+async def _kernel(
+    notebook: NotebookNode, folder: Path, scratch: str
+) -> AsyncIterator[NotebookClient]:
+    log = Path(scratch, "kernel.log")
+    for _ in range(3):  # another program can take a kernel's port before the kernel has started
+        # With no folders to search, the only kernel is ours, whatever others the user has.
+        specs = KernelSpecManager(kernel_dirs=[])
+        manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=specs)
+        client = NotebookClient(
+            notebook, km=manager, timeout=None, record_timing=False, coalesce_streams=True
+        )
+        try:
+            with log.open("wb") as errors:
+                await manager.start_kernel(
+                    cwd=str(folder),
+                    env=_environment(scratch),
+                    extra_arguments=KERNEL_ARGUMENTS,
+                    stderr=errors,
+                )
+            try:
+                await client.async_start_new_kernel_client()
+            except RuntimeError:
+                continue
+            yield client
+            return
+        finally:
+            if client.kc is not None:
+                client.kc.stop_channels()
+            if manager.has_kernel:
+                await manager.shutdown_kernel(now=True)
+    raise InputError(f"Python's kernel won't start:\n{log.read_text(errors='replace')[-2000:]}")
 
 
 def _environment(scratch: str) -> dict[str, str]:
