@@ -1,6 +1,6 @@
 """The error for bad input, and help with wording it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 
@@ -13,3 +13,10 @@ def suggestion(name: object, known: Iterable[str]) -> str:
     names = list(known)
     nearest = get_close_matches(str(name).lower(), names, n=1)
     return f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(names)}."
+
+
+def check_labelled(given: object, kind: type) -> None:
+    """Refuse anything but a dictionary from labels to one or more things of a kind."""
+    values = list(given.values()) if isinstance(given, Mapping) else []
+    if not values or not all(isinstance(value, kind) for value in values):
+        raise InputError(f'Give a dictionary such as {{"my label": a {kind.__name__}}}.')

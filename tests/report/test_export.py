@@ -112,10 +112,10 @@ def test_images_are_embedded_and_captioned(tmp_path):
         "![image.png](attachment:image.png)", attachments={"image.png": encoded}
     )
     report = Exported(
-        "![From disk](my%20plot.png)", pasted, shown(encoded), "Figure: Drawn.", folder=tmp_path
+        "![At 0.001](my%20plot.png)", pasted, shown(encoded), "Figure: Drawn.", folder=tmp_path
     )
     assert [image["src"][:5] for image in report.html("img")] == ["data:"] * 3
-    assert "Figure 1. From disk Figure 2. Drawn." in report.text
+    assert "Figure 1. At 0.001 Figure 2. Drawn." in report.text
     assert not report.html.select("script, link")
 
 
@@ -164,6 +164,11 @@ def test_tex(tex, expected):
         ("![x](https://a.org/x.png)", "offline"),
         ("![x](data:image/png;base64,AAAA)", "not a whole PNG"),
         (shown({"image/svg+xml": "<svg><g></svg>"}), "SVG"),
+        ("I won $70%$", "percent sign"),
+        ("Shown[^1].\n\n[^1]: Someone.", "no footnotes"),
+        ("Shown[^1].\n\n[^1]: Some more words.", "no footnotes"),
+        (r"See \eqref{a}.", "outside a formula"),
+        (r"$$a \label{a} \\ b \label{b}$$", "one number"),
         ("a <vector> b", "<vector>"),
         ("<script>x</script>", "<script>"),
         ("[Figure](#nowhere)", "leads to nothing"),
@@ -176,6 +181,43 @@ def test_tex(tex, expected):
 def test_what_cannot_be_printed_names_its_cell(cell, cause):
     with pytest.raises(InputError, match=f"(?s)^cell 2: .*{cause}"):
         Exported('<a id="first"></a>Fine.', cell)
+
+
+@pytest.mark.parametrize(
+    ("markdown", "formulas"),
+    [
+        (r"A 3$\times$3 board, $\eta=$0.1", ["×", "𝜂="]),
+        ("$5 or $6, $5-$6, and $x$", ["𝑥"]),
+        ("$ x $ and $2 + 2 $", ["𝑥", "2+2"]),
+        (r"\(x_1\), \\(y\\), \[z^2\], but \[1\] and \(a\) \[2\]", ["𝑥1", "𝑦", "𝑧2"]),
+    ],
+)
+def test_what_is_a_formula(markdown, formulas):
+    assert [math.text for math in Exported(markdown).html("math")] == formulas
+
+
+@pytest.mark.parametrize(
+    ("order", "captioned", "notes"), [("A1B2", "AB", 0), ("1A2B", "AB", 0), ("A1B2C", "AB", 1)]
+)
+def test_captions_stay_with_their_tables(order, captioned, notes):
+    parts = [f"Table: caption {x}" if x.isdigit() else f"| {x} |\n|-|" for x in order]
+    report = Exported("\n\n".join(parts))
+    found = [
+        (x.figcaption.text[-1], x.table.text.strip()) for x in report.html("figure") if x.figcaption
+    ]
+    assert found == list(zip("12", captioned, strict=True))
+    assert len(report.document.notes) == notes
+
+
+def test_only_a_plots_echo_is_dropped():
+    def cell(source, result):
+        plot = new_output("display_data", {"image/png": base64.b64encode(png()).decode()})
+        return new_code_cell(
+            source, outputs=[new_output("execute_result", {"text/plain": result}), plot]
+        )
+
+    text = Exported(cell("mean, sd", "(0.97, 0.01)"), cell("plt.ylim(0, 7)", "(0.0, 7.0)")).text
+    assert "(0.97, 0.01)" in text and "7.0" not in text
 
 
 def test_what_is_left_out_is_noted():

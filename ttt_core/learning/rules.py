@@ -8,6 +8,13 @@ from typing import Any, Self, TypeVar
 from ttt_core.errors import InputError, suggestion
 
 Value = TypeVar("Value")
+SYMBOLS = {
+    "eta": "learning_rate",
+    "alpha": "learning_rate",
+    "gamma": "discount",
+    "delta": "epsilon_step",
+    "m": "epsilon_every",
+}
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,7 @@ class Checked:
     def check_keys(cls, values: Mapping[str, object]) -> None:
         for key in values:
             if key not in cls.__dataclass_fields__:
-                hint = suggestion(key, cls.__dataclass_fields__)
+                hint = suggestion(SYMBOLS.get(key, key), cls.__dataclass_fields__)
                 raise InputError(f"There is no setting called {key}. {hint}")
 
     def __post_init__(self) -> None:

@@ -17,12 +17,15 @@ from matplotlib.figure import Figure
 from ttt_core.errors import InputError
 from ttt_core.plots.style import render
 
+# What is left of \beta, \frac, \theta or \neq in a string that isn't raw.
+MANGLED_TEX = re.compile(r"[\a\b\f\v]|\r[a-z]|\t(heta|imes|au|ext|ilde|o\b)|\n(eq|abla)\b")
+
 
 def say(text: str, *, into: str | None = None) -> None:
     """Show Markdown. With into="summary" or "conclusions", the report moves it there."""
     if into not in (None, "summary", "conclusions"):
         raise InputError(f'into must be "summary" or "conclusions", not {into!r}.')
-    text = dedent(text).strip()
+    text = dedent(_intact(text)).strip()
     bundle = {"text/markdown": text, "text/plain": text}
     display(bundle, metadata={"ttt": {"into": into}}, raw=True)
 
@@ -43,7 +46,8 @@ def figure(plot: Figure, name: str, caption: str) -> None:
 
 def table(frame: pd.DataFrame, name: str, caption: str) -> None:
     """Show every row of a DataFrame, as plain text, and its index unless that just counts rows."""
-    counts_rows = isinstance(frame.index, pd.RangeIndex) and frame.index.name is None
+    frame = pd.DataFrame(frame)
+    counts_rows = frame.index.equals(pd.RangeIndex(len(frame))) and frame.index.name is None
     say(_caption("Table", name, caption))
     with pd.option_context("display.max_colwidth", None):
         html = frame.to_html(index=not counts_rows, border=0)
@@ -57,9 +61,17 @@ def listing(function: Callable[..., object], name: str, caption: str) -> None:
     say(f"{_caption('Listing', name, caption)}\n\n{fence}python\n{source}{fence}")
 
 
+def _intact(text: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"Give text, not {type(text).__name__}.")
+    if MANGLED_TEX.search(text):
+        raise InputError('Python has turned a TeX backslash into a control code. Write rf"...".')
+    return text
+
+
 def _caption(kind: str, name: str, caption: str) -> str:
     if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", name):
         raise InputError(
             f"A {kind.lower()}'s name has only letters, digits, - and _, not {name!r}."
         )
-    return f'{kind}: {" ".join(caption.split())} <a id="{name}"></a>'
+    return f'{kind}: {" ".join(_intact(caption).split())} <a id="{name}"></a>'

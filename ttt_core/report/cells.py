@@ -17,9 +17,8 @@ PROMPT = (
 )
 IMAGES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif")
 # What Jupyter prints when a plotting call happens to be a cell's last line.
-PLOT_ECHO = re.compile(
-    r"<(matplotlib|Axes|seaborn|BarContainer|Errorbar|Figure)|^\[?Text\(|^\([-\d., ]+\)$"
-)
+PLOT_ECHO = re.compile(r"<(matplotlib|Axes|seaborn|BarContainer|Errorbar|Figure)|^\[?Text\(")
+SETS_LIMITS = re.compile(r"([xy]lim|axis)\(.*\s*$")
 TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[^\n]*\r(?!\n)|\r")
 
 
@@ -31,11 +30,12 @@ class Piece:
 
 
 def is_try_it(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and bool(re.match(r"\s*#\s*try it\b", cell.source, re.I))
+    return cell.cell_type == "code" and bool(re.match(r"\s*#\s*Try it:", cell.source))
 
 
 def is_empty_discussion(cell: NotebookNode) -> bool:
-    rest = re.sub(r"\A\s*#+ .*", "", cell.source.replace(PROMPT, ""))
+    """Whether it has no more than the prompt and a heading; a long heading is someone's text."""
+    rest = re.sub(r"\A\s*#+( [^\s:.]+){1,6} *(\n|\Z)", "", cell.source.replace(PROMPT, ""))
     return "discussion" in tags(cell) and not rest.strip()
 
 
@@ -55,10 +55,17 @@ def pieces(cell: NotebookNode) -> Iterator[Piece]:
             yield Piece(f'<pre><code class="language-python">{escape(cell.source)}</code></pre>')
         plots = any(kind in output.get("data", ()) for output in cell.outputs for kind in IMAGES)
         for output in cell.outputs:
-            yield _output(output, plots)
+            is_result = output.output_type == "execute_result" and len(output.data) == 1
+            if plots and is_result and _is_echo(output.data.get("text/plain", ""), cell.source):
+                continue
+            yield _output(output)
 
 
-def _output(output: NotebookNode, after_plot: bool) -> Piece:
+def _is_echo(text: str, source: str) -> bool:
+    return bool(PLOT_ECHO.search(text) or SETS_LIMITS.search(source))
+
+
+def _output(output: NotebookNode) -> Piece:
     if output.output_type == "error":
         raise InputError(f"{output.ename}: {output.evalue}")
     if output.output_type == "stream":
@@ -82,9 +89,7 @@ def _output(output: NotebookNode, after_plot: bool) -> Piece:
         raise InputError(
             f"An output of type {min(others)} can't be printed. Show an image instead."
         )
-    text = TERMINAL_CODES.sub("", data.get("text/plain", ""))
-    is_echo = after_plot and output.output_type == "execute_result" and PLOT_ECHO.search(text)
-    return Piece("" if is_echo else _verbatim(text))
+    return Piece(_verbatim(TERMINAL_CODES.sub("", data.get("text/plain", ""))))
 
 
 def _verbatim(text: str) -> str:

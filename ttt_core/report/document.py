@@ -18,6 +18,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCKS = {*HEADINGS, "p", "ul", "ol", "blockquote", "pre", "table", "hr"}
 WRAPPERS = {"div", "center", "section", "details", "summary", "figure", "figcaption"}
 EMPTY = re.compile(r"\s*|<a [^>]*></a>")
+NO_CAPTION = re.compile(r"(?i)\.(png|jpe?g|gif|svg|webp|bmp)$|^(image|img|alt|alt text)$")
 CAPTIONED = {"Figure": "img", "Table": "table", "Listing": "pre"}
 
 
@@ -69,6 +70,8 @@ def assemble(notebook_cells: Sequence[NotebookNode]) -> Document:
             for piece in cells.pieces(cell):
                 notes += [f"{place}: {piece.note}"] if piece.note else []
                 soup = BeautifulSoup(piece.html, "html.parser")
+                for caption in soup.select("figcaption"):
+                    caption.insert(0, "Figure: ")
                 if _strip_styling(soup):
                     notes.append(f"{place}: its text is kept, but not its HTML colours or fonts.")
                 for block in split(soup, place):
@@ -76,13 +79,15 @@ def assemble(notebook_cells: Sequence[NotebookNode]) -> Document:
                     if _is_bare_anchor(block):
                         continue  # it goes wherever the next block goes
                     if block.node.name == "h1":
-                        is_appendix = _strip_prefix(block.node, "Appendix")
+                        is_appendix = _strip_prefix(block.node, r"Appendix( \w)?")
                         part = "appendix" if is_appendix else "body"
                     parts[piece.into or part] += waiting
                     waiting = []
     at = len(parts["body"]) if gather_at is None else gather_at
     parts["body"][at:at] = parts["conclusions"]
-    summary, body, appendix = (_attach(parts[name]) for name in ("summary", "body", "appendix"))
+    summary, body, appendix = (
+        _attach(parts[name], notes) for name in ("summary", "body", "appendix")
+    )
     return Document(summary, body, appendix, notes)
 
 
@@ -132,7 +137,7 @@ def _stands_alone(tag: Tag) -> bool:
     return tag.name == "img" or (tag.name == "tex" and tag.has_attr("display"))
 
 
-def _attach(blocks: list[Block]) -> list[Block]:
+def _attach(blocks: list[Block], notes: list[str]) -> list[Block]:
     """Give each bare anchor to the next block, and each caption to the block beside it."""
     kept: list[Block] = []
     labels: list[str] = []
@@ -144,19 +149,25 @@ def _attach(blocks: list[Block]) -> list[Block]:
         if not _is_bare_anchor(block):
             block.labels, labels = labels, []
             kept.append(block)
-    captions = []
+    captions, doubts = [], []
     for n, block in enumerate(kept):
         kind = block.node.get_text().lstrip().partition(":")[0] if block.node.name == "p" else ""
-        beside = [*kept[n + 1 : n + 2], *kept[max(n - 1, 0) : n]]
-        for other in reversed(beside) if kind == "Figure" else beside:  # its caption goes below
-            fits = other.node.name == CAPTIONED.get(kind) and other.caption is None
-            if fits and _strip_prefix(block.node, kind):
-                other.caption, other.labels = block.node, other.labels + block.labels
-                captions.append(block)
-                break
+        # Trying the one above first suits authors who caption above and those who caption below.
+        beside = [*kept[max(n - 1, 0) : n], *kept[n + 1 : n + 2]]
+        fits = [x for x in beside if x.node.name == CAPTIONED.get(kind) and x.caption is None]
+        fits = [x for x in fits if x.place == block.place] or fits
+        if fits and _strip_prefix(block.node, kind):
+            fits[0].caption, fits[0].labels = block.node, fits[0].labels + block.labels
+            captions.append(block)
+            doubts += fits[1:]
+    notes += [
+        f"{block.place}: a caption could belong above or below, and was given to what is above it."
+        for block in doubts
+        if block.caption is None
+    ]
     for block in kept:
         alt = str(block.node.get("alt", "")).strip()
-        if block.caption is None and alt and not re.search(r"\.\w{3,4}$", alt):  # no file name
+        if block.caption is None and alt and not NO_CAPTION.search(alt):
             block.caption = Tag(name="p")
             block.caption.append(alt)
     return [block for block in kept if block not in captions]
@@ -165,9 +176,9 @@ def _attach(blocks: list[Block]) -> list[Block]:
 def _strip_prefix(node: Tag, word: str) -> bool:
     """Remove "word:" from the start of an element's text, and say whether it was there."""
     first = node.find(string=re.compile(r"\S"))
-    if not isinstance(first, NavigableString) or not first.lstrip().startswith(f"{word}:"):
+    if not isinstance(first, NavigableString) or not re.match(rf"\s*{word}:", first):
         return False
-    first.replace_with(first.lstrip().removeprefix(f"{word}:").lstrip())
+    first.replace_with(first.partition(":")[2].lstrip())
     return True
 
 

@@ -102,7 +102,7 @@
       it
     })),
   )
-  show regex("\\b\\p{L}₀? = [0-9.,]*[0-9]"): box // keep "η = 0.1" on one line
+  show regex("\\b\\p{L}₀? = [0-9.,]*[0-9]|[0-9.,%]+–[0-9.,%]*[0-9%]"): box // "η = 0.1", "1–2"
   // Let a very long word, address or line of output break instead of leaving the page.
   show regex("\\S{60,}"): it => it.text.clusters().map(box).join()
 

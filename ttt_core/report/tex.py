@@ -14,7 +14,7 @@ FENCES = {"p": "()", "b": "[]", "B": (r"\{", r"\}"), "v": "||", "V": (r"\|", r"\
 ENVIRONMENTS = {"align*", "array", "cases", "matrix", "smallmatrix"}
 # Spellings that latex2mathml gets wrong, and equivalents that it gets right.
 REWRITES = (
-    (r"(?<!\\)%.*|\\(?:nonumber|notag)\b|\\(?:begin|end)\{(?:equation|gather|gathered)\*?\}", ""),
+    (r"\\(?:nonumber|notag)\b|\\(?:begin|end)\{(?:equation|gather|gathered)\*?\}", ""),
     (r"\\(begin|end)\{(?:aligned|align|split|eqnarray\*?)\}", r"\\\1{align*}"),
     (r"\\\\\[[\d.]+[a-z]+\]", r"\\\\"),
     (r"\\\\\s*(?=\\end|$)", ""),
@@ -69,6 +69,8 @@ def _prepare(tex: str) -> str:
     if re.search(r"\\tag(?![a-z])", tex):
         raise InputError(r"the report numbers equations itself, so leave out \tag")
     bare = re.sub(r"\\.", "", tex)
+    if "%" in bare:
+        raise InputError(r"TeX drops all that follows a %, so write \% for a percent sign")
     if bare.count("{") != bare.count("}"):
         raise InputError("its braces don't match")
     return tex

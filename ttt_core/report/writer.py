@@ -84,7 +84,8 @@ class Writer:
 
     def _image(self, node: Tag) -> str:
         name, width = self._images.add(str(node.get("src", "")))
-        if wanted := re.fullmatch(r"(\d+(?:\.\d+)?)(%|px|)", str(node.get("width", "")).strip()):
+        sizes = f"width: {node.get('width')}; {node.get('style')}"
+        if wanted := re.search(r"(?<!-)width: *(\d+(?:\.\d+)?)(%|px|) *(;|$)", sizes):
             width = float(wanted[1]) * (4.5 if wanted[2] == "%" else 0.75)
         return f"picture({string(name)}, {width:.1f}pt)"
 
