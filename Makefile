@@ -5,7 +5,7 @@ TTT := $(VENV_PYTHON) -m ttt_core
 INSTALL := $(VENV_PYTHON) -m pip install --quiet --disable-pip-version-check
 
 .DEFAULT_GOAL := help
-.PHONY: help report lab test lint clean
+.PHONY: help report lab play handin test lint clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-8s %s\n", $$1, $$2}'
@@ -15,6 +15,12 @@ report: .venv/installed ## Train the agent; write report/report.pdf, report/repo
 
 lab: .venv/installed ## Open the notebooks in JupyterLab
 	@$(TTT) lab
+
+play: .venv/installed ## Open the click-to-play board in JupyterLab
+	@$(TTT) lab 05_play
+
+handin: .venv/installed ## Build, then pack everything to hand in as report/handin.zip
+	@$(TTT) handin
 
 test: .venv/installed-dev ## Run the tests
 	$(VENV_PYTHON) -m pytest

@@ -1,9 +1,11 @@
 import os
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
 import ttt_core as ttt
+from ttt_core.play.match import Match
 
 os.environ["TQDM_DISABLE"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -13,3 +15,29 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def run():
     return ttt.train(ttt.Settings())
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A scratch project as the current folder, so that no test touches the user's games."""
+    folder = tmp_path / "my café"
+    (folder / "notebooks").mkdir(parents=True)
+    (folder / "settings.toml").write_text("")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def match(project):
+    return Match(project, rng=np.random.default_rng(0))
+
+
+@pytest.fixture
+def finish():
+    """Play the first free square, or the hint, until the game is over."""
+
+    def finish(match):
+        while not match.board.is_over:
+            match.play(match.board.legal_moves[0] if match.hint is None else match.hint)
+
+    return finish

@@ -6,9 +6,14 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
 
-from ttt_core.errors import InputError
+from ttt_core.errors import InputError, suggestion
 from ttt_core.files import find_project
+
+if TYPE_CHECKING:
+    from ttt_core.report.build import Built
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -46,25 +51,74 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--preset", metavar="NAME", help="textbook, optimal or self-play")
     train.add_argument("--seed", type=int, help="in place of the settings' seed")
     train.add_argument("--save", type=Path, metavar="FILE.npz", help="keep the agent in this file")
-    add(_lab)
+    play = add(_play)
+    play.add_argument(
+        "--seat", type=str.lower, choices=("alternate", "x", "o"), default="alternate"
+    )
+    play.add_argument(
+        "--opponent", metavar="NAME", help='such as "epoch 2", minimax or FILE.npz; for practice'
+    )
+    add(_handin)
+    add(_lab).add_argument("notebook", nargs="?", default="01_game", help="the one to show first")
     add(_clean)
     return parser
 
 
 def _report(options: argparse.Namespace) -> int:
     """Run the notebooks and write report/report.pdf, report/report.html and figures/."""
+    built = _build(_own_project())
+    if not built.settings.report.author:
+        print("Note: The title page has no author yet. Add your name to settings.toml.")
+    if built.empty_discussions:
+        print(
+            f"Note: Your own discussion is still to come in {'; '.join(built.empty_discussions)}."
+        )
+    if built.games is not None:
+        how = " Play them with `make play` or `ttt play`, then build again." * (built.games < 10)
+        print(f"Your games against the agent: {built.games} of 10 are recorded.{how}")
+    return int(options.strict and bool(built.misspellings))
+
+
+def _handin(_: argparse.Namespace) -> None:
+    """Build the report, and pack it with the code and your games into report/handin.zip."""
+    from ttt_core.report.handin import ZIP, checklist, pack
+
+    project = _own_project()
+    built = _build(project)
+    pack(project, built)
+    print(f"\nWrote {ZIP.as_posix()}. Before you hand it in:")
+    for done, line in checklist(project, built):
+        print(f"  [{'x' if done else ' '}] {line}")
+
+
+def _build(project: Path) -> "Built":
     from ttt_core.report.build import build
 
-    built = build(_own_project())
+    built = build(project)
     print(f"Wrote report/report.pdf, report/report.html and {built.figures} figures in figures/.")
-    for note in built.notes:
-        print(f"Note: {note}")
     if built.misspellings:
         print("Spelling: correct these words, or add them to words.txt.")
         print("\n".join(f"  {line}" for line in built.misspellings))
     else:
         print("Spelling: no unknown words.")
-    return int(options.strict and bool(built.misspellings))
+    for note in built.notes:
+        print(f"Note: {note}")
+    return built
+
+
+def _play(options: argparse.Namespace) -> int:
+    """Play the agent in the terminal. The games go into the report, as on the board."""
+    from ttt_core import load_agent
+    from ttt_core.play.match import Match
+    from ttt_core.play.opponents import PART_1
+    from ttt_core.play.terminal import play_in_terminal
+
+    name, players = options.opponent or PART_1, {}
+    if name.lower().endswith(".npz"):
+        players = {f"saved {Path(name).name}": load_agent(name)}
+        (name,) = players
+    seats = options.seat if options.seat == "alternate" else options.seat.upper()
+    return int(not play_in_terminal(Match(_own_project(), players, name, seats)))
 
 
 def _train(options: argparse.Namespace) -> None:
@@ -73,6 +127,7 @@ def _train(options: argparse.Namespace) -> None:
 
     import ttt_core as ttt
     from ttt_core.game.judge import references
+    from ttt_core.play.records import notation
 
     if options.save and options.save.suffix.lower() != ".npz":
         raise InputError(f"An agent's file name ends in .npz, unlike {options.save}.")
@@ -93,20 +148,23 @@ def _train(options: argparse.Namespace) -> None:
     if grade.losing_line is None:
         print("It cannot be beaten.")
     else:
-        moves = " ".join(f"{'XO'[n % 2]}{square}" for n, square in enumerate(grade.losing_line))
-        print(f"It can be beaten: {moves} (squares 0 to 8, row by row).")
+        print(f"It can be beaten: {notation(grade.losing_line)} (squares 0 to 8, row by row).")
     if options.save:
         run.agent.save(options.save)
         print(f"Saved it as {options.save}.")
 
 
-def _lab(_: argparse.Namespace) -> None:
+def _lab(options: argparse.Namespace) -> None:
     """Open the notebooks in JupyterLab."""
     from jupyterlab.labapp import main as start
 
+    project = _own_project()
+    names = sorted(path.stem for path in project.glob("notebooks/*.ipynb"))
+    if (name := Path(options.notebook).stem) not in names:
+        raise InputError(f"There is no notebook called {name}. {suggestion(name, names)}")
     arguments = [
-        f"--ServerApp.root_dir={_own_project()}",
-        "--LabApp.default_url=/lab/tree/notebooks/01_game.ipynb",
+        f"--ServerApp.root_dir={project}",
+        f"--LabApp.default_url=/lab/tree/notebooks/{quote(name)}.ipynb",
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
         arguments.append("--allow-root")

@@ -24,12 +24,18 @@ def find_project() -> Path:
     )
 
 
-def read_text(path: Path) -> str:
+def encoding_of(data: bytes) -> str:
+    """UTF-16 if a byte order mark says so, and otherwise UTF-8."""
+    return {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(
+        data[:2], "utf-8"
+    )
+
+
+def read_text(path: Path, errors: str = "strict") -> str:
     """The text of a UTF-8 or UTF-16 file, without a byte order mark and with \\n line ends."""
     try:
         data = path.read_bytes()
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        text = data.decode(encoding_of(data), errors).removeprefix("\ufeff")
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError as error:
@@ -46,20 +52,24 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
         for path, draft in drafts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(contents[path])
-        with _uninterrupted():
+        with uninterrupted():
             for path, draft in drafts.items():
                 draft.replace(path)
     except OSError as error:
-        hint = " Close any program that has it open." if isinstance(error, PermissionError) else ""
-        raise InputError(f"Can't write {path}: {error.strerror}.{hint}") from None
+        raise write_error(path, error) from None
     finally:
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
 
 
+def write_error(path: Path, error: OSError) -> InputError:
+    hint = " Close any program that has it open." if isinstance(error, PermissionError) else ""
+    return InputError(f"Can't write {path}: {error.strerror}.{hint}")
+
+
 @contextmanager
-def _uninterrupted() -> Iterator[None]:
+def uninterrupted() -> Iterator[None]:
     """Ignore Ctrl-C for a moment. Only the main thread ever receives it."""
     if threading.current_thread() is not threading.main_thread():
         yield

@@ -34,3 +34,25 @@ def test_a_figure_renders_to_the_same_bytes_each_time():
 def test_a_figures_name_stays_inside_the_figures_folder():
     with pytest.raises(ttt.InputError, match="letters"):
         nb.figure(nb.draw_game((0,)), "../mine", "A caption.")
+
+
+def test_a_table_keeps_an_index_that_means_something(run, capsys):
+    nb.table(run.history.expected_score.iloc[::125], "a", "b")
+    assert "250 " in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda run: nb.plot_scores(run),
+        lambda run: nb.draw_boards(ttt.Board()),
+        lambda run: nb.draw_q_values(run.agent, ttt.Board()),
+        lambda run: nb.compare({"a": run}, 6),
+        lambda run: nb.compare({0.1: ttt.Settings(epochs=0)}, 6).value("typo", "score"),
+        lambda run: nb.explain_loss((0, 1, 2)),
+        lambda run: nb.say("$\theta$"),
+    ],
+)
+def test_likely_mistakes_are_input_errors(mistake, run):
+    with pytest.raises(ttt.InputError):
+        mistake(run)

@@ -34,6 +34,13 @@ def test_only_intervals_that_lie_apart_are_called_clear():
     assert level.against("a", "score") == "There is no clear change in the final score."
 
 
+def test_a_difference_that_does_not_show_in_print_is_not_clear():
+    tiny = comparison("jitter", a=(0, 0, 0), b=(2e-6, 1e-6, 3e-6))
+    assert (
+        tiny.ranking("jitter") == "There is no clear difference in the jitter (0.0000 throughout)."
+    )
+
+
 def test_runs_that_never_get_there():
     speeds = comparison("speed", a=NEVER, b=(100, 90, math.inf), c=(50, 40, 60))
     assert "lowest with c (50) and clearly higher with b (100) and a (not" in speeds.ranking(

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -21,15 +22,6 @@ NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 FEW_SEEDS = "[exploration]\nseeds = 6\n[learning_rates]\nseeds = 6\n[appendix]\nseeds = 6\n"
 LOAD = "import ttt_core as ttt\nsettings = ttt.Settings.load()"
 DRAW = "from ttt_core import notebook as nb\nnb.figure(nb.draw_game([4]), {!r}, 'A game.')"
-
-
-@pytest.fixture
-def project(tmp_path, monkeypatch):
-    folder = tmp_path / "my café"
-    (folder / "notebooks").mkdir(parents=True)
-    (folder / "settings.toml").write_text("")
-    monkeypatch.chdir(folder)
-    return folder
 
 
 def write(name, *cells, **metadata):
@@ -52,17 +44,22 @@ def build_ours(settings, capsys, edit=lambda text: text):
     for path in NOTEBOOKS.glob("0[1-6]_*.ipynb"):
         text = edit(path.read_text(encoding="utf-8"))
         Path("notebooks", path.name).write_text(text, encoding="utf-8")
+    shutil.copy(NOTEBOOKS / "board.png", "notebooks")
     Path("settings.toml").write_text(settings + FEW_SEEDS)
     assert main(["report"]) == 0, capsys.readouterr().err
     # Words that are typed in a notebook are its author's business; the package's are ours.
     typed = "".join(path.read_text(encoding="utf-8") for path in NOTEBOOKS.glob("*.ipynb"))
-    assert [w for w in re.findall(r'\d: "(\w+)"', capsys.readouterr().out) if w not in typed] == []
+    said = capsys.readouterr().out
+    assert [word for word in re.findall(r'\d: "(\w+)"', said) if word not in typed] == []
+    assert "0 of 10 are recorded. Play them with `make play`" in said.splitlines()[-1]
     return report_text()
 
 
 def test_an_agent_that_learns_nothing_gets_a_true_report(project, capsys):
     text = build_ours("[report]\nparts = [1]\n[training]\nlearning_rate = 0\nepochs = 3\n", capsys)
     assert "exact score is 0.5000, and it can be beaten" in text
+    assert "0 of 10 games between the author and the agent are recorded. To play them" in text
+    assert not Path("report/games.csv").exists()
     assert "It plays no better than chance" in text
     assert "cannot be beaten" not in text
     assert "Part 2" not in text and "trades forgetting" not in text
@@ -81,7 +78,7 @@ def test_unusual_settings_are_described_and_the_try_it_cells_work(project, capsy
 
     text = build_ours(f"[training]\nepochs = 1\n{unusual}", capsys, run_the_try_it_cells)
     assert "This run uses SARSA" in text and "This run trains by self-play" in text
-    assert "Part 2. We compare 4 learning rates on 6 seeds each" in text
+    assert "Part 2. We compare 4 values of the learning rate η, on 6 seeds each" in text
     assert text.index("Conclusions", text.index("Why the rate")) < text.index("trades forgetting")
     assert "Your experiment" in text
     assert not re.search(r"\b(nan|inf)\b", text)
@@ -94,7 +91,13 @@ def test_rebuilding_and_cleaning_touch_only_the_builds_own_files(project, capsys
     for path, content in mine.items():
         path.write_bytes(content)
     plot = "import matplotlib.pyplot as plt\nplt.plot([1, 2])"
-    write("01_a.ipynb", DRAW.format("new"), plot, "# Try it\n1 / 0", new_markdown_cell("A tpyo."))
+    write(
+        "01_a.ipynb",
+        DRAW.format("new"),
+        plot,
+        "# Try it: divide\n1 / 0",
+        new_markdown_cell("A tpyo."),
+    )
     write("Untitled.ipynb", "1 / 0")
 
     assert main(["report"]) == 0
@@ -121,7 +124,7 @@ def test_rebuilding_and_cleaning_touch_only_the_builds_own_files(project, capsys
         (new_markdown_cell(r"$\foo$"), "02_b.ipynb, cell 2: Can't typeset"),
         (
             "run = ttt.train(ttt.Settings(seed=4))",
-            "`run` in 02_b.ipynb, cell 2 has seed = 4, but `settings` in 01_a.ipynb, cell 1 has",
+            "`run` in 02_b.ipynb, cell 2 has seed = 4, but settings.toml has seed = 0",
         ),
     ],
 )

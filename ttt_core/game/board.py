@@ -66,6 +66,11 @@ class Board:
         return self.cells[self._full_lines[0][0]] if self._full_lines else None
 
     @property
+    def winning_lines(self) -> tuple[tuple[int, int, int], ...]:
+        """The winner's three squares; one move can complete two lines."""
+        return tuple(self._full_lines)
+
+    @property
     def is_over(self) -> bool:
         return self.winner is not None or "." not in self.cells
 

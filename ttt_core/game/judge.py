@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from numbers import Integral
 from typing import Any, NamedTuple, Protocol
 
@@ -27,6 +28,7 @@ from ttt_core.game.solver import reference_policies
 
 NEVER = -1  # in place of a lost position
 UNSEEN = 2**16 - 1  # in place of a parent
+ONE_SIDE, BOTH_SIDES, GREEDY = range(3)  # a table holds probabilities, or Q-values to be greedy on
 
 
 class Player(Protocol):
@@ -57,30 +59,45 @@ def grade(player: Player | Callable[[Board], Any], seats: str = "XO") -> Grade:
     if not isinstance(seats, str) or seats.upper() not in ("X", "O", "XO", "OX"):
         raise InputError(f"seats must be 'X', 'O' or 'XO', not {seats!r}.")
     graded = tuple(seat for seat in (X, O) if "XO"[seat] in seats.upper())
-    policy = getattr(player, "_policy_table", None)  # our own agents have every answer ready
-    if policy is None:
-        ask = getattr(player, "probabilities", player)
-        if not callable(ask):
-            kind = type(player).__name__
-            raise InputError(f"grade takes an agent, such as run.agent, or a function, not {kind}.")
-        policy = _tabulate(ask, graded)
-    return grade_policy(policy, graded)
+    return grade_policy(policy_of(player, graded), graded)
+
+
+def policy_of(player: Player | Callable[[Board], Any], seats: tuple[int, ...] = (X, O)) -> Floats:
+    """A player's probabilities, `policy[position, move]`, at least wherever it can get to."""
+    policy: Floats | None = getattr(player, "_policy_table", None)  # our own agents have it ready
+    if policy is not None:
+        return policy
+    ask = getattr(player, "probabilities", player)
+    if not callable(ask):
+        kind = type(player).__name__
+        raise InputError(f"A player is an agent, such as run.agent, or a function, not {kind}.")
+    return _tabulate(ask, seats)
 
 
 def grade_policy(policy: Floats, seats: tuple[int, ...] = (X, O)) -> Grade:
     """Grade a table of probabilities, `policy[position, move]`."""
     scores, lines, trail = {}, [], _new_trail()
     for seat in seats:
-        scores[seat], lost = _walk(game(), policy.ravel(), entries(False), False, seat, trail)
+        scores[seat], lost = _walk(game(), policy.ravel(), entries(False), ONE_SIDE, seat, trail)
         if lost != NEVER:
             lines.append(_moves_to(lost, trail))
     mean = sum(scores.values()) / len(scores)
     return Grade(mean, scores.get(X), scores.get(O), not lines, min(lines, key=len, default=None))
 
 
+@cache
 def references() -> dict[str, Grade]:
     """The grades of four solved players: "random", "minimax", "safe" and "best"."""
     return {name: grade_policy(policy) for name, policy in reference_policies().items()}
+
+
+def result_chances(policy: Floats, opponent: Floats, seat: int) -> Floats:
+    """[LOSS, DRAW or WIN]: a policy's exact chances in one seat against another policy."""
+    rules, trail = game(), _new_trail()
+    both = np.where((rules.mover == seat)[:, None], policy, opponent)
+    _walk(rules, both.ravel(), entries(False), BOTH_SIDES, seat, trail)
+    ends = (rules.legal.size == 0) & (trail.parent != UNSEEN)
+    return np.asarray(np.bincount(rules.result[seat, ends], trail.chance[ends], minlength=3))
 
 
 def grade_greedy(tables: Floats, entry: Indices) -> tuple[Floats, Flags]:
@@ -92,14 +109,15 @@ def grade_greedy(tables: Floats, entry: Indices) -> tuple[Floats, Flags]:
 
 @compiled
 def _walk(
-    game: Game, table: Floats, entry: Indices, greedy: bool, seat: int, trail: Trail
+    game: Game, table: Floats, entry: Indices, kind: int, seat: int, trail: Trail
 ) -> tuple[float, int]:
     """Pass each position's chance on to the next ones. Return the score and the earliest loss.
 
-    `table[entry[position, move]]` is a probability or, if `greedy`, a Q-value. The random opponent
-    tries everything, so a player that never loses to it never loses to anyone.
+    The table is read as `table[entry[position, move]]`. Unless it holds both sides' play, the
+    opponent is random. That tries everything, so whoever never loses to it never loses to anyone.
     """
     chance, parent, queue = trail
+    greedy = kind == GREEDY
     parent.fill(UNSEEN)
     chance[START], queue[0] = 1.0, START
     score, lost, done, found = 0.0, NEVER, 0, 1
@@ -111,7 +129,7 @@ def _walk(
             if game.result[seat, position] == LOSS and lost == NEVER:
                 lost = position
             continue
-        own_turn = game.mover[position] == seat
+        own_turn = game.mover[position] == seat or kind == BOTH_SIDES
         best, ties = -np.inf, 0
         if own_turn and greedy:
             for move in moves:
@@ -139,7 +157,7 @@ def _walk_each(
     for i in range(len(tables)):
         scores[i], unbeatable[i] = 0.0, True
         for seat in (X, O):
-            score, lost = _walk(game, tables[i], entry, True, seat, trail)
+            score, lost = _walk(game, tables[i], entry, GREEDY, seat, trail)
             scores[i] += score / 2
             unbeatable[i] &= lost == NEVER
 

@@ -1,9 +1,10 @@
 """settings.toml: the title page, Part 1's settings and a table for each further experiment."""
 
 import datetime
+import json
 import re
 import tomllib
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -76,6 +77,12 @@ def load_file(path: str | PathLike[str] | None = None) -> SettingsFile:
         raise InputError(f"{file.name}: {error}") from None
 
 
+def to_toml(settings: Settings) -> str:
+    """The [training] table that gives these settings. For such values, JSON is valid TOML."""
+    lines = [f"{key} = {json.dumps(value)}\n" for key, value in asdict(settings).items()]
+    return "".join(["[training]\n", *lines])
+
+
 def _table(name: str, keys: object) -> Any:
     if not isinstance(keys, dict):
         raise InputError(f"{name} stands outside any table. {_home_of(name)}".strip())
@@ -114,6 +121,8 @@ def _explain(error: tomllib.TOMLDecodeError, text: str) -> str:
         hint = "It is given twice; keep one."
     elif re.search("[“”‘’]", line):
         hint = 'Use straight quotes (") around text.'
+    elif "\xa0" in line:
+        hint = "It has a no-break space, as pasted text often does. Type its spaces again."
     elif "\\" in line:
         hint = "Put text that has a backslash in single quotes."
     else:

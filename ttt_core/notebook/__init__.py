@@ -12,12 +12,14 @@ from ttt_core.notebook.explain import (
     explain_verdict,
 )
 from ttt_core.notebook.facts import counts, parameters, yardsticks
-from ttt_core.notebook.wording import count, listed
+from ttt_core.notebook.playing import against_scripts, lab, play, ten_games
 from ttt_core.plots.boards import draw_boards, draw_game, draw_q_values
 from ttt_core.plots.curves import plot_exact, plot_scores
 from ttt_core.plots.style import use_style
+from ttt_core.wording import count, listed
 
 __all__ = [
+    "against_scripts",
     "compare",
     "count",
     "counts",
@@ -30,15 +32,18 @@ __all__ = [
     "explain_update",
     "explain_verdict",
     "figure",
+    "lab",
     "listed",
     "listing",
     "load_file",
     "parameters",
+    "play",
     "plot_exact",
     "plot_measures",
     "plot_scores",
     "say",
     "table",
+    "ten_games",
     "update",
     "yardsticks",
 ]

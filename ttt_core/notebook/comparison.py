@@ -9,13 +9,13 @@ from typing import NamedTuple
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.errors import InputError, suggestion
+from ttt_core.errors import InputError, check_labelled, suggestion
 from ttt_core.learning.measures import GOAL, Estimate, Outcome, measure
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.settings_file import SEEDS
 from ttt_core.learning.sweeps import histories
-from ttt_core.notebook.wording import listed
 from ttt_core.plots import comparisons
+from ttt_core.wording import listed
 
 
 class Wording(NamedTuple):
@@ -28,7 +28,7 @@ class Wording(NamedTuple):
 MEASURES = {
     "speed": Wording(
         f"Games to reach {GOAL}",
-        f"the number of games needed to reach {GOAL}",
+        f"the number of games needed to score {GOAL}",
         lambda games: f"{round(games, -1):,.0f}" if math.isfinite(games) else "not reached",
         False,
     ),
@@ -36,6 +36,7 @@ MEASURES = {
     "unbeatable": Wording("Unbeatable", "the share of unbeatable agents", "{:.0%}".format, True),
     "jitter": Wording("Jitter", "the jitter", "{:.4f}".format, False),
 }
+NEVER = f"In no case do more than half of the runs reach a score of {GOAL}."
 USUAL = ("speed", "score", "unbeatable")
 
 
@@ -60,10 +61,10 @@ class Comparison:
 
     def value(self, label: str, measure: str) -> str:
         """One estimate, spelled as in the table."""
-        return _wording(measure).spell(self._estimates(measure)[label].value)
+        return _wording(measure).spell(self._estimate(label, measure).value)
 
-    def ranking(self, measure: str) -> str:
-        """A sentence on which set-up does best, and which others it clearly beats."""
+    def ranking(self, measure: str, *, brief: bool = False) -> str:
+        """A sentence on the best set-up and those it clearly beats; if brief, only the worst."""
         _, noun, spell, more_is_better = _wording(measure)
         estimates = self._estimates(measure)
         order = sorted(estimates, key=lambda label: estimates[label].value, reverse=more_is_better)
@@ -72,15 +73,17 @@ class Comparison:
         behind = [
             label
             for label in order
-            if all(estimates[leader].clearly_differs(estimates[label]) for leader in leaders)
+            if all(self._differ(leader, label, measure) for leader in leaders)
         ]
         if math.isinf(best.value):
-            return f"In no case do more than half of the runs reach {GOAL}."
+            return NEVER
         if not behind:
             first, last = spell(best.value), spell(estimates[order[-1]].value)
             spread = f"{first} throughout" if first == last else f"from {first} to {last}"
             return f"There is no clear difference in {noun} ({spread})."
         close = [label for label in order if label not in leaders + behind]
+        if brief:
+            behind, close = behind[-1:], []
         return (
             f"{noun.capitalize()} is {'highest' if more_is_better else 'lowest'} with "
             f"{listed(leaders)} ({spell(best.value)}) and clearly "
@@ -103,12 +106,14 @@ class Comparison:
                 if (labels := self.clearly(direction, name, than=baseline))
             ]
             if changes:
-                value = self._estimates(name)[baseline].value
+                value = self._estimate(baseline, name).value
                 base = spell(value) if math.isfinite(value) else "more than were played"
                 sentences.append(
                     f"{noun.capitalize()} is {base} with {baseline}; it is clearly "
                     f"{', and '.join(changes)}."
                 )
+            elif all(math.isinf(estimate.value) for estimate in self._estimates(name).values()):
+                sentences.append(NEVER)
             else:
                 level.append(noun)
         if level:
@@ -117,17 +122,25 @@ class Comparison:
 
     def clearly(self, direction: str, measure: str, *, than: str) -> list[str]:
         """The set-ups whose interval lies wholly "higher" or "lower" than that of `than`."""
-        estimates = self._estimates(measure)
-        for word, known in ((than, list(estimates)), (direction, ["higher", "lower"])):
-            if word not in known:
-                raise InputError(f"The comparison knows no {word!r}. {suggestion(word, known)}")
-        base = estimates[than]
+        if direction not in ("higher", "lower"):
+            raise InputError(f'The direction is "higher" or "lower", not {direction!r}.')
+        base = self._estimate(than, measure)
         return [
             label
-            for label, estimate in estimates.items()
-            if estimate.clearly_differs(base)
+            for label, estimate in self._estimates(measure).items()
+            if self._differ(label, than, measure)
             and (estimate.value > base.value) == (direction == "higher")
         ]
+
+    def _differ(self, one: str, other: str, measure: str) -> bool:
+        """A difference too small to show in print is none."""
+        apart = self._estimate(one, measure).clearly_differs(self._estimate(other, measure))
+        return apart and self.value(one, measure) != self.value(other, measure)
+
+    def _estimate(self, label: str, measure: str) -> Estimate:
+        if (label := str(label)) not in self._outcomes:
+            raise InputError(f"No set-up is called {label}. {suggestion(label, self._outcomes)}")
+        return self._estimates(measure)[label]
 
     def _estimates(self, measure: str) -> dict[str, Estimate]:
         _wording(measure)
@@ -142,9 +155,12 @@ class Comparison:
 
 def compare(setups: Mapping[str, Settings], seeds: int) -> Comparison:
     """Train each labelled set-up on this many seeds, counting up from its own."""
+    check_labelled(setups, Settings)
     if not SEEDS.accepts(seeds):
         raise InputError(f"seeds must be {SEEDS.allowed}, not {seeds!r}.")
-    return Comparison({label: _outcome(settings, int(seeds)) for label, settings in setups.items()})
+    return Comparison(
+        {str(label): _outcome(settings, int(seeds)) for label, settings in setups.items()}
+    )
 
 
 @lru_cache(maxsize=32)  # Part 1's set-up is the baseline of most comparisons
@@ -154,6 +170,7 @@ def _outcome(settings: Settings, seeds: int) -> Outcome:
 
 def plot_measures(groups: Mapping[str, Comparison]) -> Figure:
     """Speed, score and share unbeatable, for labelled comparisons of the same set-ups."""
+    check_labelled(groups, Comparison)
     headings = {name: MEASURES[name].heading for name in USUAL}
     return comparisons.plot_measures({k: v._outcomes for k, v in groups.items()}, headings)
 

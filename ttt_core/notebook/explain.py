@@ -5,6 +5,7 @@ from itertools import accumulate, product
 
 import numpy as np
 
+from ttt_core.errors import InputError
 from ttt_core.game.board import Board
 from ttt_core.game.judge import grade, references
 from ttt_core.game.positions import START, X, boards, game, index
@@ -14,7 +15,7 @@ from ttt_core.learning.q_learning import epsilon_greedy, max_q, pick
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.training import Run, epsilon_schedule, learn, opponent_moves
 from ttt_core.learning.update import update
-from ttt_core.notebook.wording import count, signed
+from ttt_core.wording import count, signed
 
 
 def explain_schedule(settings: Settings) -> str:
@@ -54,8 +55,8 @@ def explain_progress(run: Run) -> str:
     if lapses := int((~safe[first:]).sum()):
         last = int(np.flatnonzero(~safe)[-1])
         return (
-            f"{text}. It loses that property again in {lapses:,} of the later epochs, "
-            f"for the last time in epoch {last:,}."
+            f"{text}. It can be beaten at the end of {lapses:,} of the later epochs, "
+            f"the last of them epoch {last:,}."
         )
     return text + (" and stays so." if first < len(safe) - 1 else ", the last one.")
 
@@ -82,7 +83,11 @@ def explain_verdict(run: Run) -> str:
 
 def explain_loss(moves: tuple[int, ...]) -> str:
     """Where a lost game was lost, and what that move is worth against a random opponent."""
-    played = [index()[board.cells] for board in accumulate(moves, Board.play, initial=Board())]
+    played = [
+        index()[board.cells] for board in accumulate(moves or (), Board.play, initial=Board())
+    ]
+    if boards()[played[-1]].winner is None:
+        raise InputError(f"Nobody has lost after the moves {moves}.")
     # The loser's turns, latest first. The mistake is the last one at which it was not yet lost.
     turn = next(n for n in range(len(moves) - 2, -1, -2) if np.nanmax(move_results()[played[n]]))
     position, move = played[turn], moves[turn]

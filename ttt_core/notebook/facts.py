@@ -8,7 +8,7 @@ import pandas as pd
 from ttt_core.game.judge import references
 from ttt_core.game.positions import START, boards, entries, game, is_legal
 from ttt_core.learning.settings import Settings
-from ttt_core.notebook.wording import signed
+from ttt_core.wording import signed
 
 
 def counts() -> dict[str, int]:

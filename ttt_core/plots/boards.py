@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 
 from ttt_core.errors import InputError
-from ttt_core.game.board import LINES, Board
+from ttt_core.game.board import Board
 from ttt_core.learning.agent import Agent
 from ttt_core.plots.style import BLUE, GREY, INK, ORANGE, WIDTH, new_figure
 
@@ -29,7 +29,7 @@ def draw_boards(
 
 def draw_q_values(agent: Agent, boards: Sequence[Board]) -> Figure:
     """Each legal move's Q-value on its square, with the agent's choices shaded and in bold."""
-    figure, panels = _panels(boards, [f"{board.to_move} to move" for board in boards], WIDTH / 4)
+    figure, panels = _panels(boards, None, WIDTH / 4)
     for axes, board in zip(panels, boards, strict=True):
         values, chosen = agent.q_values(board), agent.probabilities(board) > 0
         for square in board.legal_moves:
@@ -58,13 +58,19 @@ def draw_game(moves: Sequence[int]) -> Figure:
 
 
 def _panels(
-    boards: Sequence[Board], titles: Sequence[str], largest: float
+    boards: Sequence[Board], titles: Sequence[str] | None, largest: float
 ) -> tuple[Figure, list[Axes]]:
-    """Draw each board on axes of its own, at most `largest` inches wide."""
-    if not boards or not all(isinstance(board, Board) for board in boards):
+    """Draw each board on axes of its own, at most `largest` inches wide. None titles the turn."""
+    if (
+        not isinstance(boards, Sequence)
+        or not boards
+        or not all(isinstance(board, Board) for board in boards)
+    ):
         raise InputError("Give a list of one or more boards to draw.")
-    columns = min(len(boards), 9 if largest <= 1 else 4)
-    rows, side = math.ceil(len(boards) / columns), min(largest, WIDTH / columns)
+    titles = [f"{board.to_move} to move" for board in boards] if titles is None else titles
+    rows = math.ceil(len(boards) / (9 if largest <= 1 else 4))
+    columns = math.ceil(len(boards) / rows)
+    side = min(largest, WIDTH / columns)
     figure = new_figure(rows * (side + (0.18 if titles else 0)), columns * side)
     panels = [figure.add_subplot(rows, columns, n + 1) for n in range(len(boards))]
     for axes, board in zip(panels, boards, strict=True):
@@ -86,11 +92,10 @@ def _draw(axes: Axes, board: Board, weight: float) -> None:
                 axes.plot([x - 0.24, x + 0.24], [y - tilt, y + tilt], color=BLUE, linewidth=weight)
         elif mark == "O":
             axes.add_patch(Circle((x, y), 0.28, fill=False, color=ORANGE, linewidth=weight))
-    for line in LINES:
-        if all(board.cells[square] == board.winner for square in line):
-            (x1, y1), (x2, y2) = _centre(line[0]), _centre(line[2])
-            dx, dy = (x2 - x1) * 0.2, (y2 - y1) * 0.2
-            axes.plot([x1 - dx, x2 + dx], [y1 - dy, y2 + dy], color=INK, linewidth=1.1)
+    for first, _, last in board.winning_lines:
+        (x1, y1), (x2, y2) = _centre(first), _centre(last)
+        dx, dy = (x2 - x1) * 0.2, (y2 - y1) * 0.2
+        axes.plot([x1 - dx, x2 + dx], [y1 - dy, y2 + dy], color=INK, linewidth=1.1)
 
 
 def _shade(axes: Axes, square: int) -> None:

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from ttt_core.errors import check_labelled
 from ttt_core.game.judge import references
 from ttt_core.learning.training import Run
 from ttt_core.plots.style import BLUE, INK, ORANGE, new_figure
@@ -14,6 +15,7 @@ from ttt_core.plots.style import BLUE, INK, ORANGE, new_figure
 
 def plot_scores(runs: Mapping[str, Run]) -> Figure:
     """The brief's plot, the test games' score against the epoch, with a titled panel per run."""
+    check_labelled(runs, Run)
     columns = min(2, len(runs))
     rows = math.ceil(len(runs) / columns)
     figure = new_figure(0.9 + 1.7 * rows)

@@ -1,16 +1,17 @@
 """`ttt report`: check the settings, run the notebooks, export them, and only then write files."""
 
 from base64 import b64decode
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 
 from ttt_core.errors import InputError
 from ttt_core.files import SETTINGS_FILE
-from ttt_core.learning.settings_file import load_file
+from ttt_core.learning.settings_file import SettingsFile, load_file
 from ttt_core.report import outputs
 from ttt_core.report.cells import is_empty_discussion
 from ttt_core.report.execute import execute, read_notebook
@@ -21,23 +22,26 @@ from ttt_core.report.watch import check_one_agent
 
 @dataclass(frozen=True)
 class Built:
+    settings: SettingsFile
+    notebooks: dict[Path, NotebookNode]  # executed
+    images: list[Path]  # the files that their Markdown shows
     figures: int
-    notes: list[str]
+    games: int | None  # of the author's ten; None if no notebook reports them
+    empty_discussions: list[str]
     misspellings: list[str]
+    notes: list[str]
 
 
 def build(project: Path, tell: Callable[[str], None] = print) -> Built:
-    about = load_file(project / SETTINGS_FILE).report
-    folder = project / "notebooks"
-    found = {path: read_notebook(path) for path in sorted(folder.glob("[!._]*.ipynb"))}
-    # JupyterLab's scratch notebooks and copies would otherwise end up in the report.
-    drafts = [path for path in found if not path.name[0].isdigit() or "-Copy" in path.name]
-    notebooks = {p: nb for p, nb in found.items() if p not in drafts and _part(nb) in about.parts}
+    settings, folder = load_file(project / SETTINGS_FILE), project / "notebooks"
+    about, paths = settings.report, sorted(folder.glob("[!.]*.ipynb"))
+    found = {path: read_notebook(path) for path in paths if not is_draft(path)}
+    notebooks = {path: nb for path, nb in found.items() if _part(nb) in about.parts}
     if not notebooks:
         raise InputError(f"There are no notebooks such as 01_game.ipynb in {folder}.")
 
     execute(notebooks, tell)
-    check_one_agent(notebooks.values())
+    check_one_agent(notebooks.values(), settings.training)
 
     tell("Typesetting")
     cells = [cell for notebook in notebooks.values() for cell in notebook.cells]
@@ -49,24 +53,45 @@ def build(project: Path, tell: Callable[[str], None] = print) -> Built:
     typos = misspellings(document, about, project / WORD_LIST)
     outputs.publish(project, pdf, resources["html"], figures)
 
-    notes = list(document.notes)
-    notes += [f"{p.name} is left out: name it like 07_mine.ipynb to have it in." for p in drafts]
-    if not about.author:
-        notes.append(f"The title page has no author yet. Add your name to {SETTINGS_FILE}.")
-    if empty := [cell.metadata.ttt_place for cell in cells if is_empty_discussion(cell)]:
-        notes.append(f"Your own discussion is still to be written in {'; '.join(empty)}.")
-    return Built(len(figures) // 2, notes, typos)
+    told = [ours for ours, _ in _marked_outputs(cells)]
+    notes = [*document.notes, *(note for ours in told for note in ours.get("notes", ()))]
+    notes += [
+        f"{path.name} is left out. To have it in, name it like 07_mine.ipynb."
+        for path in paths
+        if is_draft(path)
+    ]
+    return Built(
+        settings=settings,
+        notebooks=notebooks,
+        images=resources["images"],
+        figures=len(figures) // 2,
+        games=next((ours["games"] for ours in told if "games" in ours), None),
+        empty_discussions=[cell.metadata.ttt_place for cell in cells if is_empty_discussion(cell)],
+        misspellings=typos,
+        notes=notes,
+    )
+
+
+def is_draft(notebook: Path) -> bool:
+    """JupyterLab's scratch notebooks and copies would otherwise end up in the report."""
+    return not notebook.name[0].isdigit() or "-Copy" in notebook.name
 
 
 def _part(notebook: NotebookNode) -> int:
     return int(notebook.metadata.get("ttt", {}).get("part", 1))
 
 
-def _figures(cells: list[NotebookNode]) -> dict[str, bytes]:
-    """The files of the figures that were shown with `notebook.figure`."""
-    files = {}
+def _marked_outputs(cells: list[NotebookNode]) -> Iterator[tuple[dict[str, Any], NotebookNode]]:
+    """What the helpers in `ttt_core.notebook` have told the build, and the output that it is on."""
     for output in (output for cell in cells for output in cell.get("outputs", ())):
-        if name := output.get("metadata", {}).get("ttt", {}).get("figure"):
+        if ours := output.get("metadata", {}).get("ttt"):
+            yield ours, output
+
+
+def _figures(cells: list[NotebookNode]) -> dict[str, bytes]:
+    files = {}
+    for ours, output in _marked_outputs(cells):
+        if name := ours.get("figure"):
             files[f"{name}.png"] = b64decode(output.data["image/png"])
             files[f"{name}.svg"] = output.data["image/svg+xml"].encode()
     return files

@@ -9,6 +9,7 @@ from traitlets import default
 
 from ttt_core.learning.settings_file import Report
 from ttt_core.report.document import assemble
+from ttt_core.report.images import Images
 from ttt_core.report.typeset import typeset
 
 
@@ -16,7 +17,7 @@ class ReportExporter(Exporter):
     """Also works on a single notebook: `jupyter nbconvert --execute --to ttt-pdf NOTEBOOK`.
 
     `resources["report"]`, the [report] settings, marks the notebook as a whole report, in which
-    every link must lead somewhere. The resources gain "html" and "document".
+    every link must lead somewhere. The resources gain "html", "document" and "images".
     """
 
     output_mimetype = "application/pdf"
@@ -31,13 +32,14 @@ class ReportExporter(Exporter):
         notebook, resources = super().from_notebook_node(nb, resources, **kw)
         source, about = resources["metadata"], resources.get("report")
         document = assemble(notebook.cells)
+        images = Images(Path(source.get("path") or "."))
         pdf, resources["html"] = typeset(
             document,
             about or Report(title=source.get("name") or "Notebook"),
-            Path(source.get("path") or "."),
+            images,
             strict_links=about is not None,
         )
-        resources["document"] = document
+        resources["document"], resources["images"] = document, images.sources
         if about is None:
             for note in document.notes:
                 self.log.warning(note)

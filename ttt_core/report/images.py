@@ -1,6 +1,7 @@
 """The images of a report, gathered for Typst from data URLs and from files."""
 
 import io
+import os
 import re
 from base64 import b64decode
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from ttt_core.errors import InputError
 class Images:
     folder: Path  # where relative paths start
     files: dict[str, bytes] = field(default_factory=dict)
+    sources: list[Path] = field(default_factory=list)  # those that were read from disk
 
     def add(self, source: str) -> tuple[str, float]:
         """Take in an image. Return its new file name and its natural width in points."""
@@ -39,7 +41,8 @@ class Images:
         if re.match("(https?:)?//", source):
             raise InputError(f"The report is built offline. Save {source} beside the notebook.")
         try:
-            return (self.folder / unquote(source)).read_bytes()
+            self.sources.append(Path(os.path.normpath(self.folder / unquote(source))))
+            return self.sources[-1].read_bytes()
         except OSError as error:
             raise InputError(f"Can't read the image {unquote(source)}: {error.strerror}.") from None
 

@@ -29,10 +29,9 @@ class Line:
 
 
 def typeset(
-    document: Document, about: Report, folder: Path, *, strict_links: bool
+    document: Document, about: Report, images: Images, *, strict_links: bool
 ) -> tuple[bytes, str]:
-    """The PDF and the HTML. Image paths start from `folder`."""
-    images = Images(folder)
+    """The PDF and the HTML."""
     lines = _source(document, about, Writer(document, images, strict_links=strict_links))
     with tempfile.TemporaryDirectory() as scratch:
         templates = {path.name: path.read_bytes() for path in (*HERE.glob("template.*"), *FONTS)}

@@ -1,7 +1,7 @@
 """One report, one agent. Notebooks keep Part 1 in the variables `settings` and `run`.
 
 The build loads this module into each kernel, where it shows those settings after every cell, and
-afterwards compares what it showed.
+afterwards compares them with settings.toml, whose agent is the one that is played and handed in.
 """
 
 from collections.abc import Iterable, Iterator
@@ -27,15 +27,15 @@ def load_ipython_extension(shell: Any) -> None:
     shell.events.register("post_run_cell", publish)
 
 
-def check_one_agent(notebooks: Iterable["NotebookNode"]) -> None:
-    """Take the shown settings out of executed notebooks, and refuse them if they differ."""
+def check_one_agent(notebooks: Iterable["NotebookNode"], part_1: Settings) -> None:
+    """Take the shown settings out of executed notebooks, and refuse any but Part 1's."""
     seen = [sighting for notebook in notebooks for sighting in _take_sightings(notebook)]
+    first = asdict(part_1)
     for place, values in seen:
-        first_place, first = seen[0]
         if keys := [key for key in values if values[key] != first[key]]:
             here, there = (", ".join(f"{k} = {v[k]}" for k in keys) for v in (values, first))
             raise InputError(
-                f"The report would describe two agents: {place} has {here}, but {first_place} "
+                f"The report would describe two agents: {place} has {here}, but settings.toml "
                 f"has {there}.\nChange Part 1 in settings.toml, and give side experiments names "
                 "other than `settings` and `run`."
             )

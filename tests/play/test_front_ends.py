@@ -1,0 +1,95 @@
+"""The widgets without a browser, and the terminal."""
+
+import io
+import tomllib
+from html import unescape
+
+import ttt_core as ttt
+from ttt_core.cli import main
+from ttt_core.play.board_widget import BoardWidget
+from ttt_core.play.lab_widget import LabWidget
+from ttt_core.play.log import GameLog
+
+EVERY_SQUARE = "".join(f"{n}\n" for n in range(9))
+
+
+def test_stray_clicks_do_nothing(match):
+    board = BoardWidget(match)
+    for square in board.squares * 2:
+        square.click()
+        square.click()
+    assert len(match.log.read().records) == 1
+    assert board.errors.value == "" and "recorded: game 1 of 10" in board.status.value
+    names = [square.tooltip for square in board.squares]
+    assert sum("wins" in name for name in names) == 3
+    assert "last move" in names[match.game.moves[-1]]
+
+
+def test_errors_show_and_the_controls_stay_true(project, match):
+    (project / "<b>.npz").write_text("not an agent")
+    board = BoardWidget(match)
+    board.new_game.click()
+    board.squares[4].click()
+    board.opponent.value = "saved <b>.npz"
+    assert "&lt;b&gt;.npz: it is damaged" in board.errors.value
+    assert (board.opponent.value, len(match.game.moves)) == ("Part 1 agent", 2)
+    board.opponent.value = "random"
+    assert board.errors.value == "" and "practice, because" in board.status.value
+
+
+def test_a_new_ten_needs_a_second_click(match, finish):
+    finish(match)
+    board = BoardWidget(match)
+    board.new_ten.click()
+    assert len(match.ten) == 1 and board.question.layout.display is None
+    board.confirm.click()
+    assert match.ten == [] and board.question.layout.display == "none"
+
+
+def test_the_lab(project):
+    lab = LabWidget(project, ttt.Settings(reward_loss=-99))
+    before = lab.curve.value
+    lab.controls["discount"].value = 0.1 + 0.2
+    lab.controls["learning_rate"].value = 0
+    assert lab.curve.value != before
+    assert "It can be beaten" in lab.verdict.value and "0.5000" in lab.verdict.value
+    lab.show_toml.click()
+    shown = tomllib.loads(unescape(lab.toml.value.split("<pre>")[1].removesuffix("</pre>")))
+    assert ttt.Settings(**shown["training"]) == ttt.Settings(
+        reward_loss=-99, discount=0.3, learning_rate=0
+    )
+    lab.play.click()
+    assert lab.board.view in lab.view.children
+    assert lab.board.match.standing == "practice, because this is not the Part 1 agent"
+    assert lab.errors.value == ""
+
+
+def typed(text, monkeypatch, *options):
+    monkeypatch.setattr("sys.stdin", io.StringIO(text))
+    return main(["play", *options])
+
+
+def test_the_terminal_plays_into_the_same_log(project, match, finish, monkeypatch, capsys):
+    finish(match)
+    assert typed(f"what\n9\n{EVERY_SQUARE}\nv\n{EVERY_SQUARE}t\ny\nq\n", monkeypatch) == 0
+    said = capsys.readouterr().out
+    assert all(x in said for x in ("counts: game 2 of 10", "0 to 8", "practice, because", "Q 0."))
+    records = GameLog(project).read().records
+    assert [(bool(r.moves), r.helped) for r in records] == [(1, 0), (1, 0), (1, 1), (0, 0)]
+
+
+def test_the_terminal_takes_a_seat_and_an_opponent(project, run, monkeypatch):
+    run.agent.save("mine.npz")
+    for opponent in ("epoch 2", "mine.npz"):
+        assert typed(EVERY_SQUARE, monkeypatch, "--seat", "O", "--opponent", opponent) == 0
+    records = GameLog(project).read().records
+    assert [(r.seat, r.opponent) for r in records] == [("O", "epoch 2"), ("O", "Part 1 agent")]
+
+
+def test_the_terminal_prints_a_game_that_it_cannot_save(project, monkeypatch, capsys):
+    (project / "report").write_text("a file in the folder's place")
+    assert typed(f"{EVERY_SQUARE}q\nn\n", monkeypatch) == 1
+    (project / "report").unlink()
+    (project / "report").mkdir()
+    (project / "report" / "games.csv").write_text(capsys.readouterr().out.split("yourself:")[1])
+    assert len(GameLog(project).read().records) == 1

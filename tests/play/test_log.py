@@ -1,0 +1,171 @@
+import csv
+import errno
+import io
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ttt_core import Board, InputError
+from ttt_core.play.log import GameLog
+from ttt_core.play.records import Record, attempts
+
+SAMPLE = (Path(__file__).parents[1] / "samples" / "games-1.csv").read_text()
+AGENT = "v1-0123456789ab"
+GAME = Record("a script", AGENT, "X", (0, 3, 1, 4, 2))
+
+
+@pytest.fixture(scope="module")
+def log_with(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("log")
+    (folder / "report").mkdir()
+
+    def log_with(content):
+        log = GameLog(folder)
+        log.path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return log
+
+    return log_with
+
+
+def append(log, record=GAME):
+    log.add(replace(record))
+    log.save()
+
+
+def timeless(log):
+    return [replace(record, time="") for record in log.read().records]
+
+
+def test_the_first_format(log_with):
+    contents = log_with(SAMPLE).read()
+    assert contents.problems == []
+    assert [[game.result for game in ten] for ten in attempts(contents.records, AGENT)] == [
+        ["win"], ["draw"],
+    ]  # fmt: skip
+
+
+@given(st.permutations(range(9)), st.sampled_from("XO"), st.booleans(), st.text(max_size=9))
+def test_any_game_comes_back(log_with, order, seat, helped, name):
+    board, moves = Board(), ()
+    while not board.is_over:
+        moves += (order[len(moves)],)
+        board = board.play(moves[-1])
+    log = log_with("")
+    append(log, Record(name, AGENT, seat, moves, helped))
+    (game,) = log.read().records
+    assert (game.seat, game.moves, game.helped) == (seat, moves, helped)
+    assert not game.opponent.startswith(("=", "+", "-", "@"))
+
+
+@given(
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from(",;\t"),
+    st.sampled_from([str, str.upper, str.lower, " {} ".format]),
+    st.sampled_from(["13.01.2000 10:00", "1/13/00 10:00 AM", "36538,4166", ""]),
+    st.permutations(range(9)),
+    st.permutations(range(4)),
+    st.booleans(),
+)
+def test_a_spreadsheets_copy_reads_the_same_and_can_be_appended_to(
+    log_with, encoding, end, separator, respell, date, columns, order, untidy
+):
+    clean = log_with(SAMPLE)
+    append(clean)
+    expected = timeless(clean)
+    head, *rows = csv.reader(SAMPLE.splitlines())
+    rows = [[row[0], date, *row[2:], 'é, "so";\non'] for row in (rows[n] for n in order)]
+    table = [[respell(row[n]) for n in columns] for row in ([*head, "notes"], *rows)]
+    if untidy:
+        table = [["My games"], [], table[0], [""] * 9, *table[1:], []]
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator=end).writerows(table)
+    saved = (text.getvalue() if untidy else text.getvalue().removesuffix(end)).encode(encoding)
+    log = log_with(saved)
+    append(log)
+    assert log.path.read_bytes().startswith(saved)
+    assert log.read().problems == []
+    assert [replace(r, opponent="") for r in timeless(log)] == [
+        replace(r, opponent="") for r in expected
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (",win,", ",draw,", "says draw, but its moves give a win"),
+        ("X2,win", "X3,win", "that square is taken"),
+        ("X2,win", "X2 O5,win", "game is over"),
+        (" X2,win", ",win", "stop before"),
+        ("X2,win", "O2,win", "take turns"),
+        ("X2,win", "X9,win", "moves column"),
+        ("win,no", "win,", "helped column"),
+        ("1,2000", '"1,2000', "number column"),
+    ],
+)
+def test_a_bad_row_is_named_and_left_out(log_with, old, new, cause):
+    contents = log_with(SAMPLE.replace(old, new, 1)).read()
+    (problem,) = contents.problems
+    assert "line 2" in problem and cause in problem
+    assert [record.number for record in contents.records] == [2, 3, 4]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_row_cut_off_anywhere_costs_no_other_game(log_with, encoding):
+    whole, start = SAMPLE.encode(encoding), len(SAMPLE[: SAMPLE.index("4,2000")].encode(encoding))
+    last = timeless(log_with(whole))[-1]
+    for length in range(start, len(whole)):
+        log = log_with(whole[:length])
+        append(log)
+        records = [record for record in timeless(log) if record != last]
+        assert [record.result for record in records] == ["win", "loss", "new ten", "win"]
+
+
+def test_a_failed_write_is_taken_back_and_tried_again(log_with, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    log = log_with(SAMPLE)
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="No space left"):
+        patch.setattr(os, "fsync", full)
+        append(log)
+    assert log.path.read_text() == SAMPLE
+    log.save()
+    assert [record.number for record in log.read().records] == [1, 2, 3, 4, 5]
+
+
+def test_a_file_that_is_no_log_is_never_written_to(log_with):
+    log = log_with(SAMPLE.replace("moves", "steps"))
+    with pytest.raises(InputError, match="no heading row with the columns moves"):
+        append(log)
+    assert log.unsaved and log.path.read_text() == SAMPLE.replace("moves", "steps")
+
+
+def test_two_processes_at_once_lose_nothing(project):
+    code = f"""
+from pathlib import Path
+from ttt_core.play.log import GameLog, Record
+log = GameLog(Path.cwd())
+print(flush=True), input()
+for _ in range(60):
+    log.add({GAME!r})
+    log.save()
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    writers = [subprocess.Popen([sys.executable, "-c", code], **pipes) for _ in range(2)]
+    for writer in writers:
+        writer.stdout.readline()
+    for writer in writers:
+        print(file=io.TextIOWrapper(writer.stdin), flush=True)
+    assert [writer.wait(60) for writer in writers] == [0, 0]
+    contents = GameLog(project).read()
+    assert ([record.number for record in contents.records], contents.problems) == (
+        [*range(1, 121)],
+        [],
+    )

@@ -1,0 +1,1 @@
+"""Playing an agent: the match, the log of games, the widgets and the terminal game."""

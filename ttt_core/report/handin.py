@@ -1,0 +1,81 @@
+"""`ttt handin`: one zip with the report and all that it takes to build it again."""
+
+import copy
+import io
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from pypdf import PdfReader
+
+from ttt_core.errors import InputError
+from ttt_core.files import SETTINGS_FILE, write_files
+from ttt_core.learning.training import train
+from ttt_core.play.log import AGENTS, LOG
+from ttt_core.report.build import Built, is_draft
+from ttt_core.report.outputs import PDF
+from ttt_core.wording import count
+
+ZIP = Path("report", "handin.zip")
+PACKED = (
+    PDF, LOG, AGENTS, SETTINGS_FILE, "words.txt", "notebooks", "figures", "ttt_core", "tests",
+    "docs", "README.md", "Makefile", "pyproject.toml", "requirements.txt", "requirements-dev.txt",
+)  # fmt: skip
+NEVER_PACKED = {"studies", "__pycache__", ".ipynb_checkpoints", ".DS_Store"}
+
+
+def pack(project: Path, built: Built) -> None:
+    try:
+        files = {path: path.read_bytes() for path in _sources(project, built)}
+    except OSError as error:
+        raise InputError(f"Can't read {error.filename}: {error.strerror}.") from None
+    files |= {path: _executed(notebook) for path, notebook in built.notebooks.items()}
+    with tempfile.TemporaryDirectory() as scratch:
+        train(built.settings.training).agent.save(saved := Path(scratch, "agent.npz"))
+        files[project / saved.name] = saved.read_bytes()
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as packed:
+        for path, content in sorted(files.items()):
+            member = zipfile.ZipInfo(f"{ZIP.stem}/{path.relative_to(project).as_posix()}")
+            member.external_attr = 0o100644 << 16
+            packed.writestr(member, content, zipfile.ZIP_DEFLATED)
+    write_files({project / ZIP: archive.getvalue()})
+
+
+def checklist(project: Path, built: Built) -> list[tuple[bool, str]]:
+    """Whether each item is done, and its line."""
+    author, games, empty = built.settings.report.author, built.games or 0, built.empty_discussions
+    typos, pdf = len(built.misspellings), PdfReader(project / PDF)
+    return [
+        (bool(author), f"Author: {author or f'missing; add your name to {SETTINGS_FILE}'}"),
+        (
+            games == 10,
+            f"Games: {games} of 10 recorded" + "; run make play or ttt play" * (games < 10),
+        ),
+        (not typos, f"Spelling: {count(typos, 'unknown word')}" + ", listed above" * bool(typos)),
+        (not empty, f"Discussions: {'empty in ' + '; '.join(empty) if empty else 'none is empty'}"),
+        (True, f"Pages: {len(pdf.pages)}, appendices included; check your course's limit"),
+    ]
+
+
+def _sources(project: Path, built: Built) -> Iterator[Path]:
+    for start in (project / name for name in PACKED):
+        for path in (start, *start.rglob("*")):
+            is_scratch = path.suffix == ".ipynb" and is_draft(path)
+            wanted = not NEVER_PACKED & set(path.relative_to(project).parts) and not is_scratch
+            if wanted and path.is_file():
+                yield path
+    for image in built.images:
+        if not image.is_relative_to(project):
+            raise InputError(f"The image {image} can't be handed in. Move it into the project.")
+        yield image
+
+
+def _executed(notebook: NotebookNode) -> bytes:
+    notebook = copy.deepcopy(notebook)
+    for cell in notebook.cells:
+        del cell.metadata["ttt_place"]
+    return str(nbformat.writes(notebook)).encode()

@@ -1,0 +1,77 @@
+"""CSV files as spreadsheets save them: any separator, column order, letter case or title rows."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ttt_core.errors import InputError
+from ttt_core.files import read_text
+
+SEPARATORS = ",;\t|"
+LARGEST_FILE = 50_000_000  # bytes
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[str]  # in lower case
+    separator: str
+    rows: Mapping[int, Mapping[str, str]]  # by line number, counting from 1
+
+    def line(self, values: Mapping[str, object]) -> str:
+        """A further row, in this table's own layout, without a line end."""
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=self.separator, lineterminator="")
+        writer.writerow(values.get(column, "") for column in self.columns)
+        return text.getvalue()
+
+
+def read_table(path: Path, required: Iterable[str]) -> Table | None:
+    """The rows below the first line that names the required columns; None if the file is blank."""
+    if path.is_file() and path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"{path.name} is larger than the limit of {LARGEST_FILE:,} bytes.")
+    # Our own values are ASCII, so a legacy code page can only affect someone's notes.
+    lines = read_text(path, errors="replace").split("\n")
+    wanted = list(required)
+    nearest: list[str] = wanted
+    for at, line in enumerate(lines):
+        for separator in SEPARATORS:
+            columns = [name.lower() for name in _cells(line, separator)]
+            missing = [name for name in wanted if name not in columns]
+            nearest = min(nearest, missing, key=len)
+            if missing:
+                continue
+            if twice := [name for name in wanted if columns.count(name) > 1]:
+                raise InputError(f"{path.name}, line {at + 1}: two columns are called {twice[0]}.")
+            rows = {
+                number: dict(zip(columns, cells, strict=False))
+                for number, cells in _rows(lines, at + 1, separator, len(columns))
+                if any(cells) and [cell.lower() for cell in cells] != columns
+            }
+            return Table(columns, separator, rows)
+    if "".join(lines).strip():
+        raise InputError(f"{path.name} has no heading row with the columns {', '.join(nearest)}.")
+    return None
+
+
+def _rows(lines: list[str], at: int, separator: str, width: int) -> Iterator[tuple[int, list[str]]]:
+    """Each row and its line number. A cell with line breaks is believed only if it closes soon and
+    gives a whole row, so that a stray quotation mark can't swallow the rows after it."""
+    while at < len(lines):
+        cells, length = _cells(lines[at], separator), 1
+        if lines[at].count('"') % 2:
+            odd = (n for n, line in enumerate(lines[at + 1 : at + 20], 2) if line.count('"') % 2)
+            span = next(odd, 1)
+            if len(joined := _cells(" ".join(lines[at : at + span]), separator)) == width:
+                cells, length = joined, span
+        yield at + 1, cells
+        at += length
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:  # such as a gigantic field
+        cells = [line]
+    return [cell.strip() for cell in cells]
