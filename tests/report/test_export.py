@@ -144,7 +144,7 @@ def test_tex(tex, expected):
     def plain(text):
         return re.sub(r"[\s\ufe00\ufe01]", "", text)
 
-    math = Exported(f"$${tex}$$").html.math
+    math = Exported(f"${tex}$ and $${tex}$$").html.math
     spelled = math.text.replace("d", "d" if 'mathvariant="normal"' in str(math) else "𝑑")
     assert plain(spelled) == plain(expected)
 
@@ -187,13 +187,15 @@ def test_what_cannot_be_printed_names_its_cell(cell, cause):
     ("markdown", "formulas"),
     [
         (r"A 3$\times$3 board, $\eta=$0.1", ["×", "𝜂="]),
-        ("$5 or $6, $5-$6, and $x$", ["𝑥"]),
+        ("$5 or $6, $5-$6, in $, it is $7, and $x$", ["𝑥"]),
         ("$ x $ and $2 + 2 $", ["𝑥", "2+2"]),
-        (r"\(x_1\), \\(y\\), \[z^2\], but \[1\] and \(a\) \[2\]", ["𝑥1", "𝑦", "𝑧2"]),
+        (r"\(x_1\), \\(y\\), \[z^2\], but \[1\] and \(a\) \[2\]", ["𝑥1", "𝑦"]),
     ],
 )
 def test_what_is_a_formula(markdown, formulas):
-    assert [math.text for math in Exported(markdown).html("math")] == formulas
+    html = Exported(markdown).html
+    assert [math.text for math in html("math")] == formulas
+    assert len(html.select(".equation svg")) == markdown.count("z^2")
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from mdit_py_plugins.dollarmath.index import math_block_dollar
 
 from ttt_core.errors import InputError
 
-PRICE = re.compile(r"\$(?=\d[^$\\=^_+]*(\s\$|[-–/]\$\d))")  # as in "$5 or $6" and "$5-$6"
+# Dollar signs that open no formula, as in "$5 or $6", "$5-$6" and "in $, it is $6".
+PRICE = re.compile(r"\$(?=\d[^$\\=^_+]*(\s\$|[-–/]\$\d)|[^$\\=]*\s\$\d)")
 # With one backslash, brackets may only be escaped text, unless there is TeX between them.
 BRACKETED = re.compile(
     r"(?s)\\\\([(\[])(.+?)\\\\[)\]]|\\([(\[])(?=[^\\^_=]*([\^_=]|\\[A-Za-z]))(.+?)\\[)\]]"

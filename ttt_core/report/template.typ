@@ -10,6 +10,7 @@
 #let paragraph(body, continues: false) = {
   if continues and not web { par(first-line-indent: 0pt, body) } else { par(body) }
 }
+#let drawn(body) = if web { box(html.frame(body)) } else { body }
 #let unbroken(body) = if web { body } else { box(body) }
 #let rule() = if web { html.hr() } else { line(length: 100%, stroke: 0.4pt) }
 #let uncaptioned(body) = if web { html.figure(body) } else { align(center, block(body)) }
@@ -119,10 +120,13 @@
 
 #let for-web(body) = {
   html.style(read("template.css"))
-  show math.equation.where(block: true): it => html.div(class: "equation", {
-    it
-    html.span(context counter(math.equation).display("(1)"))
-  })
+  // Displayed as drawings: without a math font, browsers don't stretch brackets or sums.
+  show math.equation.where(block: true): it => if it.numbering == none { it } else {
+    html.div(class: "equation", {
+      html.frame(math.equation(block: true, numbering: none, it.body))
+      html.span(context counter(math.equation).display(it.numbering))
+    })
+  }
   body
 }
 

@@ -28,6 +28,8 @@ STYLES = {
 }  # fmt: skip
 PLAIN = {"span", "font", "small", "big", "abbr", "a"}
 NUMBERED = {"Section", "Appendix", "Figure", "Table", "Listing", "Equation"}
+# What Typst leaves out of MathML, or browsers misplace, is drawn instead.
+BEYOND_MATHML = re.compile(r"\b(box|hide|text|overline|underline|hat|macron|tilde|arrow)\(")
 NUMBER = re.compile(r"[-−+]?[\d,.]+(e[-+]?\d+)?%?( \(.*\))?|not reached.*|NaN|\.\.\.|")
 
 
@@ -140,6 +142,8 @@ class Writer:
             return string(text.lstrip() if after_break else text)
         if node.name == "tex":
             formula = f"${tex.to_typst(node.text, display=False).strip()}$"
+            if BEYOND_MATHML.search(formula):
+                return f"drawn({formula})"
             return f"unbroken({formula})" if len(node.text) < 40 else formula
         if node.name in ("code", "kbd", "tt", "samp"):
             return f"raw({string(node.get_text())})"
