@@ -84,8 +84,12 @@ def _handin(_: argparse.Namespace) -> None:
     from ttt_core.report.handin import ZIP, checklist, pack
 
     project = _own_project()
-    built = _build(project)
-    pack(project, built)
+    try:
+        built = _build(project)
+        pack(project, built)
+    except InputError as error:
+        old = f" The {ZIP.as_posix()} there is from an earlier build." * (project / ZIP).exists()
+        raise InputError(f"{error}\nNo zip was written.{old}") from None
     print(f"\nWrote {ZIP.as_posix()}. Before you hand it in:")
     for done, line in checklist(project, built):
         print(f"  [{'x' if done else ' '}] {line}")
@@ -110,7 +114,7 @@ def _play(options: argparse.Namespace) -> int:
     """Play the agent in the terminal. The games go into the report, as on the board."""
     from ttt_core import load_agent
     from ttt_core.play.match import Match
-    from ttt_core.play.opponents import PART_1
+    from ttt_core.play.records import PART_1
     from ttt_core.play.terminal import play_in_terminal
 
     name, players = options.opponent or PART_1, {}

@@ -51,19 +51,24 @@ def read_table(path: Path, required: Iterable[str]) -> Table | None:
             }
             return Table(columns, separator, rows)
     if "".join(lines).strip():
-        raise InputError(f"{path.name} has no heading row with the columns {', '.join(nearest)}.")
+        raise InputError(
+            f"{path.name} has no heading row with the columns {', '.join(nearest)}. "
+            "Put them back, or move the file away to start a new one."
+        )
     return None
 
 
 def _rows(lines: list[str], at: int, separator: str, width: int) -> Iterator[tuple[int, list[str]]]:
     """Each row and its line number. A cell with line breaks is believed only if it closes soon and
-    gives a whole row, so that a stray quotation mark can't swallow the rows after it."""
+    gives one whole row, so that a stray quotation mark can't swallow the rows after it."""
     while at < len(lines):
         cells, length = _cells(lines[at], separator), 1
         if lines[at].count('"') % 2:
             odd = (n for n, line in enumerate(lines[at + 1 : at + 20], 2) if line.count('"') % 2)
             span = next(odd, 1)
-            if len(joined := _cells(" ".join(lines[at : at + span]), separator)) == width:
+            joined = _cells(" ".join(lines[at : at + span]), separator)
+            whole_rows = sum(line.count(separator) >= width - 1 for line in lines[at : at + span])
+            if len(joined) == width and whole_rows <= 1:
                 cells, length = joined, span
         yield at + 1, cells
         at += length

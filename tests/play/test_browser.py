@@ -118,6 +118,12 @@ def test_games_played_in_jupyterlab_reach_the_log(page, project):
         else:
             board.get_by_role("button", name="New game").click()
 
+    values = board.get_by_role("checkbox")
+    values.check()
+    expect(board.locator(".ttt-grid")).to_contain_text("Q ")
+    values.uncheck()
+    expect(board.locator(".ttt-grid")).not_to_contain_text("Q ")
+
     lab = page.locator(".ttt", has_text="Trained against")
     lab.get_by_role("slider").first.press("Home")
     expect(lab).to_contain_text("Exact score 0.5000")

@@ -3,6 +3,7 @@
 import io
 import tomllib
 from html import unescape
+from pathlib import Path
 
 import ttt_core as ttt
 from ttt_core.cli import main
@@ -10,6 +11,7 @@ from ttt_core.play.board_widget import BoardWidget
 from ttt_core.play.lab_widget import LabWidget
 from ttt_core.play.log import GameLog
 
+SAMPLE = Path(__file__).parents[1] / "samples" / "games-1.csv"
 EVERY_SQUARE = "".join(f"{n}\n" for n in range(9))
 
 
@@ -73,7 +75,9 @@ def test_the_terminal_plays_into_the_same_log(project, match, finish, monkeypatc
     finish(match)
     assert typed(f"what\n9\n{EVERY_SQUARE}\nv\n{EVERY_SQUARE}t\ny\nq\n", monkeypatch) == 0
     said = capsys.readouterr().out
-    assert all(x in said for x in ("counts: game 2 of 10", "0 to 8", "practice, because", "Q 0."))
+    assert all(
+        x in said for x in ("counts: game 2 of 10", "free squares are", "practice, because", "Q 0.")
+    )
     records = GameLog(project).read().records
     assert [(bool(r.moves), r.helped) for r in records] == [(1, 0), (1, 0), (1, 1), (0, 0)]
 
@@ -91,5 +95,8 @@ def test_the_terminal_prints_a_game_that_it_cannot_save(project, monkeypatch, ca
     assert typed(f"{EVERY_SQUARE}q\nn\n", monkeypatch) == 1
     (project / "report").unlink()
     (project / "report").mkdir()
-    (project / "report" / "games.csv").write_text(capsys.readouterr().out.split("yourself:")[1])
-    assert len(GameLog(project).read().records) == 1
+    (project / "report" / "games.csv").write_text(
+        SAMPLE.read_text() + capsys.readouterr().out.split("yourself:")[1]
+    )
+    last = GameLog(project).read().records[-1]
+    assert (last.number, last.seat, last.result) == (5, "X", "loss")

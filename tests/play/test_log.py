@@ -107,6 +107,7 @@ def test_a_spreadsheets_copy_reads_the_same_and_can_be_appended_to(
         ("X2,win", "X9,win", "moves column"),
         ("win,no", "win,", "helped column"),
         ("1,2000", '"1,2000', "number column"),
+        (",win,", ",won,", "result column"),
     ],
 )
 def test_a_bad_row_is_named_and_left_out(log_with, old, new, cause):
@@ -169,3 +170,24 @@ for _ in range(60):
         [*range(1, 121)],
         [],
     )
+
+
+def test_a_log_pasted_in_twice_counts_once(log_with):
+    contents = log_with(SAMPLE * 2).read()
+    assert len(contents.records) == len(contents.problems) == 4
+    assert "line 7, is left out: it repeats line 2" in contents.problems[0]
+
+
+def test_stray_quotation_marks_swallow_no_rows(log_with):
+    lines = SAMPLE.split("\n")
+    lines[1], lines[3] = lines[1].replace("Part", '"Part'), lines[3].replace("agent", 'agent"')
+    contents = log_with("\n".join(lines)).read()
+    assert [record.number for record in contents.records] == [2, 3, 4]
+    assert "line 2" in contents.problems[0]
+
+
+def test_a_heading_cut_off_anywhere_blocks_nothing(log_with):
+    for length in range(SAMPLE.index("\n") + 1):
+        log = log_with(SAMPLE[:length])
+        append(log)
+        assert (len(log.read().records), log.read().problems) == (1, [])

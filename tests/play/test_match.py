@@ -184,3 +184,36 @@ def test_chances_against_scripts():
     assert result_chances(minimax, minimax, O) == pytest.approx([0, 1, 0])
     loss, _, win = result_chances(minimax, blocker, X)
     assert loss == 0 < win < result_chances(minimax, random, X)[2]
+
+
+def test_practice_stays_practice_when_that_agent_becomes_the_reports(project, match, finish):
+    match.new_game("epoch 1")
+    finish(match)
+    (project / "settings.toml").write_text("[training]\nepochs = 1")
+    match.new_game("Part 1 agent")
+    assert match.standing == "counts: game 1 of 10"
+
+
+def test_a_waiting_board_catches_up(project, match, finish):
+    finish(Match(project))
+    match.play(4)
+    assert match.standing == "counts: game 2 of 10"
+    (project / "settings.toml").write_text("[training]\nseed = 7")
+    finish(match)
+    assert match.standing == "recorded as practice" and "has changed" in match.remark
+
+
+def test_broken_neighbours_cost_no_game(project, match, finish):
+    (project / "settings.toml").write_text("half an edit")
+    (project / "report").mkdir()
+    (project / "report" / "agents").write_text("a file in the folder's place")
+    finish(match)
+    assert match.standing == "recorded: game 1 of 10"
+    assert "no copy of the agent" in match.trouble[0]
+
+
+def test_a_log_that_has_shrunk_is_pointed_out(match, finish):
+    finish(match)
+    match.log.path.write_text("")
+    match.new_game()
+    assert "fewer games" in match.trouble[0]

@@ -47,7 +47,8 @@ def test_the_hand_in(project, match, finish, run, tmp_path, capsys):
     said = capsys.readouterr().out
     assert "games.csv, line 19, is left out" in said
     assert re.search(
-        r"\[x\] Author.*\n.*\[x\] Games: 10 of 10.*\n.*Spelling.*\n.*\[ \] Disc.*\n.*Pages: \d+",
+        r"\[x\] Author.*\n.*\[ \] Games: 10 of 10.*1 row.*\n.*Spelling.*\n"
+        r".*\[ \] Disc.*\n.*Pages: \d+",
         said,
     )
     text = " ".join(

@@ -14,7 +14,7 @@ from ttt_core.learning.settings import Settings
 from ttt_core.notebook.display import figure, say, table
 from ttt_core.play.log import AGENTS, GameLog
 from ttt_core.play.match import Match
-from ttt_core.play.opponents import PART_1, SCRIPTED, Opponent
+from ttt_core.play.opponents import SCRIPTED, Opponent
 from ttt_core.play.records import POINTS, Record, attempts, notation, tally
 from ttt_core.plots.boards import draw_boards
 from ttt_core.wording import count, listed
@@ -65,7 +65,7 @@ def ten_games(agent: Agent) -> str:
         say("Some rows of the log could not be used:")
         say("\n".join(f"- `{problem.replace('`', chr(39))}`" for problem in contents.problems[:10]))
         say(f"There are {len(contents.problems) - 10:,} more." * (len(contents.problems) > 10))
-    for_the_build = {"games": len(ten), "notes": contents.problems}
+    for_the_build = {"games": len(ten), "bad_rows": contents.problems}
     display({"text/plain": ""}, metadata={"ttt": for_the_build}, raw=True)
     return summary
 
@@ -103,7 +103,7 @@ def _show_the_rest(records: list[Record], tens: list[list[Record]], fingerprint:
     former: dict[str, list[Record]] = {}
     games = [record for record in records if record.moves]
     for game in games:
-        if game.opponent.lower() == PART_1.lower() and game.agent != fingerprint:
+        if game.is_official and game.agent != fingerprint:
             former.setdefault(game.agent, []).append(game)
     sentences = []
     if earlier := [f"attempt {n} ({_tally(ten)})" for n, ten in enumerate(tens[:-1], 1)]:
@@ -112,6 +112,10 @@ def _show_the_rest(records: list[Record], tens: list[list[Record]], fingerprint:
         sentences.append(
             f"The log also holds {count(practice, 'practice game')}: played with an aid, against "
             "another opponent, or after a ten was complete."
+        )
+    if aided := [g for g in games if g.is_official and g.agent == fingerprint and g.helped]:
+        sentences.append(
+            f"With aids against this agent, the author's results were {_tally(aided)}."
         )
     if former:
         sentences.append(

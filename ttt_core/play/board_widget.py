@@ -38,6 +38,8 @@ class BoardWidget(Panel):
         self.confirm = self.button("Yes, start a new ten", match.start_new_ten)
         warning = "The report will show the new ten in place of this one, and count the attempts."
         keep = self.button("Keep this ten", lambda: None)
+        for answer in (self.confirm, keep):  # both vanish, which would drop the focus
+            answer.on_click(lambda _: self.new_game.focus())
         self.question = row(widgets.HTML(warning), self.confirm, keep)
         self.values = self.watched(
             widgets.Checkbox(description="Show Q-values and true outcomes", indent=False),
@@ -95,10 +97,13 @@ class BoardWidget(Panel):
             }
             lines = [*(["play here"] if n == match.hint else []), *values.get(n, [])]
             words = ["empty" if mark == "." else mark] + ["last move"] * is_last + ["wins"] * wins
+            states["ttt-text"] = bool(lines)
             with button.hold_sync():
                 button._dom_classes = ("ttt-square", *(name for name in states if states[name]))
-                button.description = "\n".join([f"square {n}", *lines]) if lines else ""
-                button.tooltip = f"Square {n}: {', '.join(words)}"  # its name, while it has no text
+                button.tooltip = f"Square {n}: {', '.join(words)}"
+                # The text is the accessible name, and shows only with an aid. It is never empty,
+                # since the browser would then keep the previous text.
+                button.description = "\n".join([f"square {n}", *lines]) if lines else button.tooltip
 
     def _click(self, square: int) -> None:
         if square in self.match.board.legal_moves:  # a double click's second half is no error

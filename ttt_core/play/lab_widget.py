@@ -72,6 +72,7 @@ class LabWidget(Panel):
             "To make this your Part 1 agent, put this in place of the [training] table in "
             f"settings.toml.<pre>{escape(to_toml(settings))}</pre>"
         )
+        self.play.description = "The board is below ↓" if self.board else "Play this agent"
         show_if(self.toml, self._toml_shown)
         self.show_toml.description = (
             "Hide its settings" if self._toml_shown else "Show its settings"
@@ -99,6 +100,7 @@ class LabWidget(Panel):
         self._put_below(None)  # that board has the previous agent
 
     def _play(self) -> None:
+        self._toml_shown = False  # it would push the board out of sight
         self._put_below(BoardWidget(Match(self._project, {NAME: self.run.agent}, NAME)))
 
     def _put_below(self, board: BoardWidget | None) -> None:

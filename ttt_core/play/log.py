@@ -9,14 +9,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ttt_core.errors import InputError
-from ttt_core.files import encoding_of, uninterrupted, write_error, write_files
+from ttt_core.files import encoding_of, read_text, uninterrupted, write_error, write_files
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings_file import to_toml
 from ttt_core.play.records import COLUMNS, Record
 from ttt_core.tables import Table, read_table
 
 LOG, AGENTS = Path("report", "games.csv"), Path("report", "agents")
-REQUIRED = [name for name in COLUMNS if name not in ("time", "opponent")]
+REQUIRED = [name for name in COLUMNS if name != "time"]
+HEADING = ",".join(COLUMNS)
 PATIENCE = 5  # seconds to wait for the lock
 
 
@@ -46,18 +47,24 @@ class GameLog:
         try:
             self.path.parent.mkdir(exist_ok=True)
             with FileLock(self.path.with_name(".games.lock"), timeout=PATIENCE), uninterrupted():
-                for record, agent in self.unsaved:
+                self._append([record for record, _ in self.unsaved])
+                saved, self.unsaved = self.unsaved, []
+                for record, agent in saved:
                     if agent is not None:
                         self._keep(agent, record.agent)
-                self._append([record for record, _ in self.unsaved])
-                self.unsaved.clear()
         except Timeout:
             raise InputError(f"Can't write {self.path}: another program is holding it.") from None
         except OSError as error:
             raise write_error(self.path, error) from None
 
     def _table(self) -> Table | None:
-        return read_table(self.path, REQUIRED) if self.path.exists() else None
+        # A kill during the very first write can leave part of the heading, and nothing else.
+        is_short = self.path.is_file() and self.path.stat().st_size < len(HEADING)
+        if not self.path.exists() or (
+            is_short and HEADING.startswith(read_text(self.path, "replace"))
+        ):
+            return None
+        return read_table(self.path, REQUIRED)
 
     def _keep(self, agent: Agent, fingerprint: str) -> None:
         settings = self._project / AGENTS / f"{fingerprint}.toml"
@@ -75,7 +82,7 @@ class GameLog:
         with self.path.open("a+b", buffering=0) as file:
             file.seek(0)
             old = file.readall()
-            new = _continuation(old, lines if found else [",".join(COLUMNS), *lines])
+            new = _continuation(old, lines if found else [HEADING, *lines])
             try:
                 while new:  # once, unless the disk fills up
                     new = new[file.write(new) :]
@@ -92,13 +99,21 @@ def log_of(project: Path) -> GameLog:
 
 
 def _contents(table: Table | None) -> Contents:
-    records, problems = [], []
+    records: list[Record] = []
+    problems, seen, last = [], dict[object, int](), 0
     for line, row in table.rows.items() if table else ():
         try:
-            records.append(Record.from_row(row))
+            record = Record.from_row(row)
+            record.number = record.number or last + 1  # a row that was added by hand
+            key = (record.number, record.agent, record.seat, record.moves)
+            if seen.setdefault(key, line) != line:
+                raise InputError(f"it repeats line {seen[key]}.")
         except InputError as error:
             cause = str(error)
             problems.append(f"{LOG.name}, line {line}, is left out: {cause[0].lower()}{cause[1:]}")
+        else:
+            records.append(record)
+            last = max(last, record.number)
     return Contents(sorted(records, key=lambda record: record.number), problems)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from pathlib import Path
@@ -15,10 +16,11 @@ from ttt_core.game.board import Board
 from ttt_core.game.judge import grade_policy
 from ttt_core.game.positions import index
 from ttt_core.game.solver import move_results
+from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
 from ttt_core.play.log import log_of
-from ttt_core.play.opponents import PART_1, Opponent, opponents, trained
-from ttt_core.play.records import POINTS, Record, attempts, tally
+from ttt_core.play.opponents import Opponent, opponents, trained
+from ttt_core.play.records import PART_1, POINTS, Record, attempts, tally
 from ttt_core.wording import count, signed
 
 SEATS = ("alternate", "X", "O")
@@ -30,6 +32,7 @@ class Game:
     seat: str  # the person's
     moves: list[int] = field(default_factory=list)
     help: str = ""  # the first aid that was used; completes "practice, because ..."
+    official: Agent | None = None  # the Part 1 agent, if that was the opponent at the start
     lesson: tuple[int, ...] = ()  # a game that the opponent loses, and now has to follow
     record: Record | None = None  # set once, when the game first ends
 
@@ -49,7 +52,8 @@ class Match:
         self._rng = rng or np.random.default_rng()  # unseeded: no two matches should be alike
         self._results: dict[str, list[str]] = defaultdict(list)  # by fingerprint
         self._records: list[Record] = []
-        self._last_seat, self._save_error = "O", ""
+        self._last_seat, self._most_saved = "O", 0
+        self._save_error = self._copy_error = ""
         self.log, self.values_shown = log_of(project), False
         self.opponent_name, self.seats = opponent, seats
         self.new_game()
@@ -76,8 +80,10 @@ class Match:
     def play(self, square: int) -> None:
         """Make the person's move and the reply. An illegal move is an error and changes nothing."""
         self.board.play(square)
-        self.game.moves.append(square)
         self.remark = ""
+        if len(self.game.moves) < 2:  # the board may have been waiting for a long time
+            self._catch_up()
+        self.game.moves.append(square)
         self._reply()
         if self.board.is_over and self.game.record is None:
             self._finish()
@@ -110,13 +116,16 @@ class Match:
             return
         self._add(Record(PART_1, self._part_1.fingerprint))
         self.new_game()
-        self.remark = "A new ten has begun. The report will say how many attempts you made."
+        self.remark = f"A new ten has begun, against the {PART_1}. The report counts the attempts."
 
     def save_again(self) -> None:
+        self._save_error = self._copy_error = ""
         try:
             self.log.save()
         except InputError as error:
             self._save_error = str(error)
+            if not self.log.unsaved:
+                self._copy_error = f"The game is saved, but no copy of the agent is. {error}"
         self._read_log()
 
     # What the person sees
@@ -142,6 +151,8 @@ class Match:
         record = self.game.record
         if record is None:
             reason = self._why_practice() or self.game.help
+            if not (reason or self.game.official):
+                reason = "it began before this became the Part 1 agent"
             return (
                 f"practice, because {reason}"
                 if reason
@@ -184,13 +195,15 @@ class Match:
     def trouble(self) -> list[str]:
         """What is wrong with the log."""
         if not self.log.unsaved:
-            return self._log_problems
+            return [*filter(None, [self._copy_error]), *self._log_problems]
         waiting = count(len(self.log.unsaved), "row")
         kept = f"{self._save_error} Keeping {waiting} for the next try.".strip()
         return [kept, *(problem for problem in self._log_problems if problem not in kept)]
 
     def _start(self, game: Game) -> None:
         self.game, self.remark = game, ""
+        if self._opponent.fingerprint == self._part_1.fingerprint:
+            game.official = self._part_1.player
         self.show_values(self.values_shown)
         if game.seat == "O":
             self._reply()
@@ -212,14 +225,23 @@ class Match:
 
     def _finish(self) -> None:
         game, agent = self.game, self._opponent.fingerprint
-        is_part_1 = agent == self._part_1.fingerprint
-        name = PART_1 if is_part_1 else self.opponent_name
+        name = PART_1 if game.official else self.opponent_name
         game.record = Record(name, agent, game.seat, tuple(game.moves), bool(game.help))
         self._results[agent].append(game.record.result)
         self._last_seat = game.seat
-        self._add(game.record, self._part_1.player if is_part_1 else None)
+        self._add(game.record, game.official)
+        self._catch_up()
 
-    def _add(self, record: Record, keep: Any = None) -> None:
+    def _catch_up(self) -> None:
+        """See what has changed elsewhere. A broken settings file must not cost the game."""
+        self._read_log()
+        with suppress(InputError):
+            current = trained(Settings.load(self._project / SETTINGS_FILE))
+            if current.fingerprint != self._part_1.fingerprint:
+                self._part_1 = current
+                self.remark = f"{SETTINGS_FILE} has changed. A new game will use the new agent."
+
+    def _add(self, record: Record, keep: Agent | None = None) -> None:
         self.log.add(record, keep)
         self.save_again()
 
@@ -227,6 +249,11 @@ class Match:
         try:
             contents = self.log.read()
             saved, self._log_problems = contents.records, contents.problems
+            if len(saved) < self._most_saved:
+                self._log_problems += [
+                    "The log has fewer games than it had. Did a spreadsheet save an older copy?"
+                ]
+            self._most_saved = max(self._most_saved, len(saved))
         except InputError as error:
             saved, self._log_problems = [], [str(error)]
         self._records = [*saved, *(record for record, _ in self.log.unsaved)]

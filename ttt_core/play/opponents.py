@@ -17,8 +17,8 @@ from ttt_core.learning.agent import load_agent
 from ttt_core.learning.settings import PRESETS, Settings
 from ttt_core.learning.training import train
 from ttt_core.play.log import AGENTS
+from ttt_core.play.records import PART_1
 
-PART_1 = "Part 1 agent"
 EARLIER_EPOCHS = (1, 2, 5, 10, 20)
 
 

@@ -9,6 +9,7 @@ from ttt_core.errors import InputError
 from ttt_core.game.board import Board
 
 COLUMNS = ("number", "time", "opponent", "agent", "seat", "moves", "result", "helped")
+PART_1 = "Part 1 agent"  # as an opponent's name: it was the report's agent when the game began
 NEW_TEN = "new ten"
 POINTS = {"win": 1.0, "draw": 0.5, "loss": 0.0}
 FLAGS = {"yes": True, "no": False, "true": True, "false": False}
@@ -36,6 +37,11 @@ class Record:
             return NEW_TEN
         return {self.seat: "win", None: "draw"}.get(self.board.winner, "loss")
 
+    @property
+    def is_official(self) -> bool:
+        """Practice against an agent doesn't start to count if that later becomes the report's."""
+        return self.opponent.lower() == PART_1.lower()
+
     def to_row(self) -> dict[str, object]:
         helped = ("yes" if self.helped else "no") if self.moves else ""
         # A name can be anyone's text, and must not become a formula or a second line.
@@ -57,15 +63,15 @@ class Record:
                 raise InputError(f"its {name} column has {cell[name][:40]!r}, not {allowed}.")
             return cell[name].lower()
 
-        digits = checked("number", r"\d{1,9}([., ']\d{3})*([.,]00?)?", "a whole number")
-        number = int(re.sub(r"[.,]00?$|\D", "", digits))  # as in 1,234 or 7.0
+        digits = checked("number", r"(\d{1,9}([., ']\d{3})*([.,]00?)?)?", "a whole number")
+        number = int(re.sub(r"[.,]00?$|\D", "", digits) or 0)  # as in 1,234 or 7.0
         agent = checked("agent", r"v\d+-[0-9a-f]+", "a fingerprint")
-        if cell["result"].lower() == NEW_TEN and not cell["moves"]:
+        result = checked("result", "|".join([*POINTS, NEW_TEN]), "win, draw, loss or new ten")
+        if result == NEW_TEN and not cell["moves"]:
             return cls(cell["opponent"], agent, time=cell["time"], number=number)
         seat = checked("seat", "[XO]", "X or O").upper()
         written = checked("moves", r"([XO][0-8] ?){1,9}", "moves such as X4 O0")
         moves = tuple(map(int, re.findall(r"\d", written)))
-        result = checked("result", "|".join(POINTS), "win, draw or loss")
         helped = FLAGS[checked("helped", "|".join(FLAGS), "yes or no")]
         record = cls(cell["opponent"], agent, seat, moves, helped, cell["time"], number)
         if written.replace(" ", "") != notation(moves).replace(" ", "").lower():
@@ -90,7 +96,7 @@ def attempts(records: Sequence[Record], agent: str) -> list[list[Record]]:
     """The games that count against an agent: the first ten unaided ones of each attempt."""
     tens: list[list[Record]] = [[]]
     for record in records:
-        if record.agent != agent or record.helped:
+        if record.agent != agent or record.helped or not record.is_official:
             continue
         if not record.moves:
             tens += [[]] if tens[-1] else []

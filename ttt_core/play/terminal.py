@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ttt_core.errors import InputError
+from ttt_core.play.log import HEADING
 from ttt_core.play.match import Match
 from ttt_core.play.records import COLUMNS
 from ttt_core.tables import Table
@@ -11,7 +12,7 @@ from ttt_core.tables import Table
 HELP = """Type a square's number, or:
   n  new game           t  start a new ten         s  try saving again    q  quit
   u  undo               v  values on or off        b  show me how to beat it
-A game with u, v or b is practice. Brackets mark the last move, and stars the winning line."""
+A game with an aid is practice. Brackets mark the last move, and stars the winning line."""
 
 
 def play_in_terminal(match: Match) -> bool:
@@ -28,7 +29,9 @@ def play_in_terminal(match: Match) -> bool:
     with suppress(EOFError, KeyboardInterrupt):
         while (typed := _ask(match)) not in ("q", "quit", "exit"):
             try:
-                if typed.isdecimal() and len(typed) < 9:
+                if typed.isdecimal():
+                    if typed not in map(str, match.board.legal_moves):
+                        raise InputError(_refusal(match))
                     match.play(int(typed))
                 elif not typed and match.board.is_over:
                     match.new_game()
@@ -67,6 +70,11 @@ def screen(match: Match) -> str:
     return "\n".join(lines)
 
 
+def _refusal(match: Match) -> str:
+    free = ", ".join(map(str, match.board.legal_moves))
+    return f"The free squares are {free}." if free else "This game is over."
+
+
 def _ask(match: Match) -> str:
     prompt = "Enter for a new game, or q to quit: " if match.board.is_over else "Your move: "
     return input(prompt).strip().lower()
@@ -82,7 +90,7 @@ def _save_before_leaving(match: Match) -> bool:
         while match.log.unsaved and _confirm(f"{match.trouble[0]} Try again now?"):
             match.save_again()
     if match.log.unsaved:
-        print(f"\nNot saved. Add these rows to {match.log.path} yourself:\n{','.join(COLUMNS)}")
+        print(f"\nNot saved. Add these rows to the end of {match.log.path} yourself:\n{HEADING}")
         for record, _ in match.log.unsaved:
-            print(Table(COLUMNS, ",", {}).line(record.to_row()))
+            print(Table(COLUMNS, ",", {}).line(record.to_row() | {"number": ""}))
     return not match.log.unsaved

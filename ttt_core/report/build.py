@@ -27,6 +27,7 @@ class Built:
     images: list[Path]  # the files that their Markdown shows
     figures: int
     games: int | None  # of the author's ten; None if no notebook reports them
+    bad_rows: int  # in the log of games
     empty_discussions: list[str]
     misspellings: list[str]
     notes: list[str]
@@ -54,7 +55,8 @@ def build(project: Path, tell: Callable[[str], None] = print) -> Built:
     outputs.publish(project, pdf, resources["html"], figures)
 
     told = [ours for ours, _ in _marked_outputs(cells)]
-    notes = [*document.notes, *(note for ours in told for note in ours.get("notes", ()))]
+    bad_rows = [row for ours in told for row in ours.get("bad_rows", ())]
+    notes = [*document.notes, *bad_rows]
     notes += [
         f"{path.name} is left out. To have it in, name it like 07_mine.ipynb."
         for path in paths
@@ -66,6 +68,7 @@ def build(project: Path, tell: Callable[[str], None] = print) -> Built:
         images=resources["images"],
         figures=len(figures) // 2,
         games=next((ours["games"] for ours in told if "games" in ours), None),
+        bad_rows=len(bad_rows),
         empty_discussions=[cell.metadata.ttt_place for cell in cells if is_empty_discussion(cell)],
         misspellings=typos,
         notes=notes,

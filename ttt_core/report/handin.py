@@ -49,12 +49,12 @@ def checklist(project: Path, built: Built) -> list[tuple[bool, str]]:
     """Whether each item is done, and its line."""
     author, games, empty = built.settings.report.author, built.games or 0, built.empty_discussions
     typos, pdf = len(built.misspellings), PdfReader(project / PDF)
+    to_do = "; run make play or ttt play" * (games < 10)
+    if built.bad_rows:
+        to_do += f"; {count(built.bad_rows, 'row')} of the log left out, as listed above"
     return [
         (bool(author), f"Author: {author or f'missing; add your name to {SETTINGS_FILE}'}"),
-        (
-            games == 10,
-            f"Games: {games} of 10 recorded" + "; run make play or ttt play" * (games < 10),
-        ),
+        (games == 10 and not built.bad_rows, f"Games: {games} of 10 recorded{to_do}"),
         (not typos, f"Spelling: {count(typos, 'unknown word')}" + ", listed above" * bool(typos)),
         (not empty, f"Discussions: {'empty in ' + '; '.join(empty) if empty else 'none is empty'}"),
         (True, f"Pages: {len(pdf.pages)}, appendices included; check your course's limit"),
