@@ -92,7 +92,8 @@ def _show(ten: list[Record]) -> None:
     ]
     rows.append(("Total", "", "", "", sum(row[-1] for row in rows)))
     frame = pd.DataFrame(rows, columns=["Game", "Author as", "Moves", "Result", "Author's score"])
-    table(frame, "ten-games", "The author's unaided games against the Part 1 agent.")
+    caption = "The author's unaided games against the Part 1 agent. X4 is X's move on square 4."
+    table(frame, "ten-games", caption)
     titles = [f"{n}. {winners[game.result]}" for n, game in enumerate(ten, 1)]
     boards = draw_boards([game.board for game in ten], titles)
     figure(boards, "ten-boards", "The final boards of the author's games.")
