@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from ttt_core.errors import InputError, suggestion
-from ttt_core.files import find_project
+from ttt_core.files import SETTINGS_FILE, find_project
 
 if TYPE_CHECKING:
     from ttt_core.report.build import Built
@@ -18,9 +18,8 @@ if TYPE_CHECKING:
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(
-            stream, io.TextIOWrapper
-        ):  # a console that lacks a character shouldn't stop us
+        # A console that lacks a character shouldn't stop us.
+        if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     options = _parser().parse_args(argv)
     try:
@@ -136,7 +135,7 @@ def _train(options: argparse.Namespace) -> None:
     if options.save and options.save.suffix.lower() != ".npz":
         raise InputError(f"An agent's file name ends in .npz, unlike {options.save}.")
     if options.preset is None:
-        settings = ttt.Settings.load(_own_project() / "settings.toml")
+        settings = ttt.Settings.load(_own_project() / SETTINGS_FILE)
     else:
         settings = ttt.Settings.preset(options.preset)
     run = ttt.train(settings if options.seed is None else replace(settings, seed=options.seed))

@@ -34,7 +34,7 @@ class Board:
         if not isinstance(self.cells, str) or not re.fullmatch("[XO.]{9}", self.cells):
             raise InputError(f"Board takes nine of X, O and '.', not {self.cells!r}. Try parse().")
         x, o = self.cells.count("X"), self.cells.count("O")
-        winners = {self.cells[line[0]] for line in self._full_lines}
+        winners = {self.cells[line[0]] for line in self.winning_lines}
         if x - o not in (0, 1):
             reason = f"X starts and turns alternate, but it has {x} X and {o} O"
         elif len(winners) == 2:
@@ -63,12 +63,13 @@ class Board:
 
     @property
     def winner(self) -> str | None:
-        return self.cells[self._full_lines[0][0]] if self._full_lines else None
+        return self.cells[self.winning_lines[0][0]] if self.winning_lines else None
 
-    @property
+    @cached_property
     def winning_lines(self) -> tuple[tuple[int, int, int], ...]:
         """The winner's three squares; one move can complete two lines."""
-        return tuple(self._full_lines)
+        cells = self.cells
+        return tuple((a, b, c) for a, b, c in LINES if cells[a] == cells[b] == cells[c] != ".")
 
     @property
     def is_over(self) -> bool:
@@ -96,11 +97,6 @@ class Board:
     def text(self) -> str:
         """The board on one line, as `parse` reads it."""
         return f"{self.cells[:3]}/{self.cells[3:6]}/{self.cells[6:]}"
-
-    @cached_property
-    def _full_lines(self) -> list[tuple[int, int, int]]:
-        cells = self.cells
-        return [(a, b, c) for a, b, c in LINES if cells[a] == cells[b] == cells[c] != "."]
 
     def __str__(self) -> str:
         return "\n".join(" ".join(row) for row in self.text.split("/"))

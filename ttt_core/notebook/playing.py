@@ -7,7 +7,7 @@ import pandas as pd
 from IPython.display import display
 
 from ttt_core.files import find_project
-from ttt_core.game.judge import result_chances
+from ttt_core.game.judge import policy_of, result_chances
 from ttt_core.game.positions import O, X
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
@@ -36,7 +36,7 @@ def lab(settings: Settings) -> None:
 
 def against_scripts(agent: Agent) -> pd.DataFrame:
     """The agent's exact chances against each scripted player, in each seat."""
-    policy, rows = Opponent.of(agent).policy, []
+    policy, rows = policy_of(agent), []
     for name, make in SCRIPTED.items():
         script, row = make().policy, {"Scripted opponent": name}
         for seat in (X, O):
@@ -79,7 +79,7 @@ def _summary(ten: list[Record], tries: int) -> str:
     points = sum(POINTS[record.result] for record in ten)
     return (
         f"In all, **{len(ten)} of 10** games between the author and the agent are recorded. The "
-        f"author scored **{points:g} out of {len(ten)}** ({_tally(ten)}), and the agent "
+        f"author scored **{points:g} out of {len(ten)}** ({tally(ten)}), and the agent "
         f"{len(ten) - points:g}.{attempt}"
     )
 
@@ -107,7 +107,7 @@ def _show_the_rest(records: list[Record], tens: list[list[Record]], fingerprint:
         if game.is_official and game.agent != fingerprint:
             former.setdefault(game.agent, []).append(game)
     sentences = []
-    if earlier := [f"attempt {n} ({_tally(ten)})" for n, ten in enumerate(tens[:-1], 1)]:
+    if earlier := [f"attempt {n} ({tally(ten)})" for n, ten in enumerate(tens[:-1], 1)]:
         sentences.append(f"The author's earlier results were those of {listed(earlier)}.")
     if practice := len(games) - sum(map(len, [*tens, *former.values()])):
         sentences.append(
@@ -115,9 +115,7 @@ def _show_the_rest(records: list[Record], tens: list[list[Record]], fingerprint:
             "another opponent, or after a ten was complete."
         )
     if aided := [g for g in games if g.is_official and g.agent == fingerprint and g.helped]:
-        sentences.append(
-            f"With aids against this agent, the author's results were {_tally(aided)}."
-        )
+        sentences.append(f"With aids against this agent, the author's results were {tally(aided)}.")
     if former:
         sentences.append(
             "[Table](#earlier-agents) lists games against earlier versions of the agent, which "
@@ -126,15 +124,11 @@ def _show_the_rest(records: list[Record], tens: list[list[Record]], fingerprint:
     say(" ".join(sentences))
     if former:
         rows = [
-            (agent, len(played), sum(game.helped for game in played), _tally(played))
+            (agent, len(played), sum(game.helped for game in played), tally(played))
             for agent, played in former.items()
         ]
         frame = pd.DataFrame(rows, columns=["Agent", "Games", "With aids", "Author's results"])
         table(frame, "earlier-agents", "Games against earlier agents.")
-
-
-def _tally(games: list[Record]) -> str:
-    return tally([game.result for game in games])
 
 
 def _percent(chance: float) -> str:

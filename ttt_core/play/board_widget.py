@@ -63,7 +63,7 @@ class BoardWidget(Panel):
         match = self.match
         self._draw_squares()
         counts = " ttt-counts" * match.standing.startswith(("counts", "recorded:"))
-        ten = [record.result for record in match.ten]
+        ten = match.ten
         self.status.value = (
             f'<div role="status"><div class="ttt-turn">{match.turn}</div>'
             f'<div class="ttt-standing{counts}">{match.standing}</div></div>'

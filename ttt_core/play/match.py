@@ -50,7 +50,7 @@ class Match:
     ) -> None:
         self._project, self._players = project, dict(players or {})
         self._rng = rng or np.random.default_rng()  # unseeded: no two matches should be alike
-        self._results: dict[str, list[str]] = defaultdict(list)  # by fingerprint
+        self._played: dict[str, list[Record]] = defaultdict(list)  # by fingerprint
         self._records: list[Record] = []
         self._last_seat, self._most_saved = "O", 0
         self._save_error = self._copy_error = ""
@@ -82,7 +82,8 @@ class Match:
         self.board.play(square)
         self.remark = ""
         if len(self.game.moves) < 2:  # the board may have been waiting for a long time
-            self._catch_up()
+            self._read_log()
+            self._read_settings()
         self.game.moves.append(square)
         self._reply()
         if self.board.is_over and self.game.record is None:
@@ -168,7 +169,7 @@ class Match:
     @property
     def score(self) -> str:
         """The running score against this opponent."""
-        return tally(self._results[self._opponent.fingerprint])
+        return tally(self._played[self._opponent.fingerprint])
 
     @property
     def hint(self) -> int | None:
@@ -227,14 +228,13 @@ class Match:
         game, agent = self.game, self._opponent.fingerprint
         name = PART_1 if game.official else self.opponent_name
         game.record = Record(name, agent, game.seat, tuple(game.moves), bool(game.help))
-        self._results[agent].append(game.record.result)
+        self._played[agent].append(game.record)
         self._last_seat = game.seat
         self._add(game.record, game.official)
-        self._catch_up()
+        self._read_settings()
 
-    def _catch_up(self) -> None:
-        """See what has changed elsewhere. A broken settings file must not cost the game."""
-        self._read_log()
+    def _read_settings(self) -> None:
+        """Notice a new Part 1 agent. A broken settings file must not cost the game."""
         with suppress(InputError):
             current = trained(Settings.load(self._project / SETTINGS_FILE))
             if current.fingerprint != self._part_1.fingerprint:

@@ -88,7 +88,8 @@ def notation(moves: Sequence[int]) -> str:
     return " ".join(f"{'XO'[n % 2]}{square}" for n, square in enumerate(moves))
 
 
-def tally(results: Sequence[str]) -> str:
+def tally(games: Sequence[Record]) -> str:
+    results = [game.result for game in games]
     return "{} won, {} drawn, {} lost".format(*map(results.count, POINTS))
 
 

@@ -12,6 +12,7 @@ from ttt_core.errors import InputError
 from ttt_core.game.board import Board
 from ttt_core.learning.agent import Agent
 from ttt_core.plots.style import BLUE, GREY, INK, ORANGE, WIDTH, new_figure
+from ttt_core.wording import signed
 
 SHADE = "#f3e9b8"
 
@@ -33,10 +34,10 @@ def draw_q_values(agent: Agent, boards: Sequence[Board]) -> Figure:
     for axes, board in zip(panels, boards, strict=True):
         values, chosen = agent.q_values(board), agent.probabilities(board) > 0
         for square in board.legal_moves:
-            text = format(values[square], ".2f" if abs(values[square]) < 100 else ".0e")
+            text = signed(values[square], ".2f" if abs(values[square]) < 100 else ".0e")
             axes.text(
                 *_centre(square),
-                text.replace("-", "−"),
+                text,
                 ha="center",
                 va="center_baseline",
                 weight="bold" if chosen[square] else "normal",

@@ -1,4 +1,4 @@
-// The look of the report. The same source is compiled twice, to PDF and to HTML.
+// The look of the report. The same source gives the PDF and the HTML.
 #let web = sys.inputs.target == "html"
 #let accent = rgb("#0b4f7c")
 #let single-spaced(size, body) = {

@@ -30,10 +30,10 @@ def load_ipython_extension(shell: Any) -> None:
 def check_one_agent(notebooks: Iterable["NotebookNode"], part_1: Settings) -> None:
     """Take the shown settings out of executed notebooks, and refuse any but Part 1's."""
     seen = [sighting for notebook in notebooks for sighting in _take_sightings(notebook)]
-    first = asdict(part_1)
+    wanted = asdict(part_1)
     for place, values in seen:
-        if keys := [key for key in values if values[key] != first[key]]:
-            here, there = (", ".join(f"{k} = {v[k]}" for k in keys) for v in (values, first))
+        if keys := [key for key in values if values[key] != wanted[key]]:
+            here, there = (", ".join(f"{k} = {v[k]}" for k in keys) for v in (values, wanted))
             raise InputError(
                 f"The report would describe two agents: {place} has {here}, but settings.toml "
                 f"has {there}.\nChange Part 1 in settings.toml, and give side experiments names "
