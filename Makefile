@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV_PYTHON := .venv/bin/python
 TTT := $(VENV_PYTHON) -m ttt_core
 INSTALL := $(VENV_PYTHON) -m pip install --quiet --disable-pip-version-check
+LINT_IMPORTS := $(VENV_PYTHON) -c 'from importlinter.cli import lint_imports_command as run; run()' --no-logo
 
 .DEFAULT_GOAL := help
 .PHONY: help report studies lab play handin test lint bench clean
@@ -32,10 +33,12 @@ lint: .venv/installed-dev ## Check style, types and the order of imports
 	$(VENV_PYTHON) -m ruff check .
 	$(VENV_PYTHON) -m ruff format --check .
 	$(VENV_PYTHON) -m mypy
-	$(VENV_PYTHON) -c 'from importlinter.cli import lint_imports_command as run; run()' --no-logo
+	$(LINT_IMPORTS)
+	$(if $(wildcard ttt_studies),$(LINT_IMPORTS) --config ttt_studies/imports.toml)
 
 bench: .venv/installed-peers ## Measure speed side by side with OpenSpiel; takes about ten minutes
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/peers.py
+	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/search.py
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/scaling.py
 
 clean: ## Remove the built PDFs, their figures and the caches; your own files and .venv stay

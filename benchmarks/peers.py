@@ -1,7 +1,6 @@
 """Us and OpenSpiel side by side, on one core. Run by `make bench`; see docs/performance.md."""
 
 import random
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
@@ -10,7 +9,7 @@ import numpy as np
 import pyspiel
 from open_spiel.python import policy, rl_environment
 from open_spiel.python.algorithms import best_response, expected_game_score, tabular_qlearner
-from timing import duration, in_turn, row, seconds
+from timing import compare, in_turn, rate, row, seconds
 
 import ttt_core as ttt
 
@@ -57,7 +56,7 @@ def training() -> None:
             lambda ours=ours: seconds(partial(ttt.train, ours), 10) / ours.games,
             lambda peer=peer: seconds(partial(peer.train, 2_000)) / 2_000,
         )
-        compare(f"Training games a second, {name}", *in_turn(*timers, repeats=9), _rate)
+        compare(f"Training games a second, {name}", *in_turn(*timers, repeats=9), rate)
 
 
 def time_until_unbeatable() -> None:
@@ -114,16 +113,6 @@ def grading() -> None:
     )
     compare("Exact grade: the score and the verdict", ours, whole)
     compare("The same, against OpenSpiel's score alone", ours, part)
-
-
-def compare(
-    name: str, ours: float, theirs: float, spell: Callable[[float], str] = duration
-) -> None:
-    row(name, spell(ours), spell(theirs), f"{theirs / ours:,.0f}x")
-
-
-def _rate(time: float) -> str:
-    return f"{1 / time:,.0f}"
 
 
 if __name__ == "__main__":

@@ -25,5 +25,16 @@ def duration(time: float) -> str:
     return f"{time / size:.3g} {unit}"
 
 
+def compare(
+    name: str, ours: float, theirs: float, spell: Callable[[float], str] = duration
+) -> None:
+    ratio = theirs / ours
+    row(name, spell(ours), spell(theirs), f"{ratio:,.{int(ratio < 100)}f}x")
+
+
+def rate(time: float) -> str:
+    return f"{1 / time:,.0f}"
+
+
 def row(*cells: str) -> None:
     print(f"{cells[0]:<52}" + "".join(f"{cell:>14}" for cell in cells[1:]), flush=True)

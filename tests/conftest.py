@@ -7,6 +7,8 @@ from hypothesis import settings
 import ttt_core as ttt
 from ttt_core.play.match import Match
 
+pytest_plugins = ["lab_fixtures"]
+
 os.environ["TQDM_DISABLE"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

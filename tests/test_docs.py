@@ -25,8 +25,9 @@ def examples(language, text):
 
 @pytest.mark.parametrize("page", [name for name in PAGES if examples("python", PAGES[name])])
 def test_python_examples_run(page, tmp_path, monkeypatch, capsys):
-    if "ttt_core.envs" in PAGES[page]:
-        pytest.importorskip("ttt_core.envs")
+    for optional in ("ttt_core.envs", "ttt_studies"):
+        if any(optional in code for code in examples("python", PAGES[page])):
+            pytest.importorskip(optional)
     monkeypatch.chdir(tmp_path)
     names = {}
     for code in examples("python", PAGES[page]):
@@ -63,6 +64,12 @@ def test_every_public_name_and_setting_is_documented():
     ] == []
     keys = [spec.name for table in TABLES.values() for spec in fields(table)]
     assert [key for key in keys if f"`{key}`" not in PAGES["settings.md"]] == []
+
+
+@pytest.mark.parametrize("study", ["search", "search.notebook"])
+def test_every_public_name_of_a_study_is_documented(study):
+    names = pytest.importorskip(f"ttt_studies.{study}").__all__
+    assert [name for name in names if not re.search(rf"`{name}\b", PAGES["studies.md"])] == []
 
 
 def test_every_command_is_documented(capsys):

@@ -2,6 +2,7 @@
 
 Numba checks only a function's own file for changes, so a cached training loop would go on running
 the old update rule after an edit. Here the cache's folder is named after all the package's source.
+A study has a folder of its own, named after that and its own source.
 """
 
 import hashlib
@@ -21,7 +22,8 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 def compiled(function: Function) -> Function:
     """Compile a function that works on numbers and arrays. It may not create arrays itself."""
-    folder = _cache_folder()
+    home = Path(function.__code__.co_filename).parent
+    folder = _cache_folder(PACKAGE if home.is_relative_to(PACKAGE) else home)
     previous = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or previous)  # Numba reads this while it decorates
     try:
@@ -35,11 +37,12 @@ def compiled(function: Function) -> Function:
 
 
 @cache
-def _cache_folder() -> Path | None:
+def _cache_folder(home: Path) -> Path | None:
     """A writable folder for this very source, or None if there is none."""
-    source = b"".join(path.read_bytes() for path in sorted(PACKAGE.rglob("[!.]*.py")))
+    paths = sorted({path for folder in (PACKAGE, home) for path in folder.rglob("[!.]*.py")})
+    source = b"".join(path.read_bytes() for path in paths)
     name = f"numba-{hashlib.sha256(source).hexdigest()[:16]}"
-    beside_source = PACKAGE / "__pycache__"
+    beside_source = home / "__pycache__"
     for outdated in beside_source.glob("numba-*"):
         if outdated.name != name:
             shutil.rmtree(outdated, ignore_errors=True)

@@ -89,7 +89,8 @@ def test_unusual_settings_are_described_and_the_try_it_cells_work(project, capsy
 
 @pytest.mark.skipif(not (NOTEBOOKS / "studies").exists(), reason="a hand-in has no studies")
 def test_the_studies_are_a_volume_of_their_own(project, capsys):
-    shutil.copytree(NOTEBOOKS / "studies", "notebooks/studies")
+    Path("notebooks/studies").mkdir()
+    shutil.copy(NOTEBOOKS / "studies/01_network_parts.ipynb", "notebooks/studies")
     write("01_a.ipynb", DRAW.format("main"))
     Path("settings.toml").write_text("[network]\nepochs = 2\ntarget_every = 1")
     assert main(["report"]) == 0

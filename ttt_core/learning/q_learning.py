@@ -102,7 +102,12 @@ def pick(moves: Choices, state: int, rng: Stream) -> int:
 def random(rng: Stream) -> float:
     """A number in [0, 1), by SplitMix64: NumPy's generators cost more than the learning does."""
     rng[0] += np.uint64(0x9E3779B97F4A7C15)
-    bits = rng[0]
+    return float(np.int64(scramble(rng[0]) >> np.uint64(11))) / 2.0**53
+
+
+@compiled
+def scramble(bits: np.uint64) -> np.uint64:
+    """Each bit of the result depends on all the bits given."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return float(np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11))) / 2.0**53
+    return bits ^ (bits >> np.uint64(31))

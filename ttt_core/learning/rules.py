@@ -24,6 +24,13 @@ class Rule:
     accepts: Callable[[Any], bool]
     tidy: Callable[[Any], Any] = lambda value: value
 
+    def check(self, name: str, value: object) -> Any:
+        """The value in its tidy form, or an error that says what it must be."""
+        if not self.accepts(value):
+            given = f'the text "{value}"' if isinstance(value, str) else brief(value)
+            raise InputError(f"{name} must be {self.allowed}, not {given}.")
+        return self.tidy(value)
+
 
 def setting(default: Value, rule: Rule) -> Value:
     return field(default=default, metadata={"rule": rule})
@@ -83,11 +90,8 @@ class Checked:
 
     def __post_init__(self) -> None:
         for spec in fields(self):  # type: ignore[arg-type]
-            rule, value = spec.metadata["rule"], getattr(self, spec.name)
-            if not rule.accepts(value):
-                given = f'the text "{value}"' if isinstance(value, str) else brief(value)
-                raise InputError(f"{spec.name} must be {rule.allowed}, not {given}.")
-            object.__setattr__(self, spec.name, rule.tidy(value))
+            value = spec.metadata["rule"].check(spec.name, getattr(self, spec.name))
+            object.__setattr__(self, spec.name, value)
 
 
 def _within(value: Any, low: float, high: float) -> bool:

@@ -10,6 +10,7 @@ from ttt_core.learning.rules import SWITCH, Checked, number, one_of, setting, wh
 FRACTION = number(0, 1)
 VALUE = number(-1_000_000, 1_000_000)
 EPOCHS = whole(1, 1_000_000)
+SEED = whole(0, 2**64)
 
 # Each preset's differences from the defaults. Stored results rely on both staying as they are.
 PRESETS: dict[str, dict[str, Any]] = {
@@ -58,7 +59,7 @@ class Settings(Checked):
     reward_loss: float = setting(-20.0, VALUE)
     initial_q: float = setting(1.0, VALUE)
     symmetry: bool = setting(True, SWITCH)  # turned and mirrored moves share one value
-    seed: int = setting(0, whole(0, 2**64))
+    seed: int = setting(0, SEED)
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Settings":

@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 from joblib import Parallel, delayed
-from joblib.parallel import get_active_backend
 from tqdm import tqdm
 
+from ttt_core.cores import cores
 from ttt_core.errors import InputError
 from ttt_core.interrupts import uninterrupted
 from ttt_core.learning.limits import MOST_RUNS, check_size
@@ -63,7 +63,7 @@ def histories(runs: Sequence[AnySettings]) -> list[pd.DataFrame]:
     # The matrix's compiled loops release the GIL. A network's many small NumPy calls don't.
     updates = sum(run.updates for run in runs if isinstance(run, NetworkSettings))
     workers = "processes" if len(runs) > 1 and updates > WORTH_PROCESSES else "threads"
-    parallel = Parallel(_workers(), prefer=workers, return_as="generator")
+    parallel = Parallel(cores(), prefer=workers, return_as="generator")
     try:
         # This call only starts the workers. After Ctrl-C, joblib ends them in silence.
         with uninterrupted() if workers == "processes" else nullcontext():
@@ -71,11 +71,6 @@ def histories(runs: Sequence[AnySettings]) -> list[pd.DataFrame]:
         return list(tqdm(results, total=len(runs), unit=" runs", delay=0.5, leave=False))
     finally:
         brake.pulled = True
-
-
-def _workers() -> int:
-    """All the cores, unless the caller has set `joblib.parallel_config(n_jobs=...)`."""
-    return int(get_active_backend()[1] or -1)
 
 
 @dataclass

@@ -176,11 +176,8 @@ class Comparison:
 def compare(setups: Mapping[str, AnySettings], seeds: int) -> Comparison:
     """Train each labelled set-up on this many seeds, counting up from its own."""
     check_labelled(setups, Settings, NetworkSettings)
-    if not SEEDS.accepts(seeds):
-        raise InputError(f"seeds must be {SEEDS.allowed}, not {seeds!r}.")
-    return Comparison(
-        {str(label): _outcome(settings, int(seeds)) for label, settings in setups.items()}
-    )
+    seeds = SEEDS.check("seeds", seeds)
+    return Comparison({str(label): _outcome(settings, seeds) for label, settings in setups.items()})
 
 
 @lru_cache(maxsize=32)  # Part 1's set-up is the baseline of most comparisons

@@ -15,16 +15,16 @@ from ttt_core.notebook.display import figure, say, table
 from ttt_core.play.log import AGENTS, GameLog
 from ttt_core.play.match import Match
 from ttt_core.play.opponents import SCRIPTED, Opponent
-from ttt_core.play.records import POINTS, Record, attempts, notation, tally
+from ttt_core.play.records import PART_1, POINTS, Record, attempts, notation, tally
 from ttt_core.plots.boards import draw_boards
 from ttt_core.wording import count, listed
 
 
-def play(opponents: Mapping[str, Any] | None = None) -> None:
-    """Show the board. `opponents` adds agents or functions to its list, by name."""
+def play(opponents: Mapping[str, Any] | None = None, *, first: str = PART_1) -> None:
+    """Show the board, set to the opponent `first`. `opponents` adds players to its list by name."""
     from ttt_core.play.board_widget import BoardWidget  # a build never needs ipywidgets
 
-    display(BoardWidget(Match(find_project(), opponents)).view)
+    display(BoardWidget(Match(find_project(), opponents, first)).view)
 
 
 def lab(settings: Settings) -> None:

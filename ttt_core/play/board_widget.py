@@ -5,7 +5,7 @@ from html import escape
 
 import ipywidgets as widgets
 
-from ttt_core.play.match import SEATS, Match
+from ttt_core.play.match import SEATS, Match, Reasons
 from ttt_core.play.panel import Panel, row, show_if, styled
 from ttt_core.play.records import tally
 
@@ -23,7 +23,7 @@ class BoardWidget(Panel):
         self.squares = [
             styled(self.button("", partial(self._click, n)), "ttt-square") for n in range(9)
         ]
-        self.status, self.remark = widgets.HTML(), widgets.HTML()
+        self.status, self.remark, self.reasons = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self.opponent = self.watched(widgets.Dropdown(description="Opponent"), self._choose)
         self.seats = self.watched(
             widgets.Dropdown(
@@ -57,6 +57,7 @@ class BoardWidget(Panel):
         self.lay_out(
             styled(widgets.GridBox(self.squares), "ttt-grid"),
             styled(widgets.VBox(side), "ttt-side"),
+            styled(self.reasons, "ttt-reasons"),  # last, so that nothing moves when it appears
         )
 
     def redraw(self) -> list[str]:
@@ -74,6 +75,8 @@ class BoardWidget(Panel):
         if list(self.opponent.options) != match.opponent_names:
             self.opponent.options = match.opponent_names
         self.opponent.value, self.seats.value = match.opponent_name, match.seats
+        self.reasons.value = _as_table(match.reasons)
+        show_if(self.reasons, bool(self.reasons.value))
         show_if(self.question, self._asking)
         show_if(self.save, bool(match.log.unsaved))
         self._asking = False  # any other click is a no
@@ -117,3 +120,16 @@ class BoardWidget(Panel):
         self._asking = bool(self.match.ten)
         if not self._asking:
             self.match.start_new_ten()
+
+
+def _as_table(reasons: Reasons | None) -> str:
+    """A small copy of the board that the opponent faced, with its notes on the empty squares."""
+    if reasons is None:
+        return ""
+    cells = []
+    for square, mark in enumerate(reasons.board.cells):
+        notes = "<br>".join(map(escape, reasons.notes.get(square, [])))
+        kind = "chosen" if square == reasons.move else "note" if notes else f"mark-{mark.lower()}"
+        cells.append(f'<td class="ttt-{kind}">{notes or mark}</td>')
+    rows = "".join(f"<tr>{''.join(cells[start : start + 3])}</tr>" for start in (0, 3, 6))
+    return f"<table>{rows}</table>{escape(reasons.heading)}"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,6 +36,13 @@ class Game:
     official: Agent | None = None  # the Part 1 agent, if that was the opponent at the start
     lesson: tuple[int, ...] = ()  # a game that the opponent loses, and now has to follow
     record: Record | None = None  # set once, when the game first ends
+
+
+class Reasons(NamedTuple):
+    board: Board
+    move: int
+    heading: str
+    notes: dict[int, list[str]]  # a few short lines for each empty square
 
 
 class Match:
@@ -192,6 +199,16 @@ class Match:
             q = self._opponent.player.q_values(board)
             shown = {move: [f"Q {signed(q[move], '.2f')}", *shown[move]] for move in shown}
         return shown
+
+    @property
+    def reasons(self) -> Reasons | None:
+        """What the opponent made of the position before its latest move, if it can say."""
+        moves, explain = self.game.moves, getattr(self._opponent.player, "_reasons", None)
+        turns = range("OX".index(self.game.seat), len(moves), 2)
+        if not (explain and turns):
+            return None
+        board = reduce(Board.play, moves[: turns[-1]], Board())
+        return Reasons(board, moves[turns[-1]], *explain(board))
 
     @property
     def trouble(self) -> list[str]:

@@ -26,7 +26,7 @@ def draw_boards(
     figure, panels = _panels(boards, titles, largest=1.0)
     for axes, board in zip(panels, boards, strict=True):
         for square in board.legal_moves if numbers else ():
-            axes.text(*_centre(square), str(square), ha="center", va="center_baseline", color=GREY)
+            axes.text(*centre(square), str(square), ha="center", va="center_baseline", color=GREY)
     return figure
 
 
@@ -48,7 +48,7 @@ def draw_errors(agent: Agent, exact: Floats, cases: Mapping[str, tuple[Board, in
         places = 3 if np.nanmax(truths) - np.nanmin(truths) < 0.1 else 2
         write_values(axes, agent, board, size=9.5, lift=0.18, places=places)
         for square in board.legal_moves:
-            (x, y), truth = _centre(square), f"({_brief(truths[square], places)})"
+            (x, y), truth = centre(square), f"({_brief(truths[square], places)})"
             axes.text(x, y + 0.2, truth, ha="center", va="center_baseline", size=8.5)
         axes.add_patch(Rectangle((move % 3, move // 3), 1, 1, fill=False, linewidth=1.3, zorder=3))
     return figure
@@ -64,11 +64,11 @@ def write_values(
 ) -> None:
     values, chosen = agent.q_values(board), agent.probabilities(board) > 0
     for square in board.legal_moves:
-        (x, y), weight = _centre(square), "bold" if chosen[square] else "normal"
+        (x, y), weight = centre(square), "bold" if chosen[square] else "normal"
         text = _brief(values[square], places)
         axes.text(x, y - lift, text, ha="center", va="center_baseline", weight=weight, size=size)
         if chosen[square]:
-            _shade(axes, square)
+            shade(axes, square)
 
 
 def draw_game(moves: Sequence[int]) -> Figure:
@@ -78,7 +78,7 @@ def draw_game(moves: Sequence[int]) -> Figure:
     boards = list(accumulate(moves, Board.play, initial=Board()))[1:]
     figure, panels = _panels(boards, [f"Move {n + 1}" for n in range(len(boards))], largest=0.9)
     for axes, move in zip(panels, moves, strict=True):
-        _shade(axes, move)
+        shade(axes, move)
     return figure
 
 
@@ -105,31 +105,38 @@ def _panels(
     return figure, panels
 
 
-def draw_board(axes: Axes, board: Board, weight: float) -> None:
-    axes.set(xlim=(-0.15, 3.15), ylim=(3.15, -0.15), aspect="equal")
+def draw_cells(axes: Axes, cells: str, columns: int, weight: float) -> None:
+    """The grid and the marks of a board of any size. A square is one unit wide."""
+    rows = len(cells) // columns
+    axes.set(xlim=(-0.15, columns + 0.15), ylim=(rows + 0.15, -0.15), aspect="equal")
     axes.set_axis_off()
-    axes.hlines([1, 2], 0, 3, color=GREY, linewidth=0.7)
-    axes.vlines([1, 2], 0, 3, color=GREY, linewidth=0.7)
-    for square, mark in enumerate(board.cells):
-        x, y = _centre(square)
+    axes.hlines(range(1, rows), 0, columns, color=GREY, linewidth=0.7)
+    axes.vlines(range(1, columns), 0, rows, color=GREY, linewidth=0.7)
+    for square, mark in enumerate(cells):
+        x, y = centre(square, columns)
         if mark == "X":
             for tilt in (-0.24, 0.24):
                 axes.plot([x - 0.24, x + 0.24], [y - tilt, y + tilt], color=BLUE, linewidth=weight)
         elif mark == "O":
             axes.add_patch(Circle((x, y), 0.28, fill=False, color=ORANGE, linewidth=weight))
+
+
+def draw_board(axes: Axes, board: Board, weight: float) -> None:
+    draw_cells(axes, board.cells, 3, weight)
     for first, _, last in board.winning_lines:
-        (x1, y1), (x2, y2) = _centre(first), _centre(last)
+        (x1, y1), (x2, y2) = centre(first), centre(last)
         dx, dy = (x2 - x1) * 0.2, (y2 - y1) * 0.2
         axes.plot([x1 - dx, x2 + dx], [y1 - dy, y2 + dy], color=INK, linewidth=1.1)
 
 
-def _shade(axes: Axes, square: int) -> None:
-    axes.add_patch(Rectangle((square % 3, square // 3), 1, 1, color=SHADE, linewidth=0, zorder=0))
+def shade(axes: Axes, square: int, columns: int = 3) -> None:
+    corner = (square % columns, square // columns)
+    axes.add_patch(Rectangle(corner, 1, 1, color=SHADE, linewidth=0, zorder=0))
 
 
 def _brief(value: float, places: int) -> str:
     return signed(value, f".{places - int(abs(value) >= 10)}f" if abs(value) < 100 else ".0e")
 
 
-def _centre(square: int) -> tuple[float, float]:
-    return square % 3 + 0.5, square // 3 + 0.5
+def centre(square: int, columns: int = 3) -> tuple[float, float]:
+    return square % columns + 0.5, square // columns + 0.5

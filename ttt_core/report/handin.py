@@ -88,7 +88,8 @@ def _sources(project: Path, built: Built) -> dict[Path, Path]:
 
 
 def _is_study(name: Path) -> bool:
-    return name.is_relative_to(STUDIES.notebooks) or name.is_relative_to(STUDIES.figures)
+    folders = (STUDIES.notebooks, STUDIES.figures, Path("tests/studies"))
+    return any(name.is_relative_to(folder) for folder in folders)
 
 
 def _executed(notebook: NotebookNode) -> bytes:

@@ -69,7 +69,8 @@ def clean(project: Path) -> None:
             (project / path).unlink(missing_ok=True)
     with suppress(OSError):
         (project / STUDIES.figures).rmdir()
-    for pattern in (".*_cache", ".hypothesis", "ttt_core/**/__pycache__", "tests/**/__pycache__"):
+    compiled = [f"{code}/**/__pycache__" for code in ("ttt_core", "ttt_studies", "tests")]
+    for pattern in (".*_cache", ".hypothesis", *compiled):
         for folder in list(project.glob(pattern)):
             shutil.rmtree(folder, ignore_errors=True)
 

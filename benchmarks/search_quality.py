@@ -1,0 +1,31 @@
+"""How well UCT and MMTO play: `python benchmarks/search_quality.py [FIRST_SEED [SEEDS]]`."""
+
+import sys
+
+from ttt_core import Board
+from ttt_core.game.positions import boards
+from ttt_core.game.solver import optimal_moves
+from ttt_core.learning.study_settings import SearchStudy
+from ttt_studies.search import Tree, best_move
+from ttt_studies.search.notebook import Weights
+
+
+def main(first: int = 50_000, count: int = 20) -> None:
+    seeds = range(first, first + count)
+    cases = [
+        (board, good) for board, good in zip(boards(), optimal_moves(), strict=True) if good.any()
+    ]
+    print(f"Seeds {first} to {first + count - 1}")
+    for playouts in (1_000, 10_000):
+        wrong = [sum(not good[best_move(b, playouts, seed)] for b, good in cases) for seed in seeds]
+        print(
+            f"{playouts:,} playouts: {sum(wrong)} blunders in {count} × {len(cases):,} positions;"
+        )
+        print(f"  the worst seed has {max(wrong)}")
+    ends = [Tree(Board(), seed=seed).grow(10_000).line()[-1].position for seed in seeds]
+    print(f"Most travelled lines that are draws: {sum(b.is_over and not b.winner for b in ends)}")
+    print(Weights(SearchStudy(seed=first, seeds=count)).table().to_string(index=False))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,156 @@
+import math
+
+import joblib
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ttt_core as ttt
+from ttt_core.game.positions import boards, representatives
+from ttt_core.game.solver import optimal_moves
+from ttt_core.play.board_widget import BoardWidget
+from ttt_core.play.match import Match
+from ttt_studies.search import Position, Searcher, Tree, best_move, uct
+
+
+def walk(tree, *moves):
+    """Every node below these moves, with its children."""
+    for node in tree.children(*moves):
+        yield node, tree.children(*moves, node.move)
+        yield from walk(tree, *moves, node.move)
+
+
+@pytest.mark.parametrize(
+    ("board", "move"),
+    [("XX./OO./...", 2), ("XX./OO./..X", 5), ("X../OO./..X", 5), ("XX./.O./...", 2)],
+    ids=["X wins", "O wins", "X blocks", "O blocks"],
+)
+def test_it_takes_wins_and_blocks_threats_in_both_seats(board, move):
+    assert {best_move(ttt.Board.parse(board), 1000, seed) for seed in range(5)} == {move}
+
+
+def test_it_plays_an_optimal_move_in_every_class_of_positions():
+    live = [n for n in representatives(True) if not boards()[n].is_over]
+    assert [n for n in live if not optimal_moves()[n, best_move(boards()[n], 10_000, 1)]] == []
+
+
+def test_the_most_travelled_line_is_a_draw():
+    ends = [Tree(ttt.Board(), seed=seed).grow(10_000).line()[-1].position for seed in range(10)]
+    assert all(end.is_over and end.winner is None for end in ends)
+
+
+def test_selection_follows_the_printed_bound():
+    for c, playouts in ((0.3, 40), (1.0, 200), (5.0, 90)):
+        tree = Tree(ttt.Board(), exploration=c, symmetry=False).grow(playouts)
+        for _ in range(30):
+            before = {node.move: node for node in tree.children()}
+            bounds = {
+                move: node.wins / node.visits + c * math.sqrt(math.log(tree.visits) / node.visits)
+                for move, node in before.items()
+            }
+            (chosen,) = (n.move for n in tree.grow(1).children() if n != before[n.move])
+            assert bounds[chosen] == pytest.approx(max(bounds.values()))
+
+
+def test_playouts_are_uniformly_random_games():
+    search = Tree(ttt.Board())._search
+    scores = [uct.play_out(search, uct.ROOT) for _ in range(20_000)]
+    assert np.mean(scores) == pytest.approx(443 / 1260, abs=0.012)  # O's, who "moved into" the root
+
+
+@settings(max_examples=25)
+@given(
+    st.sampled_from([(3, 3, 3), (3, 4, 3), (4, 4, 4), (8, 8, 3)]),
+    st.permutations(range(64)),
+    st.booleans(),
+)
+def test_a_tree_that_is_kept_through_a_game_adds_up(game, order, symmetry):
+    tree = Tree(Position(*game), symmetry=symmetry)
+    for square in [square for square in order if square < game[0] * game[1]][:5]:
+        assert tree.grow(70).visits >= 70
+        nodes = list(walk(tree))
+        assert tree.size == 1 + len(nodes)
+        for node, children in nodes:
+            if node.position.is_over:
+                assert not children and node.wins == node.visits * (
+                    1 if node.position.winner else 0.5
+                )
+                continue
+            # One playout made the node, and each other went on to a child, whose win is its loss.
+            assert node.visits == 1 + sum(child.visits for child in children)
+            assert node.wins - sum(child.visits - child.wins for child in children) in (0, 0.5, 1)
+        if tree.play(square).position.is_over:
+            break
+
+
+def test_a_twin_of_the_searched_move_inherits_its_subtree_turned():
+    for corner in (0, 2, 6, 8):
+        tree = Tree(ttt.Board()).grow(5000)
+        searched = next(node for node in tree.children() if node.move in (0, 2, 6, 8))
+        replies = tree.children(searched.move)
+        assert len(tree.children()) == 3 and len(replies) == 5
+        assert tree.play(corner).visits == searched.visits
+        for old, new in zip(replies, tree.children(), strict=True):
+            assert old.visits == new.visits
+        assert {(min(b.cells for b in n.position.symmetries()), n.wins) for n in replies} == {
+            (min(b.cells for b in n.position.symmetries()), n.wins) for n in tree.children()
+        }
+        assert tree.grow(2000).best_move() == 4
+
+
+def test_growing_in_steps_is_growing_at_once():
+    whole, steps = Tree(Position(4, 4, 4), seed=3), Tree(Position(4, 4, 4), seed=3)
+    assert whole.grow(45_000).children() == steps.grow(1).grow(999).grow(44_000).children()
+    assert whole.children() != Tree(Position(4, 4, 4), seed=2**64 - 1).grow(45_000).children()
+
+
+def test_the_last_square_of_the_largest_board():
+    position = Position(8, 8, 4, [60, 59, 61, 0, 62, 8])
+    assert best_move(position, 3000) == 63 and position.play(63).winner == "X"
+
+
+def test_a_searcher_is_the_same_alone_in_bulk_and_on_one_core():
+    searcher = Searcher(playouts=40, seed=5)
+    with joblib.parallel_config(n_jobs=1):
+        assert ttt.grade(Searcher(playouts=40, seed=5)) == ttt.grade(searcher)
+    assert ttt.grade(searcher.probabilities) == ttt.grade(searcher)
+    for board in (board for board in boards()[::40] if not board.is_over):
+        assert searcher.probabilities(board)[best_move(board, 40, 5)] > 0
+    assert not ttt.grade(searcher).unbeatable and ttt.grade(Searcher(playouts=2000)).unbeatable
+
+
+def test_the_board_shows_the_search_behind_the_move(project):
+    widget = BoardWidget(
+        Match(project, {"UCT": Searcher(playouts=500, symmetry=False)}, "UCT", "X")
+    )
+    assert widget.reasons.value == ""
+    widget.squares[0].click()
+    children = Tree(ttt.Board().play(0), symmetry=False).grow(500).children()
+    assert widget.match.game.moves == [0, children[0].move]
+    assert f'"ttt-chosen">{children[0].visits} visits' in widget.reasons.value
+    assert all(f">{child.visits} visits" in widget.reasons.value for child in children)
+    widget.undo.click()
+    assert widget.reasons.value == "" == widget.errors.value
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: best_move(ttt.Board.parse("XXX/OO./..."), 10, 0), "the game is over"),
+        (lambda: best_move("X........", 10, 0), "Give a Board or a Position"),
+        (lambda: best_move(ttt.Board(), 0, 0), "simulations must be a whole number from 1"),
+        (lambda: best_move(ttt.Board(), 10**9, 0), "simulations must be"),
+        (lambda: best_move(ttt.Board(), 10, -1), "seed must be"),
+        (lambda: Tree(ttt.Board(), exploration=math.nan), "exploration must be"),
+        (lambda: Tree(ttt.Board()).best_move(), "Grow it first"),
+        (lambda: Tree(ttt.Board()).children(4), "no node for the moves"),
+        (lambda: Tree(ttt.Board()).grow(1).grow(10**7), "in all"),
+        (lambda: Tree(ttt.Board.parse("XX./OO./...")).play(2).grow(1), "the game is over"),
+        (lambda: Searcher(playout=5), "Did you mean playouts"),
+        (lambda: Searcher().probabilities(Position(4, 4, 4)), "Other games need a Tree"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ttt.InputError, match=message):
+        call()

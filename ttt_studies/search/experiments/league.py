@@ -1,0 +1,167 @@
+"""The league on 4×4: a cross-table, and ratings with intervals."""
+
+from collections.abc import Mapping
+from itertools import combinations, pairwise
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ttt_core.learning.measures import Estimate
+from ttt_core.learning.study_settings import SearchStudy
+from ttt_core.plots.style import BLUE, GREY, new_figure
+from ttt_core.wording import count, listed, signed
+from ttt_studies.search import players, ratings
+from ttt_studies.search.experiments.common import (
+    MMTO,
+    PER,
+    PLAIN,
+    RULES,
+    checked,
+    learned,
+    quiet_positions,
+    rate,
+    stream,
+    with_interval,
+)
+from ttt_studies.search.league import play_league
+
+PERFECT, BUDGETS = "perfect", (10, 30, 100, 1000)
+
+
+class Standings:
+    """A round robin and its ratings, with the first of the players at 0."""
+
+    def __init__(
+        self, entrants: Mapping[str, players.Player], openings: int, rng: np.random.Generator
+    ) -> None:
+        won = openings // 2
+        starts = [quiet_positions(openings - won, False, rng), quiet_positions(won, True, rng)]
+        self.names = list(entrants)
+        self.results = play_league(RULES, list(entrants.values()), np.concatenate(starts), rng)
+        self.ratings = ratings.ratings(self.results.points.sum(axis=0), 0)
+        totals = ratings.resampled(self.results.points, rng)
+        self.samples = np.array([ratings.ratings(total, 0) for total in totals])
+        self.order = np.argsort(-self.ratings, kind="stable").tolist()  # with NaN last
+
+    def lead(self, one: int, other: int = 0) -> Estimate:
+        """The difference of two ratings has an interval of its own."""
+        with np.errstate(invalid="ignore"):
+            low, high = ratings.interval(self.samples[:, one] - self.samples[:, other])
+            return Estimate(self.ratings[one] - self.ratings[other], low, high)
+
+
+class League:
+    """Random and perfect play, alpha-beta with plain and learned weights, and UCT."""
+
+    def __init__(self, settings: SearchStudy) -> None:
+        weights = learned(checked(settings).seed, settings.positions, settings.depth).weights
+        entrants = {PERFECT: players.perfect_player, "random": players.random_player} | {
+            f"{name} alpha-beta": players.alpha_beta_player(weights[name], settings.depth)
+            for name in (PLAIN, MMTO)
+        }
+        entrants |= {f"UCT {n:,}": players.uct_player(n, settings.exploration) for n in BUDGETS}
+        self._settings = settings
+        self._standings = Standings(entrants, settings.openings, stream(settings.seed, "league"))
+        self._scores = self._standings.results.points.mean(axis=0) / 2
+
+    def cross_table(self) -> pd.DataFrame:
+        """Each row's share of the points against each column, in percent; the best rated first."""
+        order, names = self._standings.order, self._standings.names
+        return pd.DataFrame(
+            {"Player": f"{rank}. {names[i]}"}
+            | {
+                str(column): "–" if i == j else f"{100 * self._scores[i, j]:.1f}"
+                for column, j in enumerate(order, 1)
+            }
+            for rank, i in enumerate(order, 1)
+        )
+
+    def table(self) -> pd.DataFrame:
+        standings = self._standings
+        return pd.DataFrame(
+            {
+                "Player": standings.names[i],
+                "Score": f"{self._scores[i].sum() / (len(self._scores) - 1):.1%}",
+                "Rating": with_interval(standings.lead(i), elo),
+                f"Blunders in {PER:,} moves": rate(PER * standings.results.blunders[i]),
+            }
+            for i in standings.order
+        )
+
+    def plot(self) -> Figure:
+        standings, figure = self._standings, new_figure(2.6)
+        left, right = figure.subplots(1, 2, width_ratios=[1.2, 1])
+        left.axvline(0, color=GREY, linewidth=0.6)
+        for row, i in enumerate(standings.order):
+            value, low, high = standings.lead(i)
+            if np.isfinite([value, low, high]).all():
+                left.errorbar(value, row, xerr=[[max(0, value - low)], [max(0, high - value)]],
+                              color=BLUE, marker="o", ms=3.5, capsize=2.5, lw=1)  # fmt: skip
+            else:
+                left.text(0.5, row, with_interval(standings.lead(i), elo), ha="center", va="center",
+                          transform=left.get_yaxis_transform(), size=9)  # fmt: skip
+        left.set_yticks(range(len(standings.order)), [standings.names[i] for i in standings.order])
+        left.set(xlabel="Rating", ylim=(len(standings.order) - 0.5, -0.5))
+        left.grid(axis="y", color="#e6e6e6", linewidth=0.6)
+        pairs = list(combinations(standings.order, 2))
+        leads = np.array([standings.lead(*pair).value for pair in pairs])
+        scale = np.linspace(0, max([100, *leads[np.isfinite(leads)]]), 50)
+        model = ratings.expected_scores(scale)[:, 0]
+        right.plot(scale, 100 * model, color=GREY, linewidth=1)
+        right.plot(leads, [100 * self._scores[pair] for pair in pairs], "o", ms=3.5, mfc="none")
+        right.set(xlabel="Lead in rating", ylabel="Score in the pair's games (%)")
+        return figure
+
+    def method(self) -> str:
+        size, openings = len(self._scores), self._settings.openings
+        return (
+            f"Each pair of the {size} players plays {count(openings, 'opening')} from both sides, "
+            f"which makes {size * (size - 1) * openings:,} games. Alpha-beta looks "
+            f"{count(self._settings.depth, 'move')} ahead."
+        )
+
+    def verdict(self) -> str:
+        standings = self._standings
+        names, order = standings.names, standings.order
+        plain, ours = (names.index(f"{name} alpha-beta") for name in (PLAIN, MMTO))
+        return (
+            f"The ratings run from {elo(standings.ratings[order[-1]])} ({names[order[-1]]}) to "
+            f"{elo(standings.ratings[order[0]])} ({names[order[0]]}). MMTO's weights are worth "
+            f"{with_interval(standings.lead(ours, plain), elo)} points over the plain ones. "
+            f"{self.summary()}\n\n{self._doubts()}"
+        )
+
+    def summary(self) -> str:
+        standings = self._standings
+        above = [standings.names[i] for i in standings.order if standings.lead(i).low > 0]
+        if not above:
+            return "No player is rated clearly above perfect play."
+        return f"Perfect play, which never blunders, is rated clearly below {listed(above)}."
+
+    def _doubts(self) -> str:
+        """What the ratings leave open, and where they misdescribe the games."""
+        standings = self._standings
+        names, order = standings.names, standings.order
+        close = [
+            f"{names[i]} against {names[j]}"
+            for i, j in pairwise(order)
+            if not standings.lead(i, j).low > 0
+        ]
+        text = "Each player is rated clearly above the next one."
+        if close:
+            text = f"Among neighbours in the ranking, the games leave open {'; '.join(close)}."
+        misses = np.nan_to_num(self._scores - ratings.expected_scores(standings.ratings))
+        i, j = max(combinations(order, 2), key=lambda pair: abs(misses[pair]))
+        return (
+            f"{text} The model is furthest off for {names[i]} against {names[j]}: it expects "
+            f"{self._scores[i, j] - misses[i, j]:.1%}, and the games gave "
+            f"{self._scores[i, j]:.1%}. The most that anyone took from perfect play is "
+            f"{self._scores[:, 0].max():.1%}."
+        )
+
+
+def elo(rating: float) -> str:
+    if not np.isfinite(rating):
+        return "unknown" if np.isnan(rating) else "+∞" if rating > 0 else "−∞"
+    return signed(round(rating), "+,.0f" if round(rating) else ".0f")

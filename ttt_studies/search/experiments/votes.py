@@ -1,0 +1,129 @@
+"""Does a vote among noisy searchers beat one searcher with the same budget?"""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ttt_core.game.positions import Floats
+from ttt_core.learning.measures import Estimate, mean
+from ttt_core.learning.study_settings import SearchStudy
+from ttt_core.plots.style import new_figure
+from ttt_core.wording import count
+from ttt_studies.search.batches import random_positions
+from ttt_studies.search.experiments.common import (
+    MMTO,
+    PER,
+    RULES,
+    checked,
+    learned,
+    rate,
+    seeds_of,
+    stream,
+    versus,
+    with_interval,
+)
+from ttt_studies.search.mmto import has_wrong_move
+from ttt_studies.search.players import blunder_chances, look_ahead, new_seed, uct_player
+from ttt_studies.search.plots.charts import curve
+from ttt_studies.search.solver import exact_values
+from ttt_studies.search.voting import deepened, noisy_copies, tallies
+
+SIZES = (1, 3, 5, 7, 9, 11, 13, 15)
+CORRELATIONS = (0.0, 0.5, 0.9, 1.0)
+NOISE, PLAYOUTS = 3.0, 30
+DEEPER, UCT_VOTE, ONE_TREE = "one deeper search", "UCT vote", "one larger tree"
+
+
+class Votes:
+    """Committees of noisy alpha-beta searchers, and of small UCT searches."""
+
+    def __init__(self, settings: SearchStudy) -> None:
+        self._settings, self._size = checked(settings), settings.positions // 6
+        weights = learned(settings.seed, settings.positions, settings.depth).weights[MMTO]
+        runs = [self._run(weights, stream(seed, "voting")) for seed in seeds_of(settings)]
+        self._rates = {
+            name: [mean(rates) for rates in np.array([run[name] for run in runs]).T]
+            for name in runs[0]
+        }
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"Decided by": name}
+            | {f"Budget of {n}": with_interval(rates[SIZES.index(n)]) for n in (1, 5, 15)}
+            for name, rates in self._rates.items()
+        )
+
+    def plot(self) -> Figure:
+        figure = new_figure(3.3)
+        left, right = figure.subplots(1, 2)
+        looks = dict(zip(self._rates, (0, 1, 2, 4, 3, 0, 3), strict=True))
+        for name, rates in self._rates.items():
+            curve(right if name in (UCT_VOTE, ONE_TREE) else left, SIZES, rates, looks[name], name)
+        for axes, title in ((left, "Noisy alpha-beta"), (right, f"UCT, {PLAYOUTS} playouts each")):
+            axes.set(title=title, xlabel="Voters, or their budget", xticks=SIZES, ylim=(0, None))
+            axes.set_ylabel(f"Blunders in {PER:,} positions")
+            columns = 2 if axes is left else 1
+            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.24), ncols=columns)
+        return figure
+
+    def method(self) -> str:
+        return (
+            f"The alpha-beta voters look {count(self._settings.depth, 'move')} ahead with MMTO's "
+            f"weights, and their errors have a standard deviation of {NOISE:g}. Each UCT voter has "
+            f"{PLAYOUTS} playouts. Each of {self._settings.seeds} seeds draws {self._size:,} new "
+            "positions from random games."
+        )
+
+    def verdict(self) -> str:
+        free, alike = (self._rates[_label(correlation)] for correlation in (0.0, 0.9))
+        helps = versus(free[-1], free[0], "cut", "do not clearly change", "raise")
+        likeness = versus(alike[-1], free[-1], "clearly fewer", "about as many", "clearly more")
+        return (
+            f"With independent errors, {SIZES[-1]} alpha-beta voters {helps} the blunders of one: "
+            f"{rate(free[-1].value)} against {rate(free[0].value)} in {PER:,} positions. With a "
+            f"correlation of 0.9 they make {likeness} ({rate(alike[-1].value)}). One deeper search "
+            f"on the same budget {_beside(self._rates[DEEPER][-1], free[-1])} the independent "
+            f"voters ({rate(self._rates[DEEPER][-1].value)}). With UCT, one larger tree "
+            f"{_beside(self._rates[ONE_TREE][-1], self._rates[UCT_VOTE][-1])} the vote "
+            f"({rate(self._rates[ONE_TREE][-1].value)} against "
+            f"{rate(self._rates[UCT_VOTE][-1].value)})."
+        )
+
+    def summary(self) -> str:
+        pairs = ((DEEPER, _label(0)), (ONE_TREE, UCT_VOTE))
+        first, second = (_beside(*(self._rates[name][-1] for name in pair)) for pair in pairs)
+        vote = f"a vote among {SIZES[-1]} whose errors are independent"
+        if first == second:
+            return f"On the same budget, one searcher {first} {vote}."
+        return (
+            f"On the same budget, one alpha-beta search {first} {vote}, and one UCT tree "
+            f"{second} such a vote."
+        )
+
+    def _run(self, weights: Floats, rng: np.random.Generator) -> dict[str, list[float]]:
+        batch = random_positions(RULES, rng.integers(2, 15, self._size), rng)
+        batch = batch[has_wrong_move(exact_values(RULES, batch))]  # the others need no search
+        depth, c, places = self._settings.depth, self._settings.exploration, np.array(SIZES) - 1
+        decided, errors = {}, new_seed(rng)
+        for correlation in CORRELATIONS:
+            voters = noisy_copies(weights, NOISE, correlation, SIZES[-1], errors)
+            opinions = [look_ahead(RULES, batch, voter, depth).values for voter in voters]
+            decided[_label(correlation)] = tallies(opinions, rng)[places]
+        decided[DEEPER] = deepened(RULES, batch, voters[0], depth, SIZES)
+        opinions = [uct_player(PLAYOUTS, c)(RULES, batch, new_seed(rng)) for _ in range(SIZES[-1])]
+        decided[UCT_VOTE] = tallies(opinions, rng)[places]
+        larger = [uct_player(n * PLAYOUTS, c)(RULES, batch, new_seed(rng)) for n in SIZES]
+        decided[ONE_TREE] = np.array(larger)
+        exact = exact_values(RULES, batch)
+        return {
+            name: [PER * blunder_chances(rated, exact).sum() / self._size for rated in by_size]
+            for name, by_size in decided.items()
+        }
+
+
+def _label(correlation: float) -> str:
+    return f"vote, ρ = {correlation:g}"
+
+
+def _beside(alone: Estimate, vote: Estimate) -> str:
+    return versus(alone, vote, "clearly beats", "is not clearly different from", "clearly loses to")

@@ -1,0 +1,133 @@
+"""Weights learned from the expert's moves, against plain ones and against fitting its values."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ttt_core.game.positions import Floats
+from ttt_core.learning.measures import Estimate, mean
+from ttt_core.learning.study_settings import SearchStudy
+from ttt_core.plots.style import COLOURS, DASHES, GREY, new_figure
+from ttt_core.wording import count, listed, signed
+from ttt_studies.search import mmto
+from ttt_studies.search.engine import Integers
+from ttt_studies.search.evaluation import Evaluation, feature_names
+from ttt_studies.search.experiments.common import (
+    FITTED,
+    MMTO,
+    PER,
+    PLAIN,
+    RULES,
+    checked,
+    learned,
+    rate,
+    seeds_of,
+    versus,
+    with_interval,
+)
+from ttt_studies.search.players import blunder_chances, look_ahead
+from ttt_studies.search.plots.charts import blunder_axis, curve
+from ttt_studies.search.position import Position, position_of
+from ttt_studies.search.solver import exact_values
+
+DEPTHS = (1, 2, 3, 4)
+
+
+class Weights:
+    """Each seed draws its own positions, splits them, and learns from one half."""
+
+    def __init__(self, settings: SearchStudy) -> None:
+        self._depth = checked(settings).depth
+        self._runs = [learned(seed, settings.positions, self._depth) for seed in seeds_of(settings)]
+        self.values = {name: each.tolist() for name, each in self._runs[0].weights.items()}
+        self._blunders = {
+            name: {depth: self._held_out(name, depth) for depth in DEPTHS} for name in self.values
+        }
+
+    def table(self) -> pd.DataFrame:
+        """The weights, averaged over the seeds, and their blunders at the depth of training."""
+        columns = {"Weight of": [*feature_names(RULES.k), f"Blunders at depth {self._depth}"]}
+        for name, blunders in self._blunders.items():
+            weights = np.mean([run.weights[name] for run in self._runs], axis=0)
+            columns[name[0].upper() + name[1:]] = [
+                *(signed(round(weight, 2), ".2f") for weight in weights),
+                with_interval(blunders[self._depth]),
+            ]
+        return pd.DataFrame(columns)
+
+    def plot(self) -> Figure:
+        figure = new_figure(2.9)
+        left, right = figure.subplots(1, 2)
+        paths = np.array([run.path for run in self._runs])
+        left.axhline(0, color=GREY, linewidth=0.6)
+        for i, name in enumerate(feature_names(RULES.k)):
+            look = {"color": COLOURS[3 + i // 3], "linestyle": DASHES[2 - i % 3]}
+            left.plot(paths[..., i].mean(axis=0), label=name, **look)
+        left.set(xlabel="MMTO's step", ylabel="Weight")
+        left.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=2)
+        for n, (name, blunders) in enumerate(self._blunders.items()):
+            curve(right, DEPTHS, list(blunders.values()), n, name)
+        blunder_axis(right)
+        right.set(xlabel="Depth of the search", xticks=DEPTHS)
+        right.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22))
+        return figure
+
+    def example(self) -> Position | None:
+        """The first seed's emptiest held-out position in which only the plain weights blunder."""
+        run = self._runs[0]
+        plain, ours = (_chances(run.held_out, run.weights[n], self._depth) for n in (PLAIN, MMTO))
+        cured = [position_of(RULES, *bits) for bits in run.held_out[(plain > 0.99) & (ours == 0)]]
+        return min(cured, key=lambda position: len(position.moves), default=None)
+
+    def method(self) -> str:
+        """The sizes and constants of the training."""
+        held = round(np.mean([len(run.held_out) for run in self._runs]), -2)
+        return (
+            f"Each of {len(self._runs)} seeds holds out about {held:,.0f} positions, and trains at "
+            f"depth {self._depth} for {count(mmto.STEPS, 'step')} of Adam, each on up to "
+            f"{mmto.BATCH:,} positions that have a wrong move. The sigmoid's width is "
+            f"$\\tau = {mmto.SOFTNESS:g}$, and $\\lambda = {mmto.L1:g}$."
+        )
+
+    def verdict(self) -> str:
+        return f"{self.summary()} {self._transfer()}"
+
+    def summary(self) -> str:
+        plain, ours, fitted = (self._blunders[n][self._depth] for n in (PLAIN, MMTO, FITTED))
+        change = versus(ours, plain, "cuts", "does not clearly change", "raises")
+        than = versus(fitted, ours, "clearly better", "not clearly different", "clearly worse")
+        share = f", or {ours.value / plain.value:.0%} as many" if plain.value else ""
+        return (
+            f"At depth {self._depth}, MMTO {change} the held-out blunders: {rate(ours.value)} in "
+            f"{PER:,} positions against {rate(plain.value)} with the plain weights{share}. Simply "
+            f"fitting the exact values gives {rate(fitted.value)}, which is {than}."
+        )
+
+    def _transfer(self) -> str:
+        """How MMTO's weights do at the depths that they were not trained for."""
+        sentences = []
+        for rival in (PLAIN, FITTED):
+            groups: dict[str, list[str]] = {}
+            for depth in (depth for depth in DEPTHS if depth != self._depth):
+                ours, theirs = (self._blunders[name][depth] for name in (MMTO, rival))
+                phrase = versus(
+                    ours, theirs, "clearly better", "not clearly different", "clearly worse"
+                )
+                groups.setdefault(phrase, []).append(str(depth))
+            found = [
+                f"{how} at depth{'s' * (len(at) > 1)} {listed(at)}" for how, at in groups.items()
+            ]
+            sentences.append(f"Beside the {rival} weights, MMTO's are {', and '.join(found)}.")
+        return " ".join(sentences)
+
+    def _held_out(self, name: str, depth: int) -> Estimate:
+        rates = [_chances(run.held_out, run.weights[name], depth).mean() for run in self._runs]
+        return mean(PER * np.array(rates))
+
+
+def _chances(batch: Integers, weights: Floats, depth: int) -> Floats:
+    exact, chances = exact_values(RULES, batch), np.zeros(len(batch))
+    rows = mmto.has_wrong_move(exact)
+    rated = look_ahead(RULES, batch[rows], Evaluation(weights), depth).values
+    chances[rows] = blunder_chances(rated, exact[rows])
+    return chances

@@ -1,0 +1,111 @@
+"""The two depth-first searches for people: rate the moves of a position, or prove its value."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from ttt_core.errors import InputError
+from ttt_core.game.board import Board
+from ttt_core.game.positions import Floats
+from ttt_core.interrupts import heeding_ctrl_c
+from ttt_core.learning.rules import number, one_of, whole
+from ttt_studies.search import alphabeta, dfpn
+from ttt_studies.search.alphabeta import OPENED, STORED, WIN
+from ttt_studies.search.engine import MOST_SQUARES, Rules
+from ttt_studies.search.evaluation import Evaluation, plain_weights
+from ttt_studies.search.position import Position, unpack_unfinished
+from ttt_studies.search.transpositions import with_room
+
+Pausable = TypeVar("Pausable", alphabeta.AlphaBeta, dfpn.ProofSearch)
+
+METHODS = ("df-pn", "alpha-beta", "alpha-beta without a table")
+DEPTH, WEIGHT = whole(1, MOST_SQUARES), number(-(10**12), 10**12)
+PIECE = 2**15  # steps between two chances for Ctrl-C
+MOST_STORED = 4_000_000  # positions, in a table of 270 MB
+
+
+class TooHard(InputError):
+    """A proof has run out of room."""
+
+
+@dataclass(frozen=True)
+class Proof:
+    value: int  # +1, 0 or −1 for the player to move
+    nodes: int  # how often a position was opened to try its moves, repeats included
+
+
+def alpha_beta(
+    position: Position | Board, depth: int, weights: Sequence[float] | Floats | None = None
+) -> Floats:
+    """Each square's value to the mover, `depth` plies ahead: ±∞ if decided, NaN if taken."""
+    rules, own, other = unpack_unfinished(position)
+    search = alphabeta.new_search(rules, Evaluation(_checked(weights, rules.k)), every_move=True)
+    depth = DEPTH.check("depth", depth)
+    with heeding_ctrl_c():
+        alphabeta.start(search, own, other, depth)
+        values = _finish(search, alphabeta.advance, math.inf, table=False).move_values
+    return np.where(np.abs(values) == WIN, np.copysign(np.inf, values), values)
+
+
+def prove(position: Position | Board, method: str = "df-pn") -> Proof:
+    """The exact value of one position, found without solving the whole game."""
+    with heeding_ctrl_c():
+        return prove_bits(*unpack_unfinished(position), one_of(*METHODS).check("method", method))
+
+
+def prove_bits(rules: Rules, own: int, other: int, method: str, limit: float = math.inf) -> Proof:
+    """Give up with `TooHard` soon after `limit` nodes."""
+    if method != "df-pn":
+        unused = Evaluation(np.zeros(2 * rules.k))  # the search goes to the end of the game
+        search = alphabeta.new_search(rules, unused, every_move=False)
+        alphabeta.start(search, own, other, MOST_SQUARES)
+        _finish(search, alphabeta.advance, limit, table=method == "alpha-beta")
+        return Proof(int(np.sign(search.stack[0]["best"])), max(1, int(search.counts[OPENED])))
+    nodes = 0
+    for attacker, value in enumerate((1, -1)):
+        attempt = dfpn.new_search(rules, own, other, attacker)
+        attempt = _finish(attempt, dfpn.advance, limit - nodes, table=True)
+        nodes += int(attempt.counts[OPENED])
+        if dfpn.attacker_wins(attempt):
+            return Proof(value, nodes)
+    return Proof(0, nodes)  # two disproofs: neither side can force a win
+
+
+def _finish(
+    search: Pausable, advance: Callable[[Pausable, int], bool], limit: float, *, table: bool
+) -> Pausable:
+    """Run a search in pieces, and keep room in its table for all that the next one can store."""
+
+    def step(steps: int) -> bool:
+        nonlocal search
+        opened, stored = (int(search.counts[kind]) for kind in (OPENED, STORED))
+        if opened > limit or stored > MOST_STORED:
+            raise TooHard(
+                f"This position is too hard: there is no proof after {opened:,} nodes, and no "
+                "room for more. Take a smaller board, or one with more marks."
+            )
+        if table:
+            search = search._replace(table=with_room(search.table, stored + steps))
+        return advance(search, steps)
+
+    if not any(step(steps) for steps in (PIECE // 64, PIECE // 8, PIECE)):  # most end here
+        with tqdm(unit=" nodes", unit_scale=True, delay=0.5, leave=False) as bar:
+            while not step(PIECE):
+                bar.update(int(search.counts[OPENED]) - bar.n)
+    return search
+
+
+def _checked(weights: Sequence[float] | Floats | None, k: int) -> Floats:
+    if weights is None:
+        return np.clip(plain_weights(k), -1e12, 1e12)  # which matters from k = 28
+    given = list(weights) if np.iterable(weights) else []
+    if len(given) != 2 * (k - 1):
+        raise InputError(
+            f"With k = {k}, weights must be {2 * (k - 1)} numbers: for the mover's open lines with "
+            f"1 to {k - 1} marks, and then for the opponent's."
+        )
+    return np.array([WEIGHT.check("A weight", weight) for weight in given], float)

@@ -1,0 +1,40 @@
+"""What the study's notebooks call, as `study`. See docs/studies.md."""
+
+import pandas as pd
+
+from ttt_studies.search.experiments.evaluations import Evaluations
+from ttt_studies.search.experiments.league import League
+from ttt_studies.search.experiments.proofs import Proofs
+from ttt_studies.search.experiments.strength import Strength
+from ttt_studies.search.experiments.votes import Votes
+from ttt_studies.search.experiments.weights import Weights
+from ttt_studies.search.plots.boards import draw_normalised, draw_ratings, draw_replies
+from ttt_studies.search.plots.tree import draw_tree
+from ttt_studies.search.symmetry import count_positions, count_tree
+from ttt_studies.search.uct import grow
+
+__all__ = [
+    "Evaluations",
+    "League",
+    "Proofs",
+    "Strength",
+    "Votes",
+    "Weights",
+    "count_plies",
+    "draw_normalised",
+    "draw_ratings",
+    "draw_replies",
+    "draw_tree",
+    "grow",
+]
+
+
+def count_plies() -> pd.DataFrame:
+    """Tic-tac-toe's nodes and positions at each ply, without and with symmetry."""
+    counts = {
+        "Nodes": count_tree(False),
+        "Nodes, merged": count_tree(True),
+        "Positions": count_positions(False),
+        "Positions, merged": count_positions(True),
+    }
+    return pd.DataFrame(counts).rename_axis("Ply")

@@ -1,0 +1,169 @@
+"""Monte Carlo tree search by UCT: select, expand, play out, back up.
+
+A node's wins are those of the player who moved into it, with ½ for a draw. So every level simply
+picks its best child, and each player seeks its own gain.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ttt_core.compiled import compiled
+from ttt_core.game.positions import Floats
+from ttt_core.learning.q_learning import Stream, random
+from ttt_studies.search.engine import (
+    Integers,
+    Records,
+    Rules,
+    completes_line,
+    digest,
+    lowest,
+    size,
+    twins,
+)
+
+ROOT, NOBODY = 0, 2**32 - 1
+NODE = np.dtype(
+    [
+        ("mean", "f8"),  # wins / visits
+        ("doubt", "f8"),  # 1 / √visits; both are kept, as they are read more often than changed
+        ("sibling", "u4"),
+        ("child", "u4"),  # the newest; the others are its chain of siblings
+        ("parent", "u4"),
+        ("visits", "u4"),
+        ("wins", "f8"),
+        ("untried", "i8"),  # the moves that have no child yet; none if the game is over
+        ("own", "i8"),
+        ("other", "i8"),
+    ],
+    align=True,
+)
+
+
+class Search(NamedTuple):
+    rules: Rules
+    nodes: Records  # each playout adds one at most
+    used: Integers  # one number: how many of them
+    exploration: float  # c
+    symmetry: bool
+    rng: Stream
+    squares: Integers  # room for a playout to list the empty squares
+
+
+def new_search(rules: Rules, room: int, exploration: float, symmetry: bool) -> Search:
+    used, rng, squares = np.zeros(1, np.int64), np.zeros(1, np.uint64), np.zeros(64, np.int64)
+    return Search(rules, np.empty(room, NODE), used, exploration, symmetry, rng, squares)
+
+
+@compiled
+def grow(search: Search, playouts: int) -> None:
+    for _ in range(playouts):
+        node = select(search.nodes, search.exploration)
+        if search.nodes[node]["untried"]:
+            node = expand(search, node)
+            score = play_out(search, node)
+        else:  # the game is over, and ends as on every earlier visit
+            score = search.nodes[node]["mean"]
+        back_up(search.nodes, node, score)
+
+
+@compiled
+def select(nodes: Records, c: float) -> int:
+    """Go down by the largest W/n + c √(ln N / n), to an untried move or the end of the game."""
+    node = ROOT
+    while not nodes[node]["untried"] and nodes[node]["child"] != NOBODY:
+        bonus = c * math.sqrt(math.log(nodes[node]["visits"]))
+        best, child = -1.0, nodes[node]["child"]
+        while child != NOBODY:
+            bound = nodes[child]["mean"] + bonus * nodes[child]["doubt"]
+            best, node = max(best, bound), child if bound > best else node
+            child = nodes[child]["sibling"]
+    return node
+
+
+@compiled
+def expand(search: Search, parent: int) -> int:
+    """Add a child for one of the untried moves, picked at random."""
+    rules, node = search.rules, search.nodes[parent]
+    own, other, moves = node["own"], node["other"], node["untried"]
+    for _ in range(int(random(search.rng) * size(moves))):
+        moves &= moves - 1
+    square = lowest(moves)
+    node["untried"] &= ~(twins(rules, own, other, square) if search.symmetry else 1 << square)
+    child = _add(search, other, own | 1 << square, parent)
+    if completes_line(rules, own, square):
+        search.nodes[child]["untried"], search.nodes[child]["mean"] = 0, 1.0
+    search.nodes[child]["sibling"], node["child"] = node["child"], child
+    return child
+
+
+@compiled
+def play_out(search: Search, start: int) -> float:
+    """Finish the game at random. Return the score of the player who moved into the node."""
+    node, squares = search.nodes[start], search.squares
+    own, other, empty, count = node["own"], node["other"], node["untried"], 0
+    while empty:
+        squares[count], empty, count = lowest(empty), empty & (empty - 1), count + 1
+    score = 0.0  # if the player to move wins
+    for left in range(count, 0, -1):
+        i = int(random(search.rng) * left)
+        square, squares[i] = squares[i], squares[left - 1]
+        if completes_line(search.rules, own, square):
+            return score
+        own, other, score = other, own | 1 << square, 1 - score
+    return float(node["mean"])
+
+
+@compiled
+def back_up(nodes: Records, node: int, score: float) -> None:
+    """Count the game in each node up to the root. One player's win is the other's loss."""
+    while node != NOBODY:
+        record = nodes[node]
+        record["visits"] += 1
+        record["wins"] += score
+        record["mean"] = record["wins"] / record["visits"]
+        record["doubt"] = 1 / math.sqrt(record["visits"])
+        node, score = record["parent"], 1 - score
+
+
+@compiled
+def plant(search: Search, own: int, other: int, seed: int) -> None:
+    """Start a tree. Each position has a random stream of its own, so no search affects another."""
+    search.used[0], search.rng[0] = 0, digest(own, other, seed)
+    _add(search, own, other, NOBODY)
+
+
+@compiled
+def merit(nodes: Records, child: int) -> float:
+    """What the final choice goes by: the visits, and among equals the mean score."""
+    return float(nodes[child]["visits"] + nodes[child]["mean"] / 2)
+
+
+@compiled
+def rate_each(search: Search, batch: Integers, playouts: int, seed: int, merits: Floats) -> None:
+    """Search each position afresh, and give every move the merit of the child that it leads to."""
+    nodes, rules = search.nodes, search.rules
+    for i in range(len(batch)):
+        own, other = batch[i, 0], batch[i, 1]
+        plant(search, own, other, seed)
+        grow(search, playouts)
+        child = nodes[ROOT]["child"]
+        while child != NOBODY:
+            square = lowest(nodes[child]["other"] & ~own)
+            moves = twins(rules, own, other, square) if search.symmetry else 1 << square
+            while moves:
+                merits[i, lowest(moves)], moves = merit(nodes, child), moves & (moves - 1)
+            child = nodes[child]["sibling"]
+
+
+@compiled
+def _add(search: Search, own: int, other: int, parent: int) -> int:
+    index = search.used[0]
+    search.used[0] += 1
+    node = search.nodes[index]
+    node["own"], node["other"], node["untried"] = own, other, search.rules.full & ~(own | other)
+    node["parent"], node["child"], node["sibling"] = parent, NOBODY, NOBODY
+    node["visits"], node["wins"], node["doubt"] = 0, 0.0, 1.0
+    node["mean"] = 0.5  # until it is visited: what a game is worth that nobody wins
+    return int(index)
