@@ -22,6 +22,7 @@ Integers = NDArray[np.int64]
 Records = NDArray[np.void]
 
 MOST_SQUARES = 64
+SIDE, LINE = whole(1, 10**9), whole(1, MOST_SQUARES)
 
 
 class Rules(NamedTuple):
@@ -36,10 +37,10 @@ class Rules(NamedTuple):
 
 
 def rules_of(m: int, n: int, k: int) -> Rules:
-    m, n, k = map(whole(1, 10**9).check, "mnk", (m, n, k))
+    m, n = SIDE.check("m", m), SIDE.check("n", n)
     if m * n > MOST_SQUARES:
         raise InputError(f"A board may have up to {MOST_SQUARES} squares, and {m}×{n} has {m * n}.")
-    return _rules(m, n, whole(1, MOST_SQUARES).check("k", k))
+    return _rules(m, n, LINE.check("k", k))
 
 
 def bits_of(squares: Iterable[int]) -> int:

@@ -1,6 +1,7 @@
 """One position of an m,n,k game, for people. The engine itself works on sets of squares."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ttt_core.errors import InputError
 from ttt_core.game.board import Board
@@ -39,7 +40,7 @@ class Position:
     def to_move(self) -> str:
         return "XO"[len(self.moves) % 2]
 
-    @property
+    @cached_property
     def winner(self) -> str | None:
         rules, _, other = unpack(self)
         return "OX"[len(self.moves) % 2] if has_line(rules, other) else None
@@ -73,9 +74,13 @@ def unpack(position: Position | Board) -> tuple[Rules, int, int]:
 
 def unpack_unfinished(position: Position | Board) -> tuple[Rules, int, int]:
     unpacked = unpack(position)
+    check_unfinished(position)
+    return unpacked
+
+
+def check_unfinished(position: Position | Board) -> None:
     if position.is_over:
         raise InputError("There is no move to search for: the game is over.")
-    return unpacked
 
 
 def position_of(rules: Rules, own: int, other: int) -> Position:

@@ -18,8 +18,7 @@ from ttt_core.errors import InputError
 from ttt_core.game.board import Board
 from ttt_core.game.positions import Floats
 from ttt_core.interrupts import heeding_ctrl_c
-from ttt_core.learning.rules import whole
-from ttt_studies.search.engine import Integers, Rules, has_line, lowest, rules_of, size
+from ttt_studies.search.engine import SIDE, Integers, Rules, has_line, lowest, rules_of, size
 from ttt_studies.search.position import Position, unpack
 
 MOST_SQUARES = 16  # 3¹⁶ bytes are 43 MB, and each further square would treble that
@@ -51,7 +50,7 @@ class Solution:
 
 def solve(m: int, n: int, k: int) -> Solution:
     """Solve the game of k in a row on m rows and n columns."""
-    m, n = map(whole(1, 10**9).check, "mn", (m, n))
+    m, n = SIDE.check("m", m), SIDE.check("n", n)
     if m * n > MOST_SQUARES:
         raise InputError(
             f"Boards of up to {MOST_SQUARES} squares can be solved, and {m}×{n} has {m * n:,}. "

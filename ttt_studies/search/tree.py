@@ -15,7 +15,7 @@ from ttt_core.learning.study_settings import EXPLORATION
 from ttt_core.wording import count
 from ttt_studies.search import uct
 from ttt_studies.search.engine import Integers, Records, Rules, as_int64, image, lowest
-from ttt_studies.search.position import Position, unpack, unpack_unfinished
+from ttt_studies.search.position import Position, check_unfinished, unpack, unpack_unfinished
 from ttt_studies.search.uct import NOBODY, NODE, ROOT
 
 MOST_PLAYOUTS = 10_000_000  # in one tree, which then takes 560 MB
@@ -63,7 +63,7 @@ class Tree:
     def grow(self, playouts: int) -> "Tree":
         """Add playouts, and return the tree. After Ctrl-C it keeps those that were done."""
         playouts = PLAYOUTS.check("The number of playouts", playouts)
-        unpack_unfinished(self.position)
+        check_unfinished(self.position)
         if self.visits + playouts > MOST_PLAYOUTS:
             raise InputError(f"A tree may have {MOST_PLAYOUTS:,} playouts in all.")
         if len(self._search.nodes) < self.size + playouts:
@@ -95,7 +95,7 @@ class Tree:
 
     def best_move(self) -> int:
         """The most visited move; among equals, the one with the most wins."""
-        unpack_unfinished(self.position)
+        check_unfinished(self.position)
         if not (moves := self._children(ROOT)):
             raise InputError("The tree has tried no move yet. Grow it first.")
         return next(iter(moves))

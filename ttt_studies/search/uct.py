@@ -5,6 +5,7 @@ picks its best child, and each player seeks its own gain.
 """
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -49,17 +50,24 @@ class Search(NamedTuple):
     symmetry: bool
     rng: Stream
     squares: Integers  # room for a playout to list the empty squares
+    root_logs: Floats  # [N]: √(ln N); working it out would take a quarter of the time
 
 
 def new_search(rules: Rules, room: int, exploration: float, symmetry: bool) -> Search:
     used, rng, squares = np.zeros(1, np.int64), np.zeros(1, np.uint64), np.zeros(64, np.int64)
-    return Search(rules, np.empty(room, NODE), used, exploration, symmetry, rng, squares)
+    nodes = np.empty(room, NODE)
+    return Search(rules, nodes, used, exploration, symmetry, rng, squares, _root_logs())
+
+
+@cache
+def _root_logs() -> Floats:
+    return np.sqrt([0.0, *map(math.log, range(1, 2**17))])
 
 
 @compiled
 def grow(search: Search, playouts: int) -> None:
     for _ in range(playouts):
-        node = select(search.nodes, search.exploration)
+        node = select(search)
         if search.nodes[node]["untried"]:
             node = expand(search, node)
             score = play_out(search, node)
@@ -69,11 +77,13 @@ def grow(search: Search, playouts: int) -> None:
 
 
 @compiled
-def select(nodes: Records, c: float) -> int:
+def select(search: Search) -> int:
     """Go down by the largest W/n + c √(ln N / n), to an untried move or the end of the game."""
-    node = ROOT
+    nodes, known, node = search.nodes, search.root_logs, ROOT
     while not nodes[node]["untried"] and nodes[node]["child"] != NOBODY:
-        bonus = c * math.sqrt(math.log(nodes[node]["visits"]))
+        visits = nodes[node]["visits"]
+        root_log = known[visits] if visits < len(known) else math.sqrt(math.log(visits))
+        bonus = search.exploration * root_log
         best, child = -1.0, nodes[node]["child"]
         while child != NOBODY:
             bound = nodes[child]["mean"] + bonus * nodes[child]["doubt"]

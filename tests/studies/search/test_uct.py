@@ -41,7 +41,7 @@ def test_the_most_travelled_line_is_a_draw():
 
 
 def test_selection_follows_the_printed_bound():
-    for c, playouts in ((0.3, 40), (1.0, 200), (5.0, 90)):
+    for c, playouts in ((0.3, 40), (1.0, 200), (5.0, 90), (9.0, 2**17 - 10)):
         tree = Tree(ttt.Board(), exploration=c, symmetry=False).grow(playouts)
         for _ in range(30):
             before = {node.move: node for node in tree.children()}
