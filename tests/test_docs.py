@@ -66,7 +66,7 @@ def test_every_public_name_and_setting_is_documented():
     assert [key for key in keys if f"`{key}`" not in PAGES["settings.md"]] == []
 
 
-@pytest.mark.parametrize("study", ["search", "search.notebook"])
+@pytest.mark.parametrize("study", ["search", "search.notebook", "blackjack", "blackjack.notebook"])
 def test_every_public_name_of_a_study_is_documented(study):
     names = pytest.importorskip(f"ttt_studies.{study}").__all__
     assert [name for name in names if not re.search(rf"`{name}\b", PAGES["studies.md"])] == []

@@ -3,7 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from ttt_core.learning.measures import games_to_goal, mean, median, share
+from ttt_core.learning.measures import Estimate, games_to_goal, mean, median, share
+from ttt_core.wording import signed
 
 
 def test_the_median_uses_the_binomial_ranks():
@@ -26,3 +27,16 @@ def test_speed_is_read_off_the_first_crossing():
     games = np.array([0.0, 100, 200, 300])
     assert games_to_goal(games, np.array([0.5, 0.94, 0.96, 0.9])) == pytest.approx(150)
     assert games_to_goal(games, np.full(4, 0.9)) == math.inf
+
+
+def test_wording_claims_only_clear_differences():
+    low, wide, high = Estimate(1, -1, 2), Estimate(3, 1, 5), Estimate(6, 5.5, 7)
+    assert [each.versus(wide, "<", "=", ">") for each in (low, high)] == ["=", ">"]
+    assert low.versus(high, "<", "=", ">") == "<"
+    spelled = [each.spelled(signed) for each in (low, wide, Estimate(2, 2, 2))]
+    assert spelled == ["1 (−1 to 2)", "3 (1–5)", "2"]
+
+
+def test_the_interval_of_a_mean_of_six_nearly_keeps_its_promise():
+    estimates = [mean(values) for values in np.random.default_rng(0).normal(size=(1000, 6))]
+    assert 910 <= sum(low <= 0 <= high for _, low, high in estimates) <= 965

@@ -27,7 +27,13 @@ def test_the_hand_in(project, match, finish, run, tmp_path, capsys):
     shutil.copytree(ROOT / "ttt_core", "ttt_core")
     for name in ("notebooks/05_play.ipynb", "notebooks/board.png", "Makefile", "README.md"):
         shutil.copy(ROOT / name, name)
-    for name in ("notebooks/studies/a.txt", "benchmarks/a.py", "private.txt", "art/mine.png"):
+    for name in (
+        "notebooks/studies/a.txt",
+        "tests/studies/a.py",
+        "benchmarks/a.py",
+        "private.txt",
+        "art/mine.png",
+    ):
         Path(name).parent.mkdir(exist_ok=True)
         shutil.copy("notebooks/board.png", name)
     mine = [

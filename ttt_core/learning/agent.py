@@ -1,17 +1,14 @@
 """A trained agent, and its file. docs/files.md describes the format."""
 
-import io
 import json
-import zipfile
 from dataclasses import asdict
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ttt_core.archives import read_archive, write_archive
 from ttt_core.errors import InputError
-from ttt_core.files import LARGEST_FILE, write_files
 from ttt_core.game.board import Board
 from ttt_core.game.positions import Floats, boards, entries, index, is_legal, unfinished
 from ttt_core.game.solver import best_of, evenly
@@ -19,7 +16,6 @@ from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.settings import Settings
 from ttt_core.neural.mlp import Array, parameter_count
 
-FORMAT_VERSION = 1
 KINDS = {"q-matrix": Settings, "q-network": NetworkSettings}
 
 
@@ -52,18 +48,15 @@ class Agent:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the agent and its settings. If that fails, an older file stays as it was."""
-        archive = io.BytesIO()
         network: dict[str, Any] = {} if self._weights is None else {"weights": self._weights}
-        np.savez_compressed(
-            archive,
-            format_version=FORMAT_VERSION,
-            kind="q-network" if network else "q-matrix",
+        write_archive(
+            path,
+            "q-network" if network else "q-matrix",
             settings=json.dumps(asdict(self.settings)),
             boards=np.array([board.cells for board in boards()])[unfinished()],
             q=self._q[unfinished()],
             **network,
         )
-        write_files({Path(path): archive.getvalue()})
 
     def __repr__(self) -> str:
         kind = "Q-matrix" if self._weights is None else "Q-network"
@@ -72,28 +65,11 @@ class Agent:
 
 def load_agent(path: str | PathLike[str]) -> Agent:
     """Read an agent that `agent.save` wrote. Nothing in the file is ever run."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > LARGEST_FILE:
-                raise InputError("it is far larger than any agent.")
-        with np.load(path, allow_pickle=False) as stored:
-            return _from_arrays(stored)
-    except InputError as error:
-        reason = str(error)
-    except Exception as error:  # zipfile, zlib, NumPy and json each fail in ways of their own
-        strerror = getattr(error, "strerror", None)
-        reason = f"{strerror}." if strerror else "it is damaged, or it is not an agent file."
-    raise InputError(f"Can't load the agent {path}: {reason}")
+    advice = "Have that write a CSV table, to grade it."
+    return read_archive(path, "agent", KINDS, _from_arrays, advice)
 
 
 def _from_arrays(stored: np.lib.npyio.NpzFile) -> Agent:
-    if "format_version" not in stored:
-        raise InputError("it is another program's file. Have that write a CSV table, to grade it.")
-    version, kind = int(stored["format_version"]), str(stored.get("kind"))
-    if version > FORMAT_VERSION:
-        raise InputError(f"a newer release wrote it (format {version}). Upgrade to read it.")
-    if kind not in KINDS:
-        raise InputError(f"this release knows no agents of the kind {kind[:40]!r}.")
     cells, values = stored["boards"], stored["q"]
     rows = [index().get(board, -1) for board in cells.flat[: len(boards())]]
     if sorted(rows) != np.flatnonzero(unfinished()).tolist() or values.shape != (len(rows), 9):
@@ -102,7 +78,7 @@ def _from_arrays(stored: np.lib.npyio.NpzFile) -> Agent:
     q[rows] = values.astype(np.float64, casting="same_kind")
     if not np.isfinite(q[is_legal()]).all():
         raise InputError("some of its Q-values are not finite numbers.")
-    settings = KINDS[kind](**json.loads(str(stored["settings"])))
+    settings = KINDS[str(stored["kind"])](**json.loads(str(stored["settings"])))
     if isinstance(settings, Settings):
         return Agent(q, settings)
     weights = stored["weights"].astype(np.float32, casting="same_kind")

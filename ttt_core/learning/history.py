@@ -45,8 +45,12 @@ def streams(seed: int) -> tuple[Stream, Stream]:
 
 def epsilon_schedule(settings: AnySettings) -> Floats:
     """[epoch]: ε, which falls by Δ every m epochs until it is 0. Epoch 0 shows the start."""
-    steps = np.maximum(np.arange(settings.epochs + 1) - 1, 0) // settings.epsilon_every
-    return np.asarray(np.maximum(settings.epsilon - settings.epsilon_step * steps, 0).round(12))
+    return falling(settings.epsilon, settings.epsilon_step, settings.epsilon_every, settings.epochs)
+
+
+def falling(start: float, step: float, every: int, epochs: int) -> Floats:
+    steps = np.maximum(np.arange(epochs + 1) - 1, 0) // every
+    return np.asarray(np.maximum(start - step * steps, 0).round(12))
 
 
 @compiled

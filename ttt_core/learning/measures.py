@@ -1,8 +1,9 @@
 """What many seeds say about one set-up: a few measures, each with a 95% interval."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,19 @@ class Estimate(NamedTuple):
     def clearly_differs(self, other: "Estimate") -> bool:
         """Whether the intervals lie apart by more than rounding: a stricter test than 5%."""
         return self.low > other.high + 1e-12 or other.low > self.high + 1e-12
+
+    def versus(self, other: "Estimate", lower: str, level: str, higher: str) -> str:
+        """The phrase for how this stands to the other."""
+        if not self.clearly_differs(other):
+            return level
+        return lower if self.value < other.value else higher
+
+    def spelled(self, spell: Callable[[float], str]) -> str:
+        """With its interval in brackets, unless that is too narrow to show."""
+        value, low, high = map(spell, self)
+        if low == high == value:
+            return value
+        return f"{value} ({low}{' to ' if '−' in low or '+' in high else '–'}{high})"
 
 
 @dataclass(frozen=True)
@@ -74,9 +88,16 @@ def games_to_goal(games: Floats, curve: Floats) -> float:
 
 
 def mean(values: Floats) -> Estimate:
-    """With a percentile bootstrap interval, since a few bad runs skew the scores."""
-    draws = np.random.default_rng(0).integers(len(values), size=(2000, len(values)))
-    low, high = np.quantile(values[draws].mean(axis=1), [0.025, 0.975])
+    """With a percentile bootstrap interval, since a few bad runs skew the scores.
+
+    The percentiles lie further out for few values, as in Student's t. With six, the plain ones
+    would cover the truth only 86 times in 100.
+    """
+    n, free = len(values), max(1, len(values) - 1)
+    t = Z + (Z**3 + Z) / (4 * free) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * free**2)  # a series
+    tail = NormalDist().cdf(-t * math.sqrt(n / free))
+    draws = np.random.default_rng(0).integers(n, size=(2000, n))
+    low, high = np.quantile(values[draws].mean(axis=1), [tail, 1 - tail])
     return Estimate(float(values.mean()), float(low), float(high))
 
 

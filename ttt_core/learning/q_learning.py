@@ -55,11 +55,16 @@ def learn_from_game(
             if agent.self_play:
                 next_q = -next_q  # it is the other side's move, and its gain is our loss
 
-        pair = entry[state, action]
-        agent.visits[pair] += 1
-        eta = agent.eta / agent.visits[pair] ** agent.decay if agent.decay else agent.eta
-        q[pair] = update(q[pair], reward, next_q, eta, agent.gamma)
+        learn_from_move(agent, state, action, reward, next_q)
         state, action = next_state, next_action
+
+
+@compiled
+def learn_from_move(agent: Learner, state: int, action: int, reward: float, next_q: float) -> None:
+    pair = agent.entry[state, action]
+    agent.visits[pair] += 1
+    eta = agent.eta / agent.visits[pair] ** agent.decay if agent.decay else agent.eta
+    agent.q[pair] = update(agent.q[pair], reward, next_q, eta, agent.gamma)
 
 
 @compiled

@@ -31,7 +31,7 @@ def train_network(settings: NetworkSettings | None = None) -> Run[NetworkSetting
     settings = NetworkSettings() if settings is None else settings
     if not isinstance(settings, NetworkSettings):
         raise InputError(f"train_network takes a NetworkSettings, not {type(settings).__name__}.")
-    with heeding_ctrl_c(), progress_bar(settings) as bar:
+    with heeding_ctrl_c(), progress_bar(settings.games) as bar:
         agent, history = learn_network(settings, on_progress=bar.update)
     return Run(settings, agent, history)
 

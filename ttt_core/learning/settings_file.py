@@ -12,7 +12,7 @@ from ttt_core.files import SETTINGS_FILE, find_project, read_text
 from ttt_core.learning.network_settings import SHARED, NetworkSettings
 from ttt_core.learning.rules import Checked, Rule, list_of, one_of, setting, whole
 from ttt_core.learning.settings import EPOCHS, FRACTION, Settings
-from ttt_core.learning.study_settings import SearchStudy
+from ttt_core.learning.study_settings import BlackjackSettings, BlackjackStudy, SearchStudy
 from ttt_core.learning.toml_slips import parse
 
 LARGEST_FILE = 1_000_000  # bytes
@@ -71,6 +71,8 @@ class SettingsFile:
     appendix: Appendix = field(default_factory=Appendix)
     network_study: NetworkComparison = field(default_factory=NetworkComparison)
     search_study: SearchStudy = field(default_factory=SearchStudy)
+    blackjack: BlackjackSettings = field(default_factory=BlackjackSettings)
+    blackjack_study: BlackjackStudy = field(default_factory=BlackjackStudy)
 
 
 TABLES: dict[str, Any] = {table.name: table.type for table in fields(SettingsFile)}

@@ -3,21 +3,17 @@
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
-from joblib import Parallel, delayed
-from tqdm import tqdm
 
-from ttt_core.cores import cores
 from ttt_core.errors import InputError
-from ttt_core.interrupts import uninterrupted
 from ttt_core.learning.limits import MOST_RUNS, check_size
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.q_network import learn_network
 from ttt_core.learning.training import learn
+from ttt_core.parallel import Progress, in_parallel
 
 WORTH_PROCESSES = 6_000  # this many updates take about as long as starting them
 
@@ -59,35 +55,16 @@ def sweep(
 def histories(runs: Sequence[AnySettings]) -> list[pd.DataFrame]:
     """Each run's history, in order."""
     check_size(sum(run.epochs + 1 for run in runs))
-    brake = _Brake()
     # The matrix's compiled loops release the GIL. A network's many small NumPy calls don't.
     updates = sum(run.updates for run in runs if isinstance(run, NetworkSettings))
-    workers = "processes" if len(runs) > 1 and updates > WORTH_PROCESSES else "threads"
-    parallel = Parallel(cores(), prefer=workers, return_as="generator")
-    try:
-        # This call only starts the workers. After Ctrl-C, joblib ends them in silence.
-        with uninterrupted() if workers == "processes" else nullcontext():
-            results = parallel(delayed(_history)(run, brake) for run in runs)
-        return list(tqdm(results, total=len(runs), unit=" runs", delay=0.5, leave=False))
-    finally:
-        brake.pulled = True
+    worth_it = len(runs) > 1 and updates > WORTH_PROCESSES
+    return in_parallel(_history, runs, "runs", "processes" if worth_it else "threads")
 
 
-@dataclass
-class _Brake:
-    """Stops the runs that are under way after Ctrl-C or an error, which threads don't hear."""
-
-    pulled: bool = False
-
-    def check(self, _games: int) -> None:
-        if self.pulled:
-            raise InterruptedError
-
-
-def _history(settings: AnySettings, brake: _Brake) -> pd.DataFrame:
+def _history(settings: AnySettings, on_progress: Progress) -> pd.DataFrame:
     if isinstance(settings, NetworkSettings):
-        return learn_network(settings, on_progress=brake.check)[1]
-    return learn(settings, on_progress=brake.check)[1]
+        return learn_network(settings, on_progress=on_progress)[1]
+    return learn(settings, on_progress=on_progress)[1]
 
 
 def _listed(name: str, options: Iterable[Any]) -> list[Any]:

@@ -39,13 +39,21 @@ def train(settings: Settings | None = None) -> Run[Settings]:
     if not isinstance(settings, Settings):
         kind = type(settings).__name__
         raise InputError(f"train takes a Settings, not {kind}. For a network, use train_network.")
-    with heeding_ctrl_c(), progress_bar(settings) as bar:
+    with heeding_ctrl_c(), progress_bar(settings.games) as bar:
         learner, history = learn(settings, on_progress=bar.update)
     return Run(settings, Agent(learner.q[learner.entry], settings), history)
 
 
-def progress_bar(settings: AnySettings) -> "tqdm[NoReturn]":
-    return tqdm(total=settings.games, unit=" games", unit_scale=True, delay=1, leave=False)
+def progress_bar(total: int, unit: str = "games") -> "tqdm[NoReturn]":
+    return tqdm(total=total, unit=f" {unit}", unit_scale=True, delay=1, leave=False)
+
+
+def check_finite(finite: bool, when: str) -> None:
+    if not finite:
+        raise InputError(
+            f"The Q-values stopped being finite numbers by {when}. "
+            "Check the update rule in ttt_core/learning/update.py."
+        )
 
 
 def learn(
@@ -61,11 +69,7 @@ def learn(
     for first in range(0, settings.games, batch):
         last = min(first + batch, settings.games)
         ended = _play(learner, game(), opponent, first, last, length, epsilons, training, snapshots)
-        if ended < 0:
-            raise InputError(
-                f"The Q-values stopped being finite numbers by game {last:,}. "
-                "Check the update rule in ttt_core/learning/update.py."
-            )
+        check_finite(ended >= 0, f"game {last:,}")
         history.record(snapshots[:ended])
         on_progress(last - first)
     return learner, history.frame()

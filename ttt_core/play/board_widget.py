@@ -1,5 +1,7 @@
 """The click-to-play board."""
 
+import io
+from contextlib import redirect_stderr
 from functools import partial
 from html import escape
 
@@ -50,14 +52,14 @@ class BoardWidget(Panel):
         self.save = self.button("Try saving again", match.save_again)
         self._asking = False
         side = [
-            self.status, row(self.new_game, self.new_ten), self.question, self.opponent, self.seats,
+            self.status, row(self.new_game, self.new_ten), self.question,
+            styled(self.reasons, "ttt-reasons"), self.opponent, self.seats,
             widgets.HTML("<b>Aids</b> (a game with any of them is practice)"),
             self.values, row(self.undo, self.beat), self.remark, self.errors, row(self.save),
         ]  # fmt: skip
         self.lay_out(
             styled(widgets.GridBox(self.squares), "ttt-grid"),
             styled(widgets.VBox(side), "ttt-side"),
-            styled(self.reasons, "ttt-reasons"),  # last, so that nothing moves when it appears
         )
 
     def redraw(self) -> list[str]:
@@ -110,7 +112,9 @@ class BoardWidget(Panel):
 
     def _choose(self, opponent: str) -> None:
         self.status.value = '<div role="status" class="ttt-turn">Getting the opponent ready…</div>'
-        self.match.new_game(opponent)  # a network takes some seconds to train
+        self.reasons.value = ""
+        with redirect_stderr(io.StringIO()):  # a progress bar would end up in JupyterLab's log
+            self.match.new_game(opponent)  # a network or a searcher takes some seconds
 
     def _click(self, square: int) -> None:
         if square in self.match.board.legal_moves:  # a double click's second half is no error

@@ -1,7 +1,6 @@
 """The lab: move a slider, and a new agent is trained and graded."""
 
 import gc
-import io
 from dataclasses import replace
 from functools import partial
 from html import escape
@@ -19,6 +18,7 @@ from ttt_core.play.match import Match
 from ttt_core.play.panel import Panel, row, show_if, styled
 from ttt_core.play.records import notation
 from ttt_core.plots.curves import plot_exact
+from ttt_core.plots.style import quick_png
 
 SLIDERS = {  # label, lowest, highest, step
     "learning_rate": ("η, the rate", 0, 1, 0.01),
@@ -87,11 +87,8 @@ class LabWidget(Panel):
             f"</div>Exact score {result.expected_score:.4f}; the ceiling is {ceiling:.4f}."
             f"{f' It loses to {notation(line)}.' if line else ''}</div>"
         )
-        image, figure = io.BytesIO(), plot_exact(self.run)
-        figure.set_layout_engine(None)  # which would take half the time, and make the axes jump
-        figure.subplots_adjust(left=0.09, right=0.98, bottom=0.27, top=0.9, wspace=0.3)
-        figure.savefig(image, format="png", dpi=130, pil_kwargs={"compress_level": 1})
-        self.curve.value = image.getvalue()
+        margins = {"left": 0.09, "right": 0.98, "bottom": 0.27, "top": 0.9, "wspace": 0.3}
+        self.curve.value = quick_png(plot_exact(self.run), **margins)
 
     def _change(self, name: str, value: float | str) -> None:
         # A slider's steps add up to numbers like 0.30000000000000004.

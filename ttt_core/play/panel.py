@@ -1,5 +1,6 @@
 """What every widget here shares: the look, and errors that show instead of vanishing."""
 
+import threading
 from collections.abc import Callable, Iterable
 from html import escape
 from pathlib import Path
@@ -14,11 +15,11 @@ CSS = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
 class Panel:
     """Subclasses fill `view` and write `redraw`, which shows their whole state."""
 
-    def __init__(self) -> None:
+    def __init__(self, more_css: str = "") -> None:
         self.errors = widgets.HTML()
-        self._style = widgets.HTML(f"<style>{CSS}</style>", layout={"display": "none"})
+        self._style = widgets.HTML(f"<style>{CSS}{more_css}</style>", layout={"display": "none"})
         self.view = widgets.VBox()
-        self._busy = False
+        self._busy, self._lock = False, threading.RLock()
 
     def redraw(self) -> Iterable[str]:
         """Update the view, and return any lasting problems."""
@@ -30,18 +31,19 @@ class Panel:
 
     def act(self, action: Callable[[], object]) -> None:
         """Do something and redraw. Jupyter swallows a handler's errors, so they are shown here."""
-        if self._busy:  # a redraw has set a control, and that is not the person's doing
-            return
+        with self._lock:  # a click waits for a redraw from another thread
+            if not self._busy:  # or else a redraw has set a control, and not the person
+                self._act(action)
+
+    def _act(self, action: Callable[[], object]) -> None:
         self._busy = True
         problems: list[str] = []
         try:
             for step in (action, lambda: problems.extend(self.redraw())):
                 try:
                     step()
-                except InputError as error:
-                    problems.append(str(error))
                 except Exception as error:
-                    problems.append(f"{type(error).__name__}: {error}")
+                    problems.append(problem_text(error))
         finally:
             self._busy = False
         self.errors.value = "".join(
@@ -57,6 +59,10 @@ class Panel:
     def watched(self, control: widgets.Widget, action: Callable[..., object]) -> widgets.Widget:
         control.observe(lambda change: self.act(lambda: action(change.new)), "value")
         return control
+
+
+def problem_text(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 def styled(widget: widgets.Widget, name: str) -> widgets.Widget:

@@ -58,3 +58,12 @@ def render(figure: Figure) -> tuple[bytes, str]:
     figure.savefig(png, format="png", dpi=200, bbox_inches=box, metadata={"Software": None})
     figure.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None, "Creator": None})
     return png.getvalue(), svg.getvalue()
+
+
+def quick_png(figure: Figure, **margins: float) -> bytes:
+    """For a widget. Fitting the margins would take half the time, and make the axes jump."""
+    image = io.BytesIO()
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(**margins)
+    figure.savefig(image, format="png", dpi=130, pil_kwargs={"compress_level": 1})
+    return image.getvalue()

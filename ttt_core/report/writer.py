@@ -30,7 +30,7 @@ PLAIN = {"span", "font", "small", "big", "abbr", "a"}
 NUMBERED = {"Section", "Appendix", "Figure", "Table", "Listing", "Equation"}
 # What Typst leaves out of MathML, or browsers misplace, is drawn instead.
 BEYOND_MATHML = re.compile(r"\b(box|hide|text|overline|underline|hat|macron|tilde|arrow)\(")
-NUMBER = re.compile(r"[-−+]?[\d,.]+(e[-+]?\d+)?%?( \(.*\))?|not reached.*|NaN|\.\.\.|")
+NUMBER = re.compile(r"([<>] ?)?[-−+]?[\d,.∞]+(e[-+]?\d+)?%?( \(.*\))?|not reached.*|NaN|\.\.\.|")
 
 
 class Writer:

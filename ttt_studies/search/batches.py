@@ -1,20 +1,16 @@
 """Many positions at once, as `batch[position] = (own, other)`: making, moving and sharing out."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Callable
 
 import numpy as np
-from joblib import Parallel, delayed
-from tqdm import tqdm
 
 from ttt_core.compiled import compiled
-from ttt_core.cores import cores
 from ttt_core.game.positions import Flags, Floats
 from ttt_core.interrupts import heeding_ctrl_c
+from ttt_core.parallel import in_parallel
 from ttt_studies.search.engine import Integers, Rules, digest, normal_form
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+NODES_AT_ONCE = 200_000
 
 
 def marks(batch: Integers) -> Integers:
@@ -61,21 +57,15 @@ def class_numbers(rules: Rules, batch: Integers, seed: int) -> Floats:
     return numbers
 
 
-def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-    """Do short jobs on all cores. Ctrl-C drops those that have not begun."""
-    with heeding_ctrl_c():
-        results = [work(job) for job in jobs[:1]]  # alone, so that only one thread compiles
-    if len(jobs) > 1:
-        parallel = Parallel(cores(), require="sharedmem", return_as="generator")
-        rest = parallel(delayed(work)(job) for job in jobs[1:])
-        results += tqdm(rest, total=len(jobs), initial=1, unit=" pieces", delay=0.5, leave=False)
-    return results
-
-
 def in_pieces(work: Callable[[slice], None], rows: int, nodes_each: float) -> None:
-    """Share out rows, in pieces of some hundredths of a second."""
-    step = max(1, int(200_000 / nodes_each))
-    in_parallel(work, [slice(start, start + step) for start in range(0, rows, step)])
+    """Share rows out among the cores, in pieces of some hundredths of a second."""
+    step = max(1, int(NODES_AT_ONCE / nodes_each))
+    pieces = [slice(start, start + step) for start in range(0, rows, step)]
+    if len(pieces) > 1:
+        in_parallel(lambda piece, _: work(piece), pieces, "pieces", "sharedmem")
+    else:  # starting threads would take longer
+        with heeding_ctrl_c():
+            work(slice(None))
 
 
 @compiled

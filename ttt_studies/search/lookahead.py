@@ -12,7 +12,7 @@ from ttt_core.errors import InputError
 from ttt_core.game.board import Board
 from ttt_core.game.positions import Floats
 from ttt_core.interrupts import heeding_ctrl_c
-from ttt_core.learning.rules import number, one_of, whole
+from ttt_core.learning.rules import SWITCH, number, one_of, whole
 from ttt_studies.search import alphabeta, dfpn
 from ttt_studies.search.alphabeta import OPENED, STORED, WIN
 from ttt_studies.search.engine import MOST_SQUARES, Rules
@@ -22,7 +22,7 @@ from ttt_studies.search.transpositions import with_room
 
 Pausable = TypeVar("Pausable", alphabeta.AlphaBeta, dfpn.ProofSearch)
 
-METHODS = ("df-pn", "alpha-beta", "alpha-beta without a table")
+METHOD = one_of("df-pn", "alpha-beta")
 DEPTH, WEIGHT = whole(1, MOST_SQUARES), number(-(10**12), 10**12)
 PIECE = 2**15  # steps between two chances for Ctrl-C
 MOST_STORED = 4_000_000  # positions, in a table of 270 MB
@@ -48,22 +48,27 @@ def alpha_beta(
     with heeding_ctrl_c():
         alphabeta.start(search, own, other, depth)
         values = _finish(search, alphabeta.advance, math.inf, table=False).move_values
-    return np.where(np.abs(values) == WIN, np.copysign(np.inf, values), values)
+    return np.where(np.abs(values) == WIN, np.copysign(np.inf, values), values + 0.0)
 
 
-def prove(position: Position | Board, method: str = "df-pn") -> Proof:
+def prove(position: Position | Board, method: str = "df-pn", *, table: bool = True) -> Proof:
     """The exact value of one position, found without solving the whole game."""
+    method, table = METHOD.check("method", method), SWITCH.check("table", table)
+    if method == "df-pn" and not table:
+        raise InputError("df-pn keeps its proof numbers in the table, so it needs one.")
     with heeding_ctrl_c():
-        return prove_bits(*unpack_unfinished(position), one_of(*METHODS).check("method", method))
+        return prove_bits(*unpack_unfinished(position), method, table)
 
 
-def prove_bits(rules: Rules, own: int, other: int, method: str, limit: float = math.inf) -> Proof:
+def prove_bits(
+    rules: Rules, own: int, other: int, method: str, table: bool, limit: float = math.inf
+) -> Proof:
     """Give up with `TooHard` soon after `limit` nodes."""
-    if method != "df-pn":
+    if method == "alpha-beta":
         unused = Evaluation(np.zeros(2 * rules.k))  # the search goes to the end of the game
         search = alphabeta.new_search(rules, unused, every_move=False)
         alphabeta.start(search, own, other, MOST_SQUARES)
-        _finish(search, alphabeta.advance, limit, table=method == "alpha-beta")
+        _finish(search, alphabeta.advance, limit, table=table)
         return Proof(int(np.sign(search.stack[0]["best"])), max(1, int(search.counts[OPENED])))
     nodes = 0
     for attacker, value in enumerate((1, -1)):

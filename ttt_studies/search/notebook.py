@@ -2,13 +2,14 @@
 
 import pandas as pd
 
+from ttt_core.notebook import listing
 from ttt_studies.search.experiments.evaluations import Evaluations
 from ttt_studies.search.experiments.league import League
 from ttt_studies.search.experiments.proofs import Proofs
 from ttt_studies.search.experiments.strength import Strength
 from ttt_studies.search.experiments.votes import Votes
 from ttt_studies.search.experiments.weights import Weights
-from ttt_studies.search.plots.boards import draw_normalised, draw_ratings, draw_replies
+from ttt_studies.search.plots.boards import draw_move_values, draw_normalised, draw_replies
 from ttt_studies.search.plots.tree import draw_tree
 from ttt_studies.search.symmetry import count_positions, count_tree
 from ttt_studies.search.uct import grow
@@ -21,11 +22,11 @@ __all__ = [
     "Votes",
     "Weights",
     "count_plies",
+    "draw_move_values",
     "draw_normalised",
-    "draw_ratings",
     "draw_replies",
     "draw_tree",
-    "grow",
+    "show_uct",
 ]
 
 
@@ -38,3 +39,8 @@ def count_plies() -> pd.DataFrame:
         "Positions, merged": count_positions(True),
     }
     return pd.DataFrame(counts).rename_axis("Ply")
+
+
+def show_uct(name: str, caption: str) -> None:
+    """Show the real source of UCT's loop, as a listing."""
+    listing(grow, name, caption)

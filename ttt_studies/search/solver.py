@@ -21,7 +21,7 @@ from ttt_core.interrupts import heeding_ctrl_c
 from ttt_studies.search.engine import SIDE, Integers, Rules, has_line, lowest, rules_of, size
 from ttt_studies.search.position import Position, unpack
 
-MOST_SQUARES = 16  # 3¹⁶ bytes are 43 MB, and each further square would treble that
+MOST_SOLVED = 16  # 3¹⁶ bytes are 43 MB, and each further square would treble that
 HALF = 3**8
 UNREACHED, OPEN = 2, 3  # besides the values -1, 0 and 1, which are the mover's
 
@@ -51,9 +51,9 @@ class Solution:
 def solve(m: int, n: int, k: int) -> Solution:
     """Solve the game of k in a row on m rows and n columns."""
     m, n = SIDE.check("m", m), SIDE.check("n", n)
-    if m * n > MOST_SQUARES:
+    if m * n > MOST_SOLVED:
         raise InputError(
-            f"Boards of up to {MOST_SQUARES} squares can be solved, and {m}×{n} has {m * n:,}. "
+            f"Boards of up to {MOST_SOLVED} squares can be solved, and {m}×{n} has {m * n:,}. "
             "The table would treble with each further square."
         )
     return _solve(m, n, rules_of(m, n, k).k)

@@ -1,6 +1,8 @@
 """UCT for people: a tree to grow, look into and keep between moves."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 from tqdm import tqdm
@@ -14,7 +16,7 @@ from ttt_core.learning.settings import SEED
 from ttt_core.learning.study_settings import EXPLORATION
 from ttt_core.wording import count
 from ttt_studies.search import uct
-from ttt_studies.search.engine import Integers, Records, Rules, as_int64, image, lowest
+from ttt_studies.search.engine import Integers, Records, Rules, as_int64, bits_of, image, lowest
 from ttt_studies.search.position import Position, check_unfinished, unpack, unpack_unfinished
 from ttt_studies.search.uct import NOBODY, NODE, ROOT
 
@@ -46,9 +48,14 @@ class Tree:
     ) -> None:
         rules, own, other = unpack_unfinished(position)
         c, merge = EXPLORATION.check("exploration", exploration), SWITCH.check("symmetry", symmetry)
-        self.position, self._search = position, uct.new_search(rules, 1, c, merge)
+        self._position, self._search = position, uct.new_search(rules, 1, c, merge)
         with heeding_ctrl_c():
             uct.plant(self._search, own, other, as_int64(SEED.check("seed", seed)))
+
+    @property
+    def position(self) -> Position | Board:
+        """That of the root."""
+        return self._position
 
     @property
     def visits(self) -> int:
@@ -82,16 +89,18 @@ class Tree:
 
     def children(self, *moves: int) -> list[Node]:
         """The children of the root, or of the node that these moves lead to; the best first."""
-        node, position = ROOT, self.position
+        node, symmetry, position = ROOT, 0, self.position
         for move in moves:
-            if move not in (known := self._children(node)):
+            if not (found := self._child_for(node, position := position.play(move))):
                 raise InputError(f"The tree has no node for the moves {moves}.")
-            node, position = known[move], position.play(move)
-        nodes = self._search.nodes
-        return [
-            Node(move, float(nodes[at]["wins"]), int(nodes[at]["visits"]), position.play(move))
-            for move, at in self._children(node).items()
-        ]
+            node, symmetry = found
+        rules, nodes, children = self._search.rules, self._search.nodes, []
+        for stored, child in self._children(node).items():
+            move, record = lowest(image(rules, symmetry, bits_of([stored]))), nodes[child]
+            children.append(
+                Node(move, float(record["wins"]), int(record["visits"]), position.play(move))
+            )
+        return children
 
     def best_move(self) -> int:
         """The most visited move; among equals, the one with the most wins."""
@@ -113,23 +122,26 @@ class Tree:
         """Make a move for either side, keep all that is known below it, and return the tree."""
         after, search = self.position.play(square), self._search
         rules, own, other = unpack(after)
-        symmetries = range(len(rules.images) if search.symmetry else 1)
-        # The child that stands for this move may be a turned or mirrored image of it.
-        matches = [
-            (child, symmetry)
-            for symmetry in symmetries
-            for child in self._children(ROOT).values()
-            if image(rules, symmetry, search.nodes[child]["own"]) == own
-            and image(rules, symmetry, search.nodes[child]["other"]) == other
-        ]
-        if matches:
+        if found := self._child_for(ROOT, after):
             old, new = search.nodes[: self.size], np.empty(self.size, NODE)
-            kept = _graft(rules, old, *matches[0], np.full(self.size, NOBODY), new)
+            kept = _graft(rules, old, *found, np.full(self.size, NOBODY, np.int64), new)
             self._search = search._replace(nodes=new[:kept], used=np.array([kept], np.int64))
         else:
             uct.plant(search, own, other, as_int64(int(search.rng[0])))
-        self.position = after
+        self._position = after
         return self
+
+    def _child_for(self, node: int, position: Position | Board) -> tuple[int, int] | None:
+        """The child that stands for a position, and the symmetry that turns it into that."""
+        (rules, own, other), nodes = unpack(position), self._search.nodes
+        symmetries = range(len(rules.images) if self._search.symmetry else 1)
+        for symmetry, child in product(symmetries, self._children(node).values()):
+            if [image(rules, symmetry, nodes[child][side]) for side in ("own", "other")] == [
+                own,
+                other,
+            ]:
+                return child, symmetry
+        return None
 
     def _children(self, node: int) -> dict[int, int]:
         """From each tried move to its child, the best first."""
@@ -139,6 +151,9 @@ class Tree:
             found[lowest(nodes[child]["other"] & ~nodes[node]["own"])] = child
             child = int(nodes[child]["sibling"])
         return {m: found[m] for m in sorted(found, key=lambda m: (-uct.merit(nodes, found[m]), m))}
+
+    def __copy__(self) -> "Tree":
+        return deepcopy(self)  # two trees can't share their nodes
 
     def __repr__(self) -> str:
         return f"<Tree of {count(self.size, 'node')} after {count(self.visits, 'playout')}>"

@@ -53,13 +53,15 @@ def test_a_value_is_that_of_the_leaf_of_its_principal_variation(depth):
 @given(ORDERS, st.integers(0, 15))
 def test_every_proof_agrees_with_the_solver(reach, game, order, plies):
     position = reach(game, order, max(plies, 4 * (game == (4, 4, 4))))
-    values = {prove(position, method).value for method in lookahead.METHODS}
+    proofs = [prove(position, "alpha-beta", table=table) for table in (True, False)]
+    values = {proof.value for proof in [*proofs, prove(position)]}
     assert values == {solve(*game).value_of(position)}
 
 
 def test_a_table_saves_nodes_and_proof_numbers_find_a_win_on_a_large_board():
     drawn = Position(4, 4, 4, [0, 5, 3, 6])
-    assert 5 * prove(drawn, "alpha-beta").nodes < prove(drawn, "alpha-beta without a table").nodes
+    assert 5 * prove(drawn, "alpha-beta").nodes < prove(drawn, "alpha-beta", table=False).nodes
+    assert prove(drawn).nodes < 15 * prove(drawn, "alpha-beta").nodes
     assert prove(Position(8, 8, 4, [54, 0, 45, 7])).value == 1
 
 
@@ -110,6 +112,7 @@ def test_mmto_cuts_the_blunders_on_other_symmetry_classes(monkeypatch):
         (lambda: alpha_beta(Position(4, 4, 4), 0), "depth must be"),
         (lambda: alpha_beta(Position(4, 4, 4), 2, [1, 3, 9]), "must be 6 numbers"),
         (lambda: alpha_beta(ttt.Board(), 2, [1, 3, np.nan, 1]), "A weight must be"),
+        (lambda: prove(ttt.Board(), table=False), "it needs one"),
         (lambda: prove(ttt.Board(), "minimax"), '"df-pn" or "alpha-beta"'),
         (lambda: prove(ttt.Board.parse("XXX/OO./...")), "the game is over"),
     ],

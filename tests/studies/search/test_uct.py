@@ -1,3 +1,4 @@
+import copy
 import math
 
 import joblib
@@ -11,7 +12,7 @@ from ttt_core.game.positions import boards, representatives
 from ttt_core.game.solver import optimal_moves
 from ttt_core.play.board_widget import BoardWidget
 from ttt_core.play.match import Match
-from ttt_studies.search import Position, Searcher, Tree, best_move, uct
+from ttt_studies.search import Position, Searcher, Tree, batches, best_move, uct
 
 
 def walk(tree, *moves):
@@ -90,6 +91,8 @@ def test_a_twin_of_the_searched_move_inherits_its_subtree_turned():
         searched = next(node for node in tree.children() if node.move in (0, 2, 6, 8))
         replies = tree.children(searched.move)
         assert len(tree.children()) == 3 and len(replies) == 5
+        seen_from_above = tree.children(corner)
+        assert copy.copy(tree).play(corner).children() == seen_from_above
         assert tree.play(corner).visits == searched.visits
         for old, new in zip(replies, tree.children(), strict=True):
             assert old.visits == new.visits
@@ -97,6 +100,11 @@ def test_a_twin_of_the_searched_move_inherits_its_subtree_turned():
             (min(b.cells for b in n.position.symmetries()), n.wins) for n in tree.children()
         }
         assert tree.grow(2000).best_move() == 4
+
+
+def test_equal_visits_are_settled_by_the_wins():
+    board = ttt.Board.parse("XX./OO./...")
+    assert {Tree(board, seed=seed).grow(5).children()[0].wins for seed in range(9)} == {1}
 
 
 def test_growing_in_steps_is_growing_at_once():
@@ -110,7 +118,8 @@ def test_the_last_square_of_the_largest_board():
     assert best_move(position, 3000) == 63 and position.play(63).winner == "X"
 
 
-def test_a_searcher_is_the_same_alone_in_bulk_and_on_one_core():
+def test_a_searcher_is_the_same_alone_in_bulk_and_on_one_core(monkeypatch):
+    monkeypatch.setattr(batches, "NODES_AT_ONCE", 2000)
     searcher = Searcher(playouts=40, seed=5)
     with joblib.parallel_config(n_jobs=1):
         assert ttt.grade(Searcher(playouts=40, seed=5)) == ttt.grade(searcher)

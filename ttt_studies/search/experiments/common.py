@@ -1,6 +1,5 @@
 """What the experiments share: the 4×4 game, its positions and learned weights, and wording."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,12 +7,11 @@ import numpy as np
 
 from ttt_core.errors import InputError
 from ttt_core.game.positions import Floats
-from ttt_core.learning.measures import Estimate
 from ttt_core.learning.study_settings import SearchStudy
 from ttt_studies.search import mmto
 from ttt_studies.search.alphabeta import WIN
 from ttt_studies.search.batches import class_numbers, random_positions
-from ttt_studies.search.engine import Integers, rules_of
+from ttt_studies.search.engine import Integers, Rules, rules_of
 from ttt_studies.search.evaluation import Evaluation, plain_weights
 from ttt_studies.search.players import look_ahead, new_seed
 from ttt_studies.search.solver import exact_values
@@ -21,6 +19,7 @@ from ttt_studies.search.solver import exact_values
 RULES = rules_of(4, 4, 4)
 PER = 10_000  # blunders are counted in this many positions
 PLAIN, MMTO, FITTED = "plain", "MMTO", "fitted"
+DRAWN, WON = range(4, 8), range(8, 10)  # marks; sampling finds no slow wins with fewer
 STREAMS = ("weights", "proofs", "league", "voting", "curves")
 
 
@@ -56,32 +55,21 @@ def learned(seed: int, positions: int, depth: int) -> Learned:
     return Learned({PLAIN: path[0], MMTO: path[-1], FITTED: fitted}, path, batch[held])
 
 
-def quiet_positions(count: int, won: bool, rng: np.random.Generator) -> Integers:
-    """Drawn or won positions of 4 to 8 marks, no two alike, that two moves can't decide."""
+def quiet_positions(
+    rules: Rules, count: int, marks: range, rng: np.random.Generator, value: int | None = None
+) -> Integers:
+    """Random positions, no two alike, that two plies can't decide; if asked, of one true value."""
     found = np.empty((0, 2), np.int64)
     while len(found) < count:
-        batch = random_positions(RULES, rng.integers(4, 9, 20_000), rng)
-        batch = batch[np.nanmax(exact_values(RULES, batch), axis=1) == won]
-        near = look_ahead(RULES, batch, Evaluation(plain_weights(RULES.k)), 2).values
+        batch = random_positions(rules, rng.choice(marks, 20 * count + 2000), rng)
+        if value is not None:
+            batch = batch[np.nanmax(exact_values(rules, batch), axis=1) == value]
+        near = look_ahead(rules, batch, Evaluation(plain_weights(rules.k)), 2).values
         found = np.concatenate([found, batch[np.abs(np.nanmax(near, axis=1)) < WIN]])
-        found = found[np.sort(np.unique(class_numbers(RULES, found, 0), return_index=True)[1])]
+        found = found[np.sort(np.unique(class_numbers(rules, found, 0), return_index=True)[1])]
     return found[:count]
 
 
 def rate(value: float) -> str:
     """A number of blunders, which prints as 0 only if it is."""
     return f"{value:,.0f}" if value >= 100 or not value else f"{value:.{1 + (value < 0.1)}f}"
-
-
-def with_interval(estimate: Estimate, spell: Callable[[float], str] = rate) -> str:
-    value, low, high = map(spell, estimate)
-    if low == high == value:
-        return value
-    return f"{value} ({low}{' to ' if '−' in low or '+' in high else '–'}{high})"
-
-
-def versus(one: Estimate, other: Estimate, lower: str, level: str, higher: str) -> str:
-    """The phrase for how `one` stands to `other`."""
-    if not one.clearly_differs(other):
-        return level
-    return lower if one.value < other.value else higher

@@ -1,18 +1,20 @@
 """Evaluations judged by their curves on recorded games, and then by a league of their own."""
 
+from collections import Counter
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FixedLocator, PercentFormatter
 
 from ttt_core.errors import InputError
 from ttt_core.game.positions import Floats
 from ttt_core.learning.measures import Estimate
+from ttt_core.plots.bands import curve
 from ttt_core.plots.style import new_figure
-from ttt_core.wording import count
+from ttt_core.wording import count, signed
 from ttt_studies.search import curves
 from ttt_studies.search.evaluation import feature_names, features
 from ttt_studies.search.experiments.common import (
@@ -20,15 +22,13 @@ from ttt_studies.search.experiments.common import (
     RULES,
     learned,
     stream,
-    versus,
-    with_interval,
 )
 from ttt_studies.search.experiments.league import League, Standings, elo
 from ttt_studies.search.players import alpha_beta_player
-from ttt_studies.search.plots.charts import curve
 from ttt_studies.search.ratings import interval, resampled
 
 FEATURES = feature_names(RULES.k)
+LEAD = 5  # rating points; a smaller difference is of no interest, however clear
 FEWEST = 30  # positions in a bin, for it to be drawn
 
 
@@ -42,7 +42,7 @@ class Evaluations:
         known = learned(settings.seed, settings.positions, settings.depth).weights
         weights = {MMTO: known[MMTO]} | known
         for i, name in enumerate(FEATURES):
-            weights[f"no {name}"] = np.where(np.arange(len(FEATURES)) == i, 0, known[MMTO])
+            weights[f"blind to {name}"] = np.where(np.arange(len(FEATURES)) == i, 0, known[MMTO])
         counts, rng = features(RULES, games.positions), stream(settings.seed, "curves")
         self._middles, self._size = np.median(counts, axis=0), len(counts)
         self._binned = {
@@ -58,7 +58,8 @@ class Evaluations:
         entrants = {name: alpha_beta_player(each, settings.depth) for name, each in weights.items()}
         self._standings = Standings(entrants, settings.openings, rng)
         growth = [
-            self._gap(f"no {f}", i).value - self._gap(MMTO, i).value for i, f in enumerate(FEATURES)
+            self._gap(f"blind to {f}", i).value - self._gap(MMTO, i).value
+            for i, f in enumerate(FEATURES)
         ]
         self._shown = np.argsort(growth, kind="stable")[:-3:-1].tolist()  # the two largest
 
@@ -67,9 +68,9 @@ class Evaluations:
         return pd.DataFrame(
             {
                 "Weights": names[i],
-                "Fall": with_interval(_estimate(curves.fall(self._sums[names[i]])), _points),
-                "Gap": with_interval(self._gap(names[i]), _points),
-                "Rating": with_interval(self._standings.lead(i), elo),
+                "Fall": _points(self._fall(names[i])),
+                "Gap": self._gap(names[i]).spelled(_points),
+                "Rating": self._standings.lead(i).spelled(elo),
             }
             for i in self._standings.order
         )
@@ -79,56 +80,70 @@ class Evaluations:
         for panels, split in zip(figure.subplots(2, 2, sharey=True), self._shown, strict=True):
             feature, middle = FEATURES[split], int(self._middles[split])
             fewer = f"at most {middle}" if middle else "no"
-            for axes, name in zip(panels, (MMTO, f"no {feature}"), strict=True):
+            for axes, name in zip(panels, (MMTO, f"blind to {feature}"), strict=True):
                 sums = self._sums[name][:, split]
                 self._draw(axes, name, sums.sum(axis=1), 3, "all positions")
                 self._draw(axes, name, sums[:, 0], 0, f"{fewer} {feature}")
                 self._draw(axes, name, sums[:, 1], 1, f"{middle + 1} or more")
+                axes.set_xscale("symlog", linthresh=1, linscale=0.6)
+                axes.xaxis.set_major_locator(FixedLocator([-10, -3, -1, 0, 1, 3, 10]))
+                axes.xaxis.set_major_formatter(lambda value, _: signed(value))
                 axes.set(xlabel="Evaluation", ylim=(-0.03, 1.03))
             panels[0].set(title="MMTO's weights", ylabel="Share of the points won")
             panels[0].yaxis.set_major_formatter(PercentFormatter(1))
-            panels[0].legend(loc="lower right", fontsize=9, borderaxespad=0, labelspacing=0.3)
+            panels[0].legend(loc="upper left", fontsize=9, borderaxespad=0, labelspacing=0.3)
             panels[1].set_title(f"The same, blind to {feature}")
         return figure
 
-    def explain_plot(self) -> str:
-        fall = float(curves.fall(self._sums[MMTO][0]))
+    def explain(self) -> str:
+        fall = self._fall(MMTO)
         shape = f"has a fall of {_points(fall)} percentage points" if fall else "never falls"
         sentences = [
             f"Over the league's {self._size:,} positions, the curve of MMTO's weights {shape}. "
-            "We show the two features whose removal widens their gap most."
+            "We show the two features whose removal widens the gap for their own split most."
         ]
         for split in self._shown:
-            whole, blind = (self._gap(name, split) for name in (MMTO, f"no {FEATURES[split]}"))
-            change = versus(blind, whole, "clearly shrinks", "hardly changes", "clearly grows")
+            whole, blind = (
+                self._gap(name, split) for name in (MMTO, f"blind to {FEATURES[split]}")
+            )
+            change = blind.versus(
+                whole, "clearly shrinks", "does not clearly change", "clearly grows"
+            )
             sentences.append(
-                f"Without the {FEATURES[split]}, it {change}, from {_points(whole.value)} to "
-                f"{_points(blind.value)} percentage points."
+                f"Without the {FEATURES[split]}, the gap for that split {change}, from "
+                f"{_points(whole.value)} to {_points(blind.value)} percentage points."
             )
         return " ".join(sentences)
 
     def verdict(self) -> str:
         """How the ranking by the curves compares with that by play."""
-        names, order = self._standings.names, self._standings.order
+        names = self._standings.names
+        last = names[self._standings.order[-1]]
         widest = max(names, key=lambda name: self._gap(name).value)
-        return (
-            f"The lowest rated is *{names[order[-1]]}*, and the largest gap is that of *{widest}*. "
-            f"{self.summary()}"
-        )
+        also = "it also has" if widest == last else f"*{widest}* has"
+        return f"The lowest rated is *{last}*, and {also} the largest gap. {self.summary()}"
 
     def summary(self) -> str:
         standings = self._standings
-        apart = [pair for pair in combinations(standings.order, 2) if standings.lead(*pair).low > 0]
+        names, pairs = standings.names, combinations(standings.order, 2)
+        apart = [(names[i], names[j]) for i, j in pairs if standings.lead(i, j).low > LEAD]
         if not apart:
             return "Games set no two evaluations clearly apart, so there is no ranking to match."
-        gaps = [self._gap(name).value for name in standings.names]
-        falls = [float(curves.fall(self._sums[name][0])) for name in standings.names]
-        by_gap, by_fall = (sum(x[i] < x[j] for i, j in apart) for x in (gaps, falls))
-        return (
-            f"Of {count(len(apart), 'pair')} of evaluations that games set clearly apart, the "
-            f"stronger has the smaller gap between its curves in {by_gap}, and the more nearly "
-            f"monotone curve in {by_fall}."
+        found = Counter(
+            self._gap(a).versus(self._gap(b), "right", "open", "wrong") for a, b in apart
         )
+        by_fall = sum(self._fall(stronger) < self._fall(weaker) for stronger, weaker in apart)
+        answer = "mostly agree" if 2 * found["right"] > len(apart) else "often fail to agree"
+        return (
+            f"Evaluation curves {answer} with games. In {count(len(apart), 'pair')} of "
+            f"evaluations, one is clearly over {LEAD} rating points stronger. Its curves lie "
+            f"clearly closer together in {found['right']} of them and clearly further apart in "
+            f"{found['wrong']}, and its curve falls less in {by_fall}."
+        )
+
+    def _fall(self, name: str) -> float:
+        """With no interval: resampling adds steps down, so it would lie too high."""
+        return float(curves.fall(self._sums[name][0]))
 
     def _gap(self, name: str, split: int | None = None) -> Estimate:
         """For one way of splitting the positions, or averaged over all."""

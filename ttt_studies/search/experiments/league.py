@@ -13,16 +13,17 @@ from ttt_core.plots.style import BLUE, GREY, new_figure
 from ttt_core.wording import count, listed, signed
 from ttt_studies.search import players, ratings
 from ttt_studies.search.experiments.common import (
+    DRAWN,
     MMTO,
     PER,
     PLAIN,
     RULES,
+    WON,
     checked,
     learned,
     quiet_positions,
     rate,
     stream,
-    with_interval,
 )
 from ttt_studies.search.league import play_league
 
@@ -36,7 +37,8 @@ class Standings:
         self, entrants: Mapping[str, players.Player], openings: int, rng: np.random.Generator
     ) -> None:
         won = openings // 2
-        starts = [quiet_positions(openings - won, False, rng), quiet_positions(won, True, rng)]
+        starts = [quiet_positions(RULES, openings - won, DRAWN, rng, 0)]
+        starts += [quiet_positions(RULES, won, WON, rng, 1)]
         self.names = list(entrants)
         self.results = play_league(RULES, list(entrants.values()), np.concatenate(starts), rng)
         self.ratings = ratings.ratings(self.results.points.sum(axis=0), 0)
@@ -83,7 +85,7 @@ class League:
             {
                 "Player": standings.names[i],
                 "Score": f"{self._scores[i].sum() / (len(self._scores) - 1):.1%}",
-                "Rating": with_interval(standings.lead(i), elo),
+                "Rating": standings.lead(i).spelled(elo),
                 f"Blunders in {PER:,} moves": rate(PER * standings.results.blunders[i]),
             }
             for i in standings.order
@@ -99,7 +101,7 @@ class League:
                 left.errorbar(value, row, xerr=[[max(0, value - low)], [max(0, high - value)]],
                               color=BLUE, marker="o", ms=3.5, capsize=2.5, lw=1)  # fmt: skip
             else:
-                left.text(0.5, row, with_interval(standings.lead(i), elo), ha="center", va="center",
+                left.text(0.5, row, standings.lead(i).spelled(elo), ha="center", va="center",
                           transform=left.get_yaxis_transform(), size=9)  # fmt: skip
         left.set_yticks(range(len(standings.order)), [standings.names[i] for i in standings.order])
         left.set(xlabel="Rating", ylim=(len(standings.order) - 0.5, -0.5))
@@ -113,7 +115,7 @@ class League:
         right.set(xlabel="Lead in rating", ylabel="Score in the pair's games (%)")
         return figure
 
-    def method(self) -> str:
+    def explain(self) -> str:
         size, openings = len(self._scores), self._settings.openings
         return (
             f"Each pair of the {size} players plays {count(openings, 'opening')} from both sides, "
@@ -128,7 +130,7 @@ class League:
         return (
             f"The ratings run from {elo(standings.ratings[order[-1]])} ({names[order[-1]]}) to "
             f"{elo(standings.ratings[order[0]])} ({names[order[0]]}). MMTO's weights are worth "
-            f"{with_interval(standings.lead(ours, plain), elo)} points over the plain ones. "
+            f"{standings.lead(ours, plain).spelled(elo)} points over the plain ones. "
             f"{self.summary()}\n\n{self._doubts()}"
         )
 
@@ -137,20 +139,25 @@ class League:
         above = [standings.names[i] for i in standings.order if standings.lead(i).low > 0]
         if not above:
             return "No player is rated clearly above perfect play."
-        return f"Perfect play, which never blunders, is rated clearly below {listed(above)}."
+        return (
+            f"Nobody outscores perfect play head to head, and yet it is rated clearly below "
+            f"{listed(above)}, as it takes fewer points from the weak."
+        )
 
     def _doubts(self) -> str:
         """What the ratings leave open, and where they misdescribe the games."""
         standings = self._standings
         names, order = standings.names, standings.order
         close = [
-            f"{names[i]} against {names[j]}"
+            f"{names[i]} from {names[j]}"
             for i, j in pairwise(order)
             if not standings.lead(i, j).low > 0
         ]
         text = "Each player is rated clearly above the next one."
         if close:
-            text = f"Among neighbours in the ranking, the games leave open {'; '.join(close)}."
+            text = (
+                f"Among neighbours in the ranking, the games cannot separate {listed(close, 'or')}."
+            )
         misses = np.nan_to_num(self._scores - ratings.expected_scores(standings.ratings))
         i, j = max(combinations(order, 2), key=lambda pair: abs(misses[pair]))
         return (

@@ -1,7 +1,7 @@
 """Proof-number search against alpha-beta: do they agree with the solver, and at what cost?"""
 
 import math
-from functools import partial
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -11,17 +11,36 @@ from matplotlib.ticker import NullLocator
 from ttt_core.game.positions import Floats
 from ttt_core.learning.measures import Estimate, median
 from ttt_core.learning.study_settings import SearchStudy
+from ttt_core.parallel import Progress, in_parallel
+from ttt_core.plots.bands import count_axis
 from ttt_core.plots.style import COLOURS, GREY, MARKERS, new_figure
 from ttt_core.wording import count, listed
-from ttt_studies.search.batches import in_parallel, random_positions
-from ttt_studies.search.engine import Rules, rules_of
-from ttt_studies.search.experiments.common import RULES, checked, quiet_positions, stream, versus
-from ttt_studies.search.lookahead import METHODS, TooHard, prove_bits
-from ttt_studies.search.plots.charts import count_axis
+from ttt_studies.search.batches import random_positions
+from ttt_studies.search.engine import Integers, Rules, rules_of
+from ttt_studies.search.experiments.common import (
+    DRAWN,
+    RULES,
+    WON,
+    checked,
+    quiet_positions,
+    stream,
+)
+from ttt_studies.search.lookahead import TooHard, prove_bits
 from ttt_studies.search.solver import exact_values
 
 LIMIT = 100_000  # nodes
 VALUE, NODES = 0, 1
+METHODS = {
+    "df-pn": ("df-pn", True),
+    "Alpha-beta": ("alpha-beta", True),
+    "With no table": ("alpha-beta", False),
+}
+KINDS = {  # the board's side, the marks on it, and its true value if that can be known
+    "drawn 4×4": (4, DRAWN, 0),
+    "won 4×4": (4, WON, 1),
+    "random 5×5": (5, range(8, 9), None),
+    "random 6×6": (6, range(6, 7), None),
+}
 
 
 class Proofs:
@@ -29,35 +48,20 @@ class Proofs:
 
     def __init__(self, settings: SearchStudy) -> None:
         size, rng = checked(settings).proofs, stream(settings.seed, "proofs")
-        kinds = {
-            "4×4, drawn": (RULES, quiet_positions(size, False, rng)),
-            "4×4, won": (RULES, quiet_positions(size, True, rng)),
-        }
-        for side, marks in ((5, 8), (6, 6)):
+        self._found: dict[str, Floats] = {}  # [position, method, VALUE or NODES]
+        for kind, (side, marks, value) in KINDS.items():
             rules = rules_of(side, side, 4)
-            kinds[f"{side}×{side}, {marks} marks"] = (
-                rules,
-                random_positions(rules, np.full(size, marks), rng),
-            )
-        self._found: dict[str, Floats] = {  # [position, method, VALUE or NODES]
-            kind: np.array(in_parallel(partial(_attempts, rules), batch.tolist()))
-            for kind, (rules, batch) in kinds.items()
-        }
+            self._found[kind] = _attempt_all(rules, quiet_positions(rules, size, marks, rng, value))
         sample = random_positions(RULES, rng.integers(5, 15, 25 * size), rng)
-        checks = np.array([_attempts(RULES, bits) for bits in sample.tolist()])
-        known = np.concatenate(
-            [*(batch for rules, batch in kinds.values() if rules is RULES), sample]
-        )
-        values = np.concatenate([*list(self._found.values())[:2], checks])[..., VALUE]
-        self._truth = np.nanmax(exact_values(RULES, known), axis=1)
-        self._answers = values
+        self._truth = np.nanmax(exact_values(RULES, sample), axis=1)
+        self._answers = _attempt_all(RULES, sample)[..., VALUE]
 
     def table(self) -> pd.DataFrame:
         """The median numbers of nodes, and the shares of the positions that were settled."""
-        columns = ("df-pn", "Alpha-beta", "Alpha-beta, no table")
         return pd.DataFrame(
             {"Positions": kind}
-            | {name: _cell(found[:, method, NODES]) for method, name in enumerate(columns)}
+            | {name: _cell(found[:, method, NODES]) for method, name in enumerate(METHODS)}
+            | {"Ratio": _ratio(found).spelled(_two_digits)}
             for kind, found in self._found.items()
         )
 
@@ -81,12 +85,12 @@ class Proofs:
         figure.legend(loc="outside right center", handletextpad=0.2)
         return figure
 
-    def method(self) -> str:
+    def explain(self) -> str:
         return (
             "We count a node each time that a method opens a position to try its moves, and give "
-            f"up after {LIMIT:,}. All methods see a win in one move without searching. The drawn "
-            "and won 4×4 positions have 4 to 8 marks, and no such win. The larger boards, also "
-            "with $k = 4$, are beyond the solver."
+            f"up after {LIMIT:,}. We take drawn 4×4 positions with {DRAWN[0]} to {DRAWN[-1]} "
+            f"marks, won ones with {WON[0]} or {WON[-1]}, and positions beyond the solver: 5×5 "
+            "with 8 marks and 6×6 with 6, also with $k = 4$. None is decided within two plies."
         )
 
     def verdict(self) -> str:
@@ -94,45 +98,56 @@ class Proofs:
         answered = ~np.isnan(self._answers)
         wrong = int((answered & (self._answers != self._truth[:, None])).sum())
         won, drawn, lost = ((self._truth == value).sum() for value in (1, 0, -1))
-        larger = np.concatenate(list(self._found.values())[2:])[:, :2, VALUE]
+        unsolved = [self._found[kind] for kind, (_, _, value) in KINDS.items() if value is None]
+        larger = np.concatenate(unsolved)[:, :2, VALUE]
         both = larger[~np.isnan(larger).any(axis=1)]
         return (
-            f"On {len(self._truth):,} random 4×4 positions ({won:,} won, {drawn:,} drawn and "
-            f"{lost:,} lost for the player to move), the three methods gave {answered.sum():,} "
-            f"answers within the limit, and **{f'{wrong:,}' if wrong else 'none'} of them "
-            f"differed from the solver's**. On the larger boards, df-pn and alpha-beta both "
-            f"settled {count(len(both), 'position')}, and agreed on "
-            f"{(both[:, 0] == both[:, 1]).sum():,}."
+            f"As a check, on {len(self._truth):,} random 4×4 positions ({won:,} won, {drawn:,} "
+            f"drawn and {lost:,} lost for the player to move), the methods gave "
+            f"{answered.sum():,} answers within the limit, and "
+            f"**{f'{wrong:,}' if wrong else 'none'} of them differed from the solver's**. On the "
+            f"larger boards, df-pn and alpha-beta both settled {count(len(both), 'position')}, "
+            f"and agreed on {(both[:, 0] == both[:, 1]).sum():,}."
         )
 
     def summary(self) -> str:
         """Which is cheaper, by the median of the two methods' ratios on the same positions."""
         groups: dict[str, list[str]] = {}
         for kind, found in self._found.items():
-            ours, theirs = np.minimum(found[:, :2, NODES], LIMIT).T
-            phrase = versus(
-                median(ours / theirs),
+            phrase = _ratio(found).versus(
                 Estimate(1, 1, 1),
-                "df-pn needs clearly fewer nodes than alpha-beta",
-                "neither df-pn nor alpha-beta needs clearly fewer nodes",
                 "df-pn needs clearly more nodes than alpha-beta",
+                "neither df-pn nor alpha-beta needs clearly fewer nodes",
+                "df-pn needs clearly fewer nodes than alpha-beta",
             )
-            board, detail = kind.split(", ")
-            groups.setdefault(phrase, []).append(board if "marks" in kind else f"{detail} {board}")
+            groups.setdefault(phrase, []).append(kind)
         return " ".join(f"On {listed(kinds)} positions, {how}." for how, kinds in groups.items())
 
 
-def _attempts(rules: Rules, bits: list[int]) -> list[tuple[float, float]]:
-    """Each method's value and nodes; NaN and infinity if it went past the limit."""
-    found = []
-    for method in METHODS:
-        try:
-            proof = prove_bits(rules, bits[0], bits[1], method, LIMIT)
-        except TooHard:
-            proof = None
-        in_time = proof and proof.nodes <= LIMIT
-        found.append((proof.value, proof.nodes) if proof and in_time else (math.nan, math.inf))
-    return found
+def _attempt_all(rules: Rules, batch: Integers) -> Floats:
+    """Each method's value and nodes; NaN and infinity where it went past the limit."""
+
+    def attempt(bits: list[int], _: Progress) -> list[tuple[float, float]]:
+        found = [(math.nan, math.inf)] * len(METHODS)
+        for n, (method, table) in enumerate(METHODS.values()):
+            with suppress(TooHard):
+                if (
+                    proof := prove_bits(rules, bits[0], bits[1], method, table, LIMIT)
+                ).nodes <= LIMIT:
+                    found[n] = (proof.value, proof.nodes)
+        return found
+
+    return np.array(in_parallel(attempt, batch.tolist(), "proofs"))
+
+
+def _ratio(found: Floats) -> Estimate:
+    """Alpha-beta's nodes over df-pn's. A search that gave up counts as if it had just finished."""
+    ours, theirs = np.minimum(found[:, :2, NODES], LIMIT).T
+    return median(theirs / ours)
+
+
+def _two_digits(ratio: float) -> str:
+    return f"{ratio:,.{2 if ratio < 1 else 1 if ratio < 10 else 0}f}"
 
 
 def _cell(nodes: Floats) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ttt_core.errors import InputError
 from ttt_core.game.judge import Player, grade_policy, policy_of, references, turn_chances
 from ttt_core.game.positions import unfinished
 from ttt_core.game.solver import optimal_moves
@@ -14,6 +15,7 @@ from ttt_core.learning.measures import Estimate, mean
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.study_settings import SearchStudy
 from ttt_core.learning.training import train
+from ttt_core.plots.bands import count_axis, curve
 from ttt_core.plots.style import GREY, INK, new_figure
 from ttt_core.wording import count
 from ttt_studies.search.experiments.common import (
@@ -21,13 +23,12 @@ from ttt_studies.search.experiments.common import (
     checked,
     rate,
     seeds_of,
-    versus,
-    with_interval,
 )
-from ttt_studies.search.plots.charts import blunder_axis, count_axis, curve
+from ttt_studies.search.plots.axes import blunder_axis
 from ttt_studies.search.searcher import Searcher
 
 BUDGETS = (3, 10, 30, 100, 300, 1000)
+FEWER = ("clearly lower", "not clearly different", "clearly higher")
 
 
 class Graded(NamedTuple):
@@ -41,7 +42,9 @@ class Strength:
     """Searchers on each budget, and Q-matrices trained with `training`, on the same seeds."""
 
     def __init__(self, settings: SearchStudy, training: Settings) -> None:
-        self._seeds, self._games = seeds_of(checked(settings)), train(training).settings.games
+        if not isinstance(training, Settings):
+            raise InputError(f"training must be a ttt.Settings, not {type(training).__name__}.")
+        self._seeds, self._games = seeds_of(checked(settings)), training.games
         self._budgets = [*(n for n in BUDGETS if n < settings.playouts), settings.playouts]
         self._matrix = _graded([train(replace(training, seed=s)).agent for s in self._seeds])
         base = Searcher(exploration=settings.exploration)
@@ -55,18 +58,16 @@ class Strength:
 
     def table(self) -> pd.DataFrame:
         shown = [n for n in self._budgets if n not in (3, 30, 300) or n == self._budgets[-1]]
-        rows = [("Q-matrix", self._matrix, self._games, 0)]
-        rows += [("UCT", self._merged[n], 0, n) for n in shown]
+        rows = [("Q-matrix", self._matrix, self._games, "game")]
+        rows += [("UCT", self._merged[n], n, "playout") for n in shown]
         return pd.DataFrame(
             {
-                "Player": name,
-                "Before": f"{before:,}",
-                "A move": f"{each:,}",
-                "Exact score": with_interval(graded.score, "{:.4f}".format),
+                "Player": f"{name}, {count(cost, unit)}",
+                "Exact score": graded.score.spelled("{:.4f}".format),
                 "Unbeatable": f"{graded.unbeatable} of {len(self._seeds)}",
-                "Blunders": with_interval(graded.blunders),
+                "Blunders": graded.blunders.spelled(rate),
             }
-            for name, graded, before, each in rows
+            for name, graded, cost, unit in rows
         )
 
     def plot(self) -> Figure:
@@ -87,20 +88,22 @@ class Strength:
         figure.legend(loc="outside lower center", ncols=4, columnspacing=1.2)
         return figure
 
-    def explain_plot(self) -> str:
+    def explain(self) -> str:
         """What the curves of blunders show."""
         first, last = self._budgets[0], self._budgets[-1]
         clean = self._from_which({n: g.blunders.high == 0 for n, g in self._merged.items()})
         text = (
             f"With symmetric moves merged, {count(first, 'playout')} give "
-            f"{rate(self._merged[first].blunders.value)} blunders in {PER:,} positions. "
+            f"{rate(self._merged[first].blunders.value)} blunders per {PER:,} positions. "
         )
         if clean:
-            text += f"At {clean:,}{' and above' * (clean < last)}, no seed blunders anywhere."
+            text += (
+                f"With {clean:,} playouts{' or more' * (clean < last)}, no seed blunders at all."
+            )
         else:
-            text += f"At {last:,}, there are still {rate(self._merged[last].blunders.value)}."
+            text += f"With {last:,} playouts, {rate(self._merged[last].blunders.value)} remain."
         verdicts = [
-            versus(self._merged[n].blunders, self._apart[n].blunders, "fewer", "level", "more")
+            self._merged[n].blunders.versus(self._apart[n].blunders, "fewer", "level", "more")
             for n in self._budgets
         ]
         fewer, more = (verdicts.count(word) or "none" for word in ("fewer", "more"))
@@ -113,42 +116,50 @@ class Strength:
         """Search against the matrix."""
         matrix, seeds, most = self._matrix, len(self._seeds), self._budgets[-1]
         best = self._merged[most]
-        scores = versus(
-            best.score, matrix.score, "clearly below", "not clearly different from", "clearly above"
+        scores = best.score.versus(
+            matrix.score, "clearly below", "not clearly different from", "clearly above"
         )
-        errs = versus(best.blunders, matrix.blunders, "less often", "about as often", "more often")
+        errs = best.blunders.versus(matrix.blunders, *FEWER)
         text = (
             f"With {most:,} playouts a move, UCT scores {best.score.value:.4f} against a random "
-            f"opponent, {scores} the Q-matrix's {matrix.score.value:.4f}. Over all positions it "
-            f"blunders {errs}: {rate(best.blunders.value)} times in {PER:,}, against "
-            f"{rate(matrix.blunders.value)}. "
+            f"opponent, {scores} the Q-matrix's {matrix.score.value:.4f}. Over all positions, its "
+            f"blunder rate is {errs}: {rate(best.blunders.value)} per {PER:,}, against "
+            f"{rate(matrix.blunders.value)}. The matrix is unbeatable on {matrix.unbeatable} of "
+            f"{seeds} seeds"
         )
-        safe = self._from_which({n: g.unbeatable == seeds for n, g in self._merged.items()})
-        text += f"The matrix is unbeatable on {matrix.unbeatable} of {seeds} seeds. "
-        if not safe:
-            return f"{text}UCT is so on {best.unbeatable} at that budget."
-        each = safe * self._merged[safe].moves
+        if not (
+            safe := self._from_which({n: g.unbeatable == seeds for n, g in self._merged.items()})
+        ):
+            return (
+                f"{text}, and UCT on {best.unbeatable}. **So this budget is too small to rely on.**"
+            )
+        each = _roughly(safe * self._merged[safe].moves)
         return (
-            f"{text}UCT is so on all of them from {safe:,} playouts, at which it simulates about "
-            f"{_roughly(each):,} games for each that it plays. So the matrix's "
-            f"{self._games:,} training games would last it for about "
-            f"{count(_roughly(self._games / each), 'real game')}."
+            f"{text}, and UCT on all of them from {safe:,} playouts. **So search can do without "
+            f"learning, but it pays in every game.** At that budget one real game takes about "
+            f"{each:,} playouts, and {count(_roughly(self._games / each), 'real game')} cost as "
+            "many simulated games as all the matrix's training."
         )
 
     def summary(self) -> str:
         most, matrix = self._budgets[-1], self._matrix
         best = self._merged[most]
-        errs = f"blunders in {best.blunders.value / PER:.3%} of them"
+        errs = (
+            f"does so in {_percent(best.blunders.value)}" if best.blunders.value else "never does"
+        )
         return (
-            f"The Q-matrix blunders in {matrix.blunders.value / PER:.2%} of all positions; with "
-            f"{most:,} playouts a move, search {errs if best.blunders.value else 'never does'}. "
-            f"Against a random opponent, search scores {best.score.value:.4f}, and the "
-            f"matrix {matrix.score.value:.4f}."
+            f"The Q-matrix blunders in {_percent(matrix.blunders.value)} of all positions; with "
+            f"{most:,} simulated games for each move, search {errs}. Against a random opponent, "
+            f"search scores {best.score.value:.4f}, and the matrix {matrix.score.value:.4f}."
         )
 
     def _from_which(self, holds: dict[int, bool]) -> int | None:
         """The least budget from which something holds at all the larger ones."""
         return next((n for n in holds if all(holds[m] for m in holds if m >= n)), None)
+
+
+def _percent(blunders: float) -> str:
+    return f"{100 * blunders / PER:.2g}%"
 
 
 def _roughly(number: float) -> int:

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from ttt_core.game.positions import Floats
 from ttt_core.learning.measures import Estimate, mean
 from ttt_core.learning.study_settings import SearchStudy
+from ttt_core.plots.bands import curve
 from ttt_core.plots.style import new_figure
 from ttt_core.wording import count
 from ttt_studies.search.batches import random_positions
@@ -19,12 +20,9 @@ from ttt_studies.search.experiments.common import (
     rate,
     seeds_of,
     stream,
-    versus,
-    with_interval,
 )
 from ttt_studies.search.mmto import has_wrong_move
 from ttt_studies.search.players import blunder_chances, look_ahead, new_seed, uct_player
-from ttt_studies.search.plots.charts import curve
 from ttt_studies.search.solver import exact_values
 from ttt_studies.search.voting import deepened, noisy_copies, tallies
 
@@ -49,7 +47,7 @@ class Votes:
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
             {"Decided by": name}
-            | {f"Budget of {n}": with_interval(rates[SIZES.index(n)]) for n in (1, 5, 15)}
+            | {f"Budget of {n}": rates[SIZES.index(n)].spelled(rate) for n in (1, 5, 15)}
             for name, rates in self._rates.items()
         )
 
@@ -66,7 +64,7 @@ class Votes:
             axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.24), ncols=columns)
         return figure
 
-    def method(self) -> str:
+    def explain(self) -> str:
         return (
             f"The alpha-beta voters look {count(self._settings.depth, 'move')} ahead with MMTO's "
             f"weights, and their errors have a standard deviation of {NOISE:g}. Each UCT voter has "
@@ -76,12 +74,15 @@ class Votes:
 
     def verdict(self) -> str:
         free, alike = (self._rates[_label(correlation)] for correlation in (0.0, 0.9))
-        helps = versus(free[-1], free[0], "cut", "do not clearly change", "raise")
-        likeness = versus(alike[-1], free[-1], "clearly fewer", "about as many", "clearly more")
+        helps = free[-1].versus(free[0], "clearly less", "not clearly less", "clearly more")
+        likeness = alike[-1].versus(
+            free[-1], "clearly lower", "not clearly different", "clearly higher"
+        )
         return (
-            f"With independent errors, {SIZES[-1]} alpha-beta voters {helps} the blunders of one: "
-            f"{rate(free[-1].value)} against {rate(free[0].value)} in {PER:,} positions. With a "
-            f"correlation of 0.9 they make {likeness} ({rate(alike[-1].value)}). One deeper search "
+            f"With independent errors, {SIZES[-1]} alpha-beta voters blunder {helps} than a single "
+            f"one: {rate(free[-1].value)} against {rate(free[0].value)} per {PER:,} positions. "
+            f"With a correlation of 0.9, their rate is {likeness} ({rate(alike[-1].value)}). "
+            "One deeper search "
             f"on the same budget {_beside(self._rates[DEEPER][-1], free[-1])} the independent "
             f"voters ({rate(self._rates[DEEPER][-1].value)}). With UCT, one larger tree "
             f"{_beside(self._rates[ONE_TREE][-1], self._rates[UCT_VOTE][-1])} the vote "
@@ -92,7 +93,7 @@ class Votes:
     def summary(self) -> str:
         pairs = ((DEEPER, _label(0)), (ONE_TREE, UCT_VOTE))
         first, second = (_beside(*(self._rates[name][-1] for name in pair)) for pair in pairs)
-        vote = f"a vote among {SIZES[-1]} whose errors are independent"
+        vote = f"a vote among {SIZES[-1]} searchers with independent errors"
         if first == second:
             return f"On the same budget, one searcher {first} {vote}."
         return (
@@ -126,4 +127,4 @@ def _label(correlation: float) -> str:
 
 
 def _beside(alone: Estimate, vote: Estimate) -> str:
-    return versus(alone, vote, "clearly beats", "is not clearly different from", "clearly loses to")
+    return alone.versus(vote, "clearly beats", "is not clearly different from", "clearly loses to")

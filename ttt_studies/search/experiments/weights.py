@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from ttt_core.game.positions import Floats
 from ttt_core.learning.measures import Estimate, mean
 from ttt_core.learning.study_settings import SearchStudy
+from ttt_core.plots.bands import curve
 from ttt_core.plots.style import COLOURS, DASHES, GREY, new_figure
 from ttt_core.wording import count, listed, signed
 from ttt_studies.search import mmto
@@ -22,11 +23,9 @@ from ttt_studies.search.experiments.common import (
     learned,
     rate,
     seeds_of,
-    versus,
-    with_interval,
 )
 from ttt_studies.search.players import blunder_chances, look_ahead
-from ttt_studies.search.plots.charts import blunder_axis, curve
+from ttt_studies.search.plots.axes import blunder_axis
 from ttt_studies.search.position import Position, position_of
 from ttt_studies.search.solver import exact_values
 
@@ -51,7 +50,7 @@ class Weights:
             weights = np.mean([run.weights[name] for run in self._runs], axis=0)
             columns[name[0].upper() + name[1:]] = [
                 *(signed(round(weight, 2), ".2f") for weight in weights),
-                with_interval(blunders[self._depth]),
+                blunders[self._depth].spelled(rate),
             ]
         return pd.DataFrame(columns)
 
@@ -79,7 +78,7 @@ class Weights:
         cured = [position_of(RULES, *bits) for bits in run.held_out[(plain > 0.99) & (ours == 0)]]
         return min(cured, key=lambda position: len(position.moves), default=None)
 
-    def method(self) -> str:
+    def explain(self) -> str:
         """The sizes and constants of the training."""
         held = round(np.mean([len(run.held_out) for run in self._runs]), -2)
         return (
@@ -94,8 +93,8 @@ class Weights:
 
     def summary(self) -> str:
         plain, ours, fitted = (self._blunders[n][self._depth] for n in (PLAIN, MMTO, FITTED))
-        change = versus(ours, plain, "cuts", "does not clearly change", "raises")
-        than = versus(fitted, ours, "clearly better", "not clearly different", "clearly worse")
+        change = ours.versus(plain, "cuts", "does not clearly change", "raises")
+        than = fitted.versus(ours, "clearly better", "not clearly different", "clearly worse")
         share = f", or {ours.value / plain.value:.0%} as many" if plain.value else ""
         return (
             f"At depth {self._depth}, MMTO {change} the held-out blunders: {rate(ours.value)} in "
@@ -110,8 +109,8 @@ class Weights:
             groups: dict[str, list[str]] = {}
             for depth in (depth for depth in DEPTHS if depth != self._depth):
                 ours, theirs = (self._blunders[name][depth] for name in (MMTO, rival))
-                phrase = versus(
-                    ours, theirs, "clearly better", "not clearly different", "clearly worse"
+                phrase = ours.versus(
+                    theirs, "clearly better", "not clearly different", "clearly worse"
                 )
                 groups.setdefault(phrase, []).append(str(depth))
             found = [

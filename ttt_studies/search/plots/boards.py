@@ -44,7 +44,7 @@ def draw_normalised(seed: int) -> Figure:
         moves.append(move := int(rng.choice(board.legal_moves)))
         board = board.play(move)
     figure = new_figure(1.65, min(WIDTH, 0.3 + 0.7 * len(moves)))
-    panels = figure.subplots(2, len(moves))
+    panels = figure.subplots(2, len(moves), gridspec_kw={"wspace": 0.16})
     played = list(accumulate(moves, Board.play, initial=Board()))[1:]
     for n, ((above, below), board, move) in enumerate(zip(panels.T, played, moves, strict=True)):
         rules = unpack(board)[0]
@@ -59,7 +59,7 @@ def draw_normalised(seed: int) -> Figure:
     return figure
 
 
-def draw_ratings(position: Position | Board, ratings: Mapping[str, Sequence[float]]) -> Figure:
+def draw_move_values(position: Position | Board, ratings: Mapping[str, Sequence[float]]) -> Figure:
     """One position several times, with a titled number for each square, and the largest shaded."""
     rules, _, _ = unpack_unfinished(position)
     check_labelled(ratings, list, tuple, np.ndarray)

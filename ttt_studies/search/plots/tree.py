@@ -72,10 +72,17 @@ def _children(tree: Tree, parent: Card) -> list[Card]:
     """The three most visited, with the best in the middle."""
     cards = []
     for rank, node in enumerate(tree.children(*parent.moves)[:3]):
-        label = f"{node.wins:,.1f}".removesuffix(".0") + f"/{node.visits:,}"
+        label = f"{_brief(node.wins)}/{_brief(node.visits)}"
         moves, on_line = (*parent.moves, node.move), parent.on_line and rank == 0
         cards.append(Card(moves, node.position, label, node.visits, parent, on_line))
     return [*cards[1:2], *cards[:1], *cards[2:]]
+
+
+def _brief(number: float) -> str:
+    """Short enough for a card."""
+    if number >= 10_000:
+        return f"{number / 1000:,.0f}k"
+    return f"{number:,.0f}" if number >= 1000 else f"{number:g}"
 
 
 def _draw_card(page: Axes, card: Card, top: float, tint: tuple[str, str, Any]) -> None:

@@ -1,0 +1,164 @@
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ttt_core as ttt
+from ttt_core.game.positions import DRAW, LOSS, WIN
+from ttt_studies.blackjack import Settings, grade, load_policy, solve, train
+from ttt_studies.blackjack import notebook as study
+from ttt_studies.blackjack.rules import rules_of
+from ttt_studies.blackjack.table import LEARNED, PERSON, RANDOM, RANKS, Card, Table
+from ttt_studies.blackjack.training import Training
+from ttt_studies.blackjack.widgets import learn
+from ttt_studies.blackjack.widgets.learn import LearnWidget
+from ttt_studies.blackjack.widgets.play import PlayWidget
+
+
+def stacked(cards, *players, natural=False):
+    """A table that deals these ranks: two to each seat, two to the dealer, and then as needed."""
+    table, deck = Table(rules_of(17, natural), solve()), iter(cards.split())
+    table._draw = lambda: Card(RANKS.index(next(deck)), 1)
+    table.sit(players)
+    return PlayWidget(table)
+
+
+@pytest.mark.parametrize(
+    ("cards", "natural", "result"),
+    [
+        ("K 9 10 8", False, WIN),
+        ("K 7 A 6", False, DRAW),  # the dealer stands on a soft 17
+        ("2 3 6 J Q", False, WIN),
+        ("K 9 5 5 A", False, LOSS),
+        ("A K 7 7 7", False, DRAW),
+        ("A K 7 7 7", True, WIN),
+        ("A K Q A", True, DRAW),
+    ],
+)
+def test_a_hand_is_settled_by_the_rules(cards, natural, result):
+    widget = stacked(cards, PERSON, natural=natural)
+    widget.deal.click()
+    widget.stand.click()
+    assert widget.errors.value == "" and widget.table.seats[0].counts == {result: 1}
+
+
+def test_two_people_take_turns_and_the_dealer_hides_a_card():
+    widget = stacked("K 6 9 9 10 3 Q 5", PERSON, PERSON)
+    widget.hit.click()  # before the deal, which does nothing
+    widget.deal.click()
+    widget.deal.click()
+    assert "a card face down" in widget.felt.value and "3 of hearts" not in widget.felt.value
+    assert "Seat 1: hit or stand?<" in widget.status.value
+    widget.hint.value = True
+    stand, hit = solve().q_values(16, 10, False)
+    assert f"Hitting returns −{-hit:.4f}" in widget.status.value
+    assert f"standing −{-stand:.4f}. <b>So hit." in widget.status.value
+    widget.hit.click()
+    assert "bust" in widget.felt.value and "Seat 2: hit" in widget.status.value
+    widget.stand.click()
+    assert "Seat 1 loses. Seat 2 pushes." in widget.status.value
+    assert "3 of hearts" in widget.felt.value and widget.errors.value == ""
+    widget.seats[1].value = "nobody"
+    assert [seat.counts.total() for seat in widget.table.seats] == [0]
+
+
+def test_the_hint_knows_a_two_card_21_and_the_table_refuses_what_is_out_of_turn():
+    table = stacked("A K 6 5", PERSON, natural=True).table
+    with pytest.raises(ttt.InputError, match="Deal first"):
+        table.hit()
+    table.deal()
+    assert table.hint[0] == pytest.approx(1)
+    with pytest.raises(ttt.InputError, match="isn't over"):
+        table.deal()
+
+
+def test_the_computers_win_as_often_as_the_judge_says():
+    table = Table(rules_of(15, False), solve(15), np.random.default_rng(0))
+    table.sit([RANDOM, LEARNED])
+    widget = PlayWidget(table)
+    for _ in range(10):
+        widget.deal_many.click()
+    for seat, player in zip(table.seats, (lambda *_: 0.5, solve(15)), strict=True):
+        assert seat.counts.total() == 10_000
+        assert seat.counts[WIN] / 10_000 == pytest.approx(grade(player, 15).win, abs=0.015)
+
+
+@pytest.fixture
+def widget(short, project, monkeypatch):
+    monkeypatch.setattr(learn, "FEWEST_HANDS", 70_000)
+    return LearnWidget(short)
+
+
+def press(widget, text):
+    """Click, and wait for the worker that this has started or ended."""
+    before = widget.worker
+    widget.buttons[text].click()
+    for worker in filter(None, (before, widget.worker)):
+        worker.join(120)
+
+
+def test_a_suspended_run_ends_as_an_unbroken_one_and_can_be_saved_and_played(widget, short):
+    widget.controls["learning_rate"].value = " 0,5"
+    widget.buttons["Start"].click()
+    while widget.run is None and widget.state == "Training":
+        time.sleep(0.005)
+    press(widget, "Suspend")
+    assert widget.state == "Suspended" and 0 < widget.run.policy.hands < short.games
+    assert widget.controls["seed"].disabled
+    press(widget, "Start")  # which does nothing now
+    press(widget, "Resume")
+    expected = train(replace(short, learning_rate=0.5))
+    assert widget.state == "Finished" and widget.run.history.equals(expected.history)
+    assert f"{expected.history['training_wins'].mean():.1%} won" in widget.figures.value
+    assert f"{-expected.policy.q_values(16, 10, False)[0]:.2f}" in widget.sheet.value
+
+    widget.file.value = ' "my plan" '
+    widget.save.click()
+    assert grade(load_policy("my plan.npz")) == grade(expected.policy)
+    Path("mine.npz").write_text("precious")
+    widget.file.value = "mine.npz"
+    widget.save.click()
+    assert "there already" in widget.errors.value and Path("mine.npz").read_text() == "precious"
+
+    widget.play.click()
+    table = widget.table
+    assert table.view in widget.view.children and table.table.policy is widget.run.policy
+    for name, shown in (("mine", "damaged"), ("", "Type a file"), ("my plan", "")):
+        table.file.value = name
+        table.load.click()
+        assert shown in table.errors.value
+    assert "from my plan.npz has had 200,000" in table.about.value and table.errors.value == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "message"),
+    [
+        ("epsilon", "2", "epsilon must be a number from 0 to 1, not 2."),
+        ("discount", "<b>", "not the text &quot;&lt;b&gt;&quot;"),
+        ("epochs", "", "epochs must be a whole number"),
+        ("epochs", "1.000", "could mean 1 or 1000"),
+    ],
+)
+def test_a_wrong_setting_is_shown_and_nothing_starts(widget, name, typed, message):
+    widget.controls[name].value = typed
+    press(widget, "Start")
+    assert widget.state == "Ready" and message in widget.errors.value
+
+
+def test_a_failure_in_the_worker_is_shown(widget, monkeypatch):
+    monkeypatch.setattr(Training, "advance", lambda *_: 1 / 0)
+    press(widget, "Start")
+    assert widget.state == "Stopped" and "ZeroDivisionError" in widget.errors.value
+
+
+def test_a_new_widget_suspends_one_whose_cell_was_run_again(monkeypatch):
+    monkeypatch.setattr(study, "display", lambda view: None)
+    study.learn(endless := Settings(episodes_per_epoch=10**9))
+    (first,) = (widget for widget in study._shown if widget._settings == endless)
+    first.buttons["Start"].click()
+    worker = first.worker
+    study.learn(Settings())
+    worker.join(120)
+    assert first.state == "Suspended" and not worker.is_alive()

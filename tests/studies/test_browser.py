@@ -1,0 +1,98 @@
+"""The studies' widgets, clicked in a real JupyterLab."""
+
+import re
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from ttt_studies.blackjack import load_policy
+
+CELLS = """
+from ttt_core import notebook as nb
+from ttt_studies import blackjack, search
+from ttt_studies.blackjack import notebook as study
+
+uct = {"UCT": search.Searcher(playouts=200, symmetry=False)}
+nb.play(uct, first="UCT")
+study.learn(blackjack.Settings())
+study.play(blackjack.Settings(epochs=20))
+"""
+
+
+@pytest.fixture
+def notebook(project):
+    cells = [nbformat.v4.new_code_cell(CELLS)]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=cells, metadata=kernel), project / "notebooks/all.ipynb"
+    )
+    return "all"
+
+
+def click(panel, name):
+    panel.get_by_role("button", name=name, exact=True).click()
+
+
+def search_board(board):
+    board.locator(".ttt-square").first.click()
+    expect(board.locator(".ttt-chosen")).to_contain_text("visits")
+    visits = re.findall(r"(\d+) visit", board.locator(".ttt-reasons").inner_text())
+    assert len(visits) == 8 and sum(map(int, visits)) == 200
+
+
+def learning(panel, page, project):
+    state, progress = panel.get_by_role("status"), panel.locator(".bj-progress")
+    panel.get_by_label("ε at the start").fill("1,5")
+    click(panel, "Start")
+    expect(panel.get_by_role("alert")).to_contain_text("from 0 to 1, not 1.5")
+    panel.get_by_label("ε at the start").fill("0.2")
+    panel.get_by_label("Hands in each").fill("1000000")  # far more than there is time for
+    click(panel, "Start")
+    expect(progress).to_contain_text("of 2,000,000,000 hands")
+    click(panel, "Suspend")
+    expect(state).to_have_text("Suspended")
+    paused = progress.inner_text()
+    page.wait_for_timeout(1000)
+    assert progress.inner_text() == paused
+    expect(panel.locator(".bj-sheets td")).to_have_count(280)
+    expect(panel.locator("img")).to_be_visible()
+    click(panel, "Resume")
+    expect(progress).not_to_have_text(paused)
+    click(panel, "Stop")
+    expect(state).to_have_text("Stopped")
+    click(panel, "Save")
+    expect(panel).to_contain_text("Saved as")
+    saved = load_policy(project / "notebooks/strategy.npz")
+    assert progress.inner_text().startswith(f"{saved.hands:,} of") and saved.settings.epsilon == 0.2
+    return saved
+
+
+def playing(panel, saved):
+    status, first = panel.get_by_role("status"), panel.locator(".bj-seat").first
+    panel.get_by_role("checkbox").check()
+    click(panel, "Deal")
+    expect(status).to_contain_text("Hitting returns")
+    expect(panel.get_by_label("a card face down")).to_be_visible()
+    click(panel, "Stand")
+    expect(first).to_contain_text("1 hand ")
+    click(panel, "Deal")
+    expect(status).to_contain_text("hit or stand")
+    click(panel, "Hit")
+    expect(first.locator(".bj-card")).to_have_count(3)
+    click(panel, "Load a saved strategy")
+    expect(panel).to_contain_text(f"has had {saved.hands:,} training hands")
+    panel.get_by_label("Seat 1").select_option("the random computer")
+    click(panel, "Deal 1,000")
+    expect(first).to_contain_text("1,000 hands")
+    panel.get_by_label("Seat 2").select_option("nobody")
+    expect(panel.locator(".bj-seat")).to_have_count(1)
+    expect(first).to_contain_text("0 won, 0 pushed, 0 lost")
+
+
+def test_the_widgets_of_the_studies(page, project):
+    panels = page.locator(".ttt")
+    expect(panels).to_have_count(3)
+    search_board(panels.nth(0))
+    playing(panels.nth(2), learning(panels.nth(1), page, project))
+    expect(page.locator(".ttt-error")).to_have_count(0)

@@ -1,0 +1,126 @@
+"""What the study's notebook calls, as `study`. See docs/studies.md."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+from weakref import WeakSet
+
+import numpy as np
+import pandas as pd
+from IPython.display import display
+
+from ttt_core.errors import InputError, check_labelled
+from ttt_core.learning.settings import SEED
+from ttt_core.learning.study_settings import BlackjackSettings
+from ttt_core.wording import count, signed
+from ttt_studies.blackjack.comparison import Comparison
+from ttt_studies.blackjack.exact import best_q, mistake_costs, reach_chances
+from ttt_studies.blackjack.judge import Grade, described, hit_chances
+from ttt_studies.blackjack.plots import (
+    NEGLIGIBLE,
+    PER,
+    cost,
+    draw_strategies,
+    plot_dealers,
+    plot_learning,
+)
+from ttt_studies.blackjack.policy import Policy
+from ttt_studies.blackjack.rules import HIT, STAND, place_of, rules_of, situations
+from ttt_studies.blackjack.sample_size import hands_needed, share_told_apart
+from ttt_studies.blackjack.table import Table
+from ttt_studies.blackjack.training import checked, train
+
+if TYPE_CHECKING:
+    from ttt_studies.blackjack.widgets.learn import LearnWidget
+
+__all__ = [
+    "compare",
+    "draw_strategies",
+    "explain_mistakes",
+    "grades",
+    "learn",
+    "play",
+    "plot_dealers",
+    "plot_learning",
+    "telling_apart",
+]
+
+_shown: "WeakSet[LearnWidget]" = WeakSet()
+
+
+def learn(settings: BlackjackSettings) -> None:
+    """Show the widget that trains a strategy before your eyes, starting from these settings."""
+    from ttt_studies.blackjack.widgets.learn import LearnWidget  # a build never needs ipywidgets
+
+    for earlier in _shown:  # running its cell again has taken its Stop button away
+        earlier.buttons["Suspend"].click()
+    _shown.add(widget := LearnWidget(checked(settings)))
+    display(widget.view)
+
+
+def play(settings: BlackjackSettings, policy: Policy | None = None) -> None:
+    """Show the table, under these rules. Its learned strategy is trained now, unless given."""
+    from ttt_studies.blackjack.widgets.play import PlayWidget
+
+    rules = rules_of(checked(settings).dealer_stands, settings.natural_wins)
+    policy = train(settings).policy if policy is None else _strategy(policy)
+    display(PlayWidget(Table(rules, policy)).view)
+
+
+def compare(setups: Mapping[str, BlackjackSettings], seeds: int) -> Comparison:
+    """Train each labelled set-up on this many seeds, counting up from its own."""
+    return Comparison(setups, seeds)
+
+
+def grades(players: Mapping[str, Grade]) -> pd.DataFrame:
+    """A table of labelled grades, for print."""
+    check_labelled(players, Grade)
+    return pd.DataFrame(
+        {"Player": name, "Wins": f"{g.win:.2%}", "Pushes": f"{g.push:.2%}"}
+        | {"Losses": f"{g.loss:.2%}", "Return": signed(round(g.expected_return, 5), ".5f")}
+        for name, g in players.items()
+    )
+
+
+def explain_mistakes(policy: Policy, settings: BlackjackSettings) -> str:
+    """Where a strategy is not optimal, and what that costs; completes "The strategy ..."."""
+    rules = rules_of(checked(settings).dealer_stands, settings.natural_wins)
+    hits = hit_chances(_strategy(policy))
+    costs = PER * mistake_costs(rules, hits)
+    wrong = [each for each in situations() if costs[place_of(*each)] > NEGLIGIBLE]
+    if not wrong:
+        return "makes the optimal choice in every situation that it can get into."
+    worst = max(wrong, key=lambda each: costs[place_of(*each)])
+    place = place_of(*worst)
+    which = "Its costliest mistake" if len(wrong) > 1 else "That mistake"
+    stand, hit = best_q(rules)[place][[STAND, HIT]]
+    return (
+        f"chooses wrongly in {len(wrong)} of the {len(situations())} situations, for a shortfall "
+        f"of {cost(costs.sum())}. {which} is not to "
+        f"{'hit' if hit > stand else 'stand on'} {described(*worst)}. That comes up once in "
+        f"{count(round(1 / reach_chances(rules, hits)[place]), 'hand')}, and the two choices "
+        f"differ by {abs(hit - stand):.4f} of a stake."
+    )
+
+
+def telling_apart(reference: Grade, others: Mapping[str, Grade], seed: int = 0) -> pd.DataFrame:
+    """For each of the others, the hands needed to tell it from the reference, and a check."""
+    check_labelled(others, Grade)
+    if not isinstance(reference, Grade):
+        raise InputError(f"The reference must be a grade, not {type(reference).__name__}.")
+    rng, rows = np.random.default_rng(SEED.check("seed", seed)), []
+    for name, other in others.items():
+        hands, found = "no number", "–"
+        if math.isfinite(needed := hands_needed(reference, other)):
+            rough = int(float(f"{needed:.2g}"))
+            hands = f"{rough:,}" if rough < 10**9 else f"{rough / 10**9:,g} billion"
+            found = f"{share_told_apart(reference, other, int(needed), rng):.0%}"
+        gap = signed(other.expected_return - reference.expected_return, ".6f")
+        rows.append((name, gap, hands, found))
+    return pd.DataFrame(rows, columns=["Player", "Difference", "Hands each", "Told apart"])
+
+
+def _strategy(policy: Policy) -> Policy:
+    if not isinstance(policy, Policy):
+        raise InputError(f"Give a strategy, such as run.policy, not {type(policy).__name__}.")
+    return policy

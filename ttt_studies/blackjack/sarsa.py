@@ -1,0 +1,101 @@
+"""One hand of learning, with the core's update and its ε-greedy choice."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ttt_core.compiled import compiled
+from ttt_core.game.positions import LOSS, Choices, choices
+from ttt_core.learning.q_learning import (
+    Learner,
+    Stream,
+    epsilon_greedy,
+    learn_from_move,
+    max_q,
+    random,
+)
+from ttt_studies.blackjack.rules import (
+    BUST,
+    CARDS,
+    EMPTY,
+    HANDS,
+    HIT,
+    NATURAL,
+    STAND,
+    Rules,
+    dealer_hits,
+    result_of,
+)
+
+BOTH = choices(np.ones((HANDS * CARDS, 2), bool))  # either choice is legal in every state
+
+
+class Explorer(NamedTuple):
+    """How the agent chooses. It is greedy if both numbers are 0."""
+
+    legal: Choices
+    epsilon: float
+    temperature: float  # above 0, softmax takes the place of ε
+
+
+@compiled
+def play_hand(agent: Learner, rules: Rules, how: Explorer, learning: bool, rng: Stream) -> int:
+    """Play a hand, and update Q after each choice if `learning`. Return LOSS, DRAW or WIN."""
+    hand, shown = deal(rules, deal(rules, EMPTY, rng), rng), draw(rng)
+    natural = hand == NATURAL and rules.natural_wins
+    state = hand * CARDS + shown
+    action = choose(agent, how, state, rng)
+    while action == HIT:
+        hand, natural = deal(rules, hand, rng), False
+        if hand == BUST:
+            break
+        next_state = hand * CARDS + shown
+        next_action = choose(agent, how, next_state, rng)
+        if learning:
+            if agent.sarsa:
+                next_q = agent.q[agent.entry[next_state, next_action]]
+            else:
+                next_q = max_q(agent.q, agent.entry, how.legal, next_state)
+            learn_from_move(agent, state, action, 0.0, next_q)
+        state, action = next_state, next_action
+    result = LOSS if hand == BUST else showdown(rules, hand, shown, natural, rng)
+    if learning:
+        learn_from_move(agent, state, action, agent.rewards[result], 0.0)
+    return result
+
+
+@compiled
+def choose(agent: Learner, how: Explorer, state: int, rng: Stream) -> int:
+    if how.temperature == 0:
+        return epsilon_greedy(agent.q, agent.entry, how.legal, state, how.epsilon, rng)
+    stand, hit = agent.q[agent.entry[state, STAND]], agent.q[agent.entry[state, HIT]]
+    return HIT if random(rng) < softmax(stand, hit, how.temperature) else STAND
+
+
+@compiled
+def softmax(stand: float, hit: float, temperature: float) -> float:
+    """The chance of hitting. Only e to a negative power is taken, and that can't overflow."""
+    worse = math.exp(-abs(hit - stand) / temperature)
+    return (1.0 if hit > stand else worse) / (1 + worse)
+
+
+@compiled
+def showdown(rules: Rules, hand: int, shown: int, natural: bool, rng: Stream) -> int:
+    dealer = deal(rules, rules.after[EMPTY, shown], rng)
+    dealer_natural = dealer == NATURAL
+    while dealer_hits(rules, dealer):
+        dealer = deal(rules, dealer, rng)
+    return result_of(hand, dealer, natural, dealer_natural)
+
+
+@compiled
+def deal(rules: Rules, hand: int, rng: Stream) -> int:
+    """The hand with one more card."""
+    return int(rules.after[hand, draw(rng)])
+
+
+@compiled
+def draw(rng: Stream) -> int:
+    """A card, less 1."""
+    return min(int(random(rng) * 13), 9)

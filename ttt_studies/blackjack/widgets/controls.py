@@ -1,0 +1,24 @@
+"""Controls that both widgets have."""
+
+from pathlib import Path
+
+import ipywidgets as widgets
+
+from ttt_core.errors import InputError
+
+
+class FileBox(widgets.Text):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__("strategy.npz", description="File", style={"description_width": "48px"})
+
+    @property
+    def path(self) -> Path:
+        """From the notebook's folder. Windows puts quotes around a path that is copied."""
+        if not (name := self.value.strip().strip('"')):
+            raise InputError("Type a file's name, such as strategy.npz.")
+        return Path(name if name.lower().endswith(".npz") else f"{name}.npz").expanduser()
+
+
+def dim(button: widgets.Button, idle: bool) -> None:
+    """Show that a click would do nothing."""
+    (button.add_class if idle else button.remove_class)("bj-idle")
