@@ -80,7 +80,9 @@ class PlayWidget(Panel):
             if bool(self.table.turn) == during_hand:
                 action()
 
-        return styled(self.button(text, if_in_turn), "bj-action")
+        button = self.button(text, if_in_turn)
+        button.button_style = "primary"
+        return styled(button, "bj-action")
 
     def _sit(self, _player: str) -> None:
         self.table.sit([control.value for control in self.seats if control.value != NOBODY])
