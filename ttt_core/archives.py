@@ -13,11 +13,10 @@ from numpy.lib.npyio import NpzFile
 from ttt_core.errors import InputError
 from ttt_core.files import LARGEST_FILE, write_files
 
-FORMAT_VERSION = 1
-KINDS = {  # what each is, and the function that loads it
-    "q-matrix": "a tic-tac-toe agent, for ttt.load_agent",
-    "q-network": "a tic-tac-toe agent, for ttt.load_agent",
-    "blackjack": "a blackjack strategy, for blackjack.load_policy",
+KINDS = {  # the newest format of each, and what to say if it is given to the wrong function
+    "q-matrix": (1, "a tic-tac-toe agent, for ttt.load_agent"),
+    "q-network": (1, "a tic-tac-toe agent, for ttt.load_agent"),
+    "blackjack": (1, "a blackjack strategy, for blackjack.load_policy"),
 }
 Loaded = TypeVar("Loaded")
 
@@ -25,7 +24,7 @@ Loaded = TypeVar("Loaded")
 def write_archive(path: str | PathLike[str], kind: str, **arrays: Any) -> None:
     """If this fails, an older file stays as it was."""
     archive = io.BytesIO()
-    np.savez_compressed(archive, format_version=FORMAT_VERSION, kind=kind, **arrays)
+    np.savez_compressed(archive, format_version=KINDS[kind][0], kind=kind, **arrays)
     write_files({Path(path): archive.getvalue()})
 
 
@@ -55,9 +54,10 @@ def read_archive(
 
 
 def _check(version: int, kind: str, wanted: Collection[str]) -> None:
-    if version > FORMAT_VERSION:
-        raise InputError(f"a newer release wrote it (format {version}). Upgrade to read it.")
     if kind not in KINDS:
         raise InputError(f"this release knows no agents of the kind {kind[:40]!r}.")
+    newest, description = KINDS[kind]
+    if version > newest:
+        raise InputError(f"a newer release wrote it (format {version}). Upgrade to read it.")
     if kind not in wanted:
-        raise InputError(f"it is {KINDS[kind]}.")
+        raise InputError(f"it is {description}.")

@@ -106,6 +106,8 @@ def test_any_text_loads_or_is_an_input_error(load, pieces):
     [
         ("[training]\nlearning_rat = 1", r"\[training\].*Did you mean learning_rate"),
         ("[trainig]\nseed = 1", "Did you mean training"),
+        ("[network]\ndepth = 2", "There is no setting called depth"),
+        ("[blackjack]\nseeds = 9", r"Put it under \[search_study\] or \[blackjack_study\]"),
         ("seed = 1", r"Put it under \[training\]"),
         ("[report]\nseed = 1", r"Put it under \[training\]"),
         ("[appendix]\nseed = 1", "Did you mean seeds"),

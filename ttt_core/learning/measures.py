@@ -96,7 +96,7 @@ def mean(values: Floats) -> Estimate:
     n, free = len(values), max(1, len(values) - 1)
     t = Z + (Z**3 + Z) / (4 * free) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * free**2)  # a series
     tail = NormalDist().cdf(-t * math.sqrt(n / free))
-    draws = np.random.default_rng(0).integers(n, size=(2000, n))
+    draws = np.random.default_rng(0).integers(n, size=(max(2000, 120_000 // n), n))
     low, high = np.quantile(values[draws].mean(axis=1), [tail, 1 - tail])
     return Estimate(float(values.mean()), float(low), float(high))
 

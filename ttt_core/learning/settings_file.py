@@ -76,6 +76,7 @@ class SettingsFile:
 
 
 TABLES: dict[str, Any] = {table.name: table.type for table in fields(SettingsFile)}
+STUDIES = ("search_study", "blackjack", "blackjack_study")
 KINDS = {
     spec.name: kind
     for kind, wanted in (("list", tuple[int, ...]), ("whole", int))
@@ -113,16 +114,21 @@ def _table(name: str, keys: object) -> Any:
     keys = _lower_case(keys)
     for key in keys:
         known = TABLES[name].__dataclass_fields__
-        if key not in known and f"{key}s" not in known and _home_of(key):
-            raise InputError(f"[{name}] has no setting called {key}. {_home_of(key)}")
+        if key not in known and f"{key}s" not in known and (home := _home_of(key, name)):
+            raise InputError(f"[{name}] has no setting called {key}. {home}")
     try:
         return TABLES[name](**keys)
     except InputError as error:
         raise InputError(f"[{name}] {error}") from None
 
 
-def _home_of(key: str) -> str:
-    homes = [f"[{name}]" for name, table in TABLES.items() if key in table.__dataclass_fields__]
+def _home_of(key: str, found_in: str = "") -> str:
+    """A key among the report's is not sent to a study, where it would do nothing for the report."""
+    homes = [
+        f"[{name}]"
+        for name, table in TABLES.items()
+        if key in table.__dataclass_fields__ and (name in STUDIES) == (found_in in STUDIES)
+    ]
     return f"Put it under {' or '.join(homes)}." if homes else ""
 
 

@@ -8,6 +8,7 @@ from ttt_core.learning.settings import EPOCHS, FRACTION, SEED, VALUE, same_as
 
 EXPLORATION = number(0, 100)
 DEALER_STANDS = whole(12, 21)  # from 12, so that the dealer always has a second card
+ALGORITHMS, CHOICES = ("sarsa", "q-learning"), ("epsilon-greedy", "softmax")
 STUDY_SEEDS = whole(6, 100)
 
 
@@ -29,8 +30,8 @@ class BlackjackSettings(Checked):
 
     dealer_stands: int = setting(17, DEALER_STANDS)
     natural_wins: bool = setting(False, SWITCH)  # the player's two-card 21 beats any other 21
-    algorithm: str = setting("sarsa", one_of("sarsa", "q-learning"))
-    choice: str = setting("epsilon-greedy", one_of("epsilon-greedy", "softmax"))
+    algorithm: str = setting("sarsa", one_of(*ALGORITHMS))
+    choice: str = setting("epsilon-greedy", one_of(*CHOICES))
     epsilon: float = setting(0.1, FRACTION)
     epsilon_step: float = setting(0.002, FRACTION)
     epsilon_every: int = setting(30, EPOCHS)  # the temperature falls as often

@@ -12,15 +12,21 @@ THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
 PLAIN = str.maketrans("−–\xa0", "-- ")
 
 
+class Ambiguous(InputError):
+    def __init__(self, line: int, reason: str) -> None:
+        super().__init__(f"line {line}: {reason}")
+        self.reason = reason
+
+
 def parse(text: str, kinds: Mapping[str, str]) -> dict[str, Any]:
     """`kinds` marks keys as "whole" or "list", in which a comma is no decimal mark."""
     lines = text.split("\n")
     values = dict(_bare_values(lines))
     for at, (key, value) in values.items():
         if kinds.get(key.lower()) == "whole" and re.fullmatch(r"[1-9]\d{0,2}\.000", value):
-            raise InputError(
-                f"line {at + 1}: {value} could mean {value[:-4]} or {value.replace('.', '')}. "
-                "Write it without the dot."
+            whole, thousands = value[:-4], value.replace(".", "")
+            raise Ambiguous(
+                at + 1, f"{value} could mean {whole} or {thousands}. Write it without the dot."
             )
     with suppress(ValueError, RecursionError):
         return tomllib.loads(text)

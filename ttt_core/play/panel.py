@@ -19,7 +19,7 @@ class Panel:
         self.errors = widgets.HTML()
         self._style = widgets.HTML(f"<style>{CSS}{more_css}</style>", layout={"display": "none"})
         self.view = widgets.VBox()
-        self._busy, self._lock = False, threading.RLock()
+        self._busy, self.lock = False, threading.RLock()
 
     def redraw(self) -> Iterable[str]:
         """Update the view, and return any lasting problems."""
@@ -31,7 +31,7 @@ class Panel:
 
     def act(self, action: Callable[[], object]) -> None:
         """Do something and redraw. Jupyter swallows a handler's errors, so they are shown here."""
-        with self._lock:  # a click waits for a redraw from another thread
+        with self.lock:  # a click waits for a redraw from another thread
             if not self._busy:  # or else a redraw has set a control, and not the person
                 self._act(action)
 
@@ -46,10 +46,7 @@ class Panel:
                     problems.append(problem_text(error))
         finally:
             self._busy = False
-        self.errors.value = "".join(
-            f'<div class="ttt-error" role="alert"><b>Problem:</b> {escape(problem)}</div>'
-            for problem in problems
-        )
+        self.errors.value = "".join(map(alert, problems))
 
     def button(self, text: str, action: Callable[[], object], tooltip: str = "") -> widgets.Button:
         button = widgets.Button(description=text, tooltip=tooltip)
@@ -59,6 +56,10 @@ class Panel:
     def watched(self, control: widgets.Widget, action: Callable[..., object]) -> widgets.Widget:
         control.observe(lambda change: self.act(lambda: action(change.new)), "value")
         return control
+
+
+def alert(problem: str) -> str:
+    return f'<div class="ttt-error" role="alert"><b>Problem:</b> {escape(problem)}</div>'
 
 
 def problem_text(error: Exception) -> str:

@@ -15,9 +15,9 @@ def curve(
 ) -> None:
     """Points joined by a line, in their 95% band. `look` picks a colour, a dash and a marker."""
     value, low, high = np.array(estimates, float).reshape(-1, 3).T
-    colour, marker = COLOURS[look], MARKERS[look % len(MARKERS)]
+    colour, dash, marker = (each[look % len(each)] for each in (COLOURS, DASHES, MARKERS))
     axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
-    axes.plot(x, value, color=colour, linestyle=DASHES[look], marker=marker, ms=3.5, label=label)
+    axes.plot(x, value, color=colour, linestyle=dash, marker=marker, ms=3.5, label=label)
 
 
 def count_axis(axes: Axes, label: str) -> None:

@@ -24,10 +24,8 @@ POINTS = 25  # on a curve
 
 class Outcome(NamedTuple):
     hands: list[int]
-    shortfalls: list[Estimate]  # after each of those; per PER hands
-    wins: Estimate  # of the final strategy
-    final_return: Estimate
-    training_return: Estimate  # over all the hands that it learned from
+    shortfalls: list[Estimate]  # after each of those
+    measures: dict[str, Estimate]
 
 
 MEASURES = {  # heading, and how to spell it
@@ -82,33 +80,29 @@ class Comparison:
             raise InputError(
                 f"There is no measure called {measure}. {suggestion(measure, MEASURES)}"
             )
-        place = list(MEASURES).index(measure)
-        return {
-            label: (outcome.shortfalls[-1], *outcome[2:])[place]
-            for label, outcome in self._outcomes.items()
-        }
+        return {label: outcome.measures[measure] for label, outcome in self._outcomes.items()}
 
 
 @lru_cache(maxsize=32)  # the settings of the file are the baseline of every comparison
 def _outcome(settings: BlackjackSettings, seeds: int) -> Outcome:
     epochs = np.unique(np.geomspace(1, max(1, settings.epochs), POINTS).round().astype(int))
-    epochs = epochs.clip(max=settings.epochs)
+    epochs, best = epochs.clip(max=settings.epochs), best_grade(settings).expected_return
 
-    def measured(seed: int, on_progress: Progress) -> Floats:
+    def measured(seed: int, on_progress: Progress) -> tuple[Floats, dict[str, float]]:
         history = learn(replace(settings, seed=seed), on_progress).history
+        curve = PER * (best - history["expected_return"].to_numpy()[epochs]).round(12) + 0.0
         paid = history["training_return" if settings.epochs else "expected_return"].mean()
-        return np.array(
-            [*history["expected_return"][epochs], history["expected_wins"].iloc[-1], paid]
-        )
+        wins, final = history[["expected_wins", "expected_return"]].iloc[-1]
+        return curve, {
+            "shortfall": curve[-1],
+            "wins": wins,
+            "return": final,
+            "training return": paid,
+        }
 
-    runs = np.array(
-        in_parallel(measured, [(settings.seed + n) % 2**64 for n in range(seeds)], "runs")
-    )
-    returns, best = runs[:, :-2], best_grade(settings).expected_return
+    runs = in_parallel(measured, [(settings.seed + n) % 2**64 for n in range(seeds)], "runs")
     return Outcome(
         (epochs * settings.episodes_per_epoch).tolist(),
-        [mean(PER * (best - column).round(12)) for column in returns.T],
-        mean(runs[:, -2]),
-        mean(returns[:, -1]),
-        mean(runs[:, -1]),
+        [mean(column) for column in np.array([curve for curve, _ in runs]).T],
+        {name: mean(np.array([found[name] for _, found in runs])) for name in MEASURES},
     )

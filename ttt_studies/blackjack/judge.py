@@ -34,17 +34,19 @@ def grade(policy: Player, dealer_stands: int = 17, *, natural_wins: bool = False
 def solve(
     dealer_stands: int = 17,
     *,
-    natural_wins: bool = False,
     reward_win: float = 1.0,
     reward_loss: float = -1.0,
 ) -> Policy:
-    """The strategy with the largest expected reward. A push is worth 0."""
+    """The strategy with the largest expected reward. A push is worth 0.
+
+    Whether a two-card 21 beats other 21s changes no choice.
+    """
     rewards = [VALUE.check("reward_loss", reward_loss), 0, VALUE.check("reward_win", reward_win)]
-    return Policy(best_q(rules_of(dealer_stands, natural_wins), np.array(rewards)))
+    return Policy(best_q(rules_of(dealer_stands, False), np.array(rewards)))
 
 
 def best_grade(settings: BlackjackSettings) -> Grade:
-    """The optimal strategy's, under these rules. `natural_wins` changes no choice."""
+    """The optimal strategy's, under these rules."""
     stands = settings.dealer_stands
     return grade(solve(stands), stands, natural_wins=settings.natural_wins)
 

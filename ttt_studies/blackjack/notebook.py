@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
-from weakref import WeakSet
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from ttt_core.learning.study_settings import BlackjackSettings
 from ttt_core.wording import count, signed
 from ttt_studies.blackjack.comparison import Comparison
 from ttt_studies.blackjack.exact import best_q, mistake_costs, reach_chances
-from ttt_studies.blackjack.judge import Grade, described, hit_chances
+from ttt_studies.blackjack.judge import Grade, Player, described, hit_chances
 from ttt_studies.blackjack.plots import (
     NEGLIGIBLE,
     PER,
@@ -25,7 +24,7 @@ from ttt_studies.blackjack.plots import (
     plot_learning,
 )
 from ttt_studies.blackjack.policy import Policy
-from ttt_studies.blackjack.rules import HIT, STAND, place_of, rules_of, situations
+from ttt_studies.blackjack.rules import place_of, rules_of, situations
 from ttt_studies.blackjack.sample_size import hands_needed, share_told_apart
 from ttt_studies.blackjack.table import Table
 from ttt_studies.blackjack.training import checked, train
@@ -45,7 +44,7 @@ __all__ = [
     "telling_apart",
 ]
 
-_shown: "WeakSet[LearnWidget]" = WeakSet()
+_shown: list["LearnWidget"] = []
 
 
 def learn(settings: BlackjackSettings) -> None:
@@ -54,7 +53,7 @@ def learn(settings: BlackjackSettings) -> None:
 
     for earlier in _shown:  # running its cell again has taken its Stop button away
         earlier.buttons["Suspend"].click()
-    _shown.add(widget := LearnWidget(checked(settings)))
+    _shown.append(widget := LearnWidget(checked(settings)))
     display(widget.view)
 
 
@@ -63,7 +62,9 @@ def play(settings: BlackjackSettings, policy: Policy | None = None) -> None:
     from ttt_studies.blackjack.widgets.play import PlayWidget
 
     rules = rules_of(checked(settings).dealer_stands, settings.natural_wins)
-    policy = train(settings).policy if policy is None else _strategy(policy)
+    policy = train(settings).policy if policy is None else policy
+    if not isinstance(policy, Policy):
+        raise InputError(f"Give a strategy, such as run.policy, not {type(policy).__name__}.")
     display(PlayWidget(Table(rules, policy)).view)
 
 
@@ -82,22 +83,23 @@ def grades(players: Mapping[str, Grade]) -> pd.DataFrame:
     )
 
 
-def explain_mistakes(policy: Policy, settings: BlackjackSettings) -> str:
+def explain_mistakes(policy: Player, settings: BlackjackSettings) -> str:
     """Where a strategy is not optimal, and what that costs; completes "The strategy ..."."""
     rules = rules_of(checked(settings).dealer_stands, settings.natural_wins)
-    hits = hit_chances(_strategy(policy))
+    hits = hit_chances(policy)
     costs = PER * mistake_costs(rules, hits)
     wrong = [each for each in situations() if costs[place_of(*each)] > NEGLIGIBLE]
     if not wrong:
         return "makes the optimal choice in every situation that it can get into."
     worst = max(wrong, key=lambda each: costs[place_of(*each)])
     place = place_of(*worst)
-    which = "Its costliest mistake" if len(wrong) > 1 else "That mistake"
-    stand, hit = best_q(rules)[place][[STAND, HIT]]
+    stand, hit = best_q(rules)[place]
+    should, does = ("hit", "stand on") if hit > stand else ("stand", "hit")
     return (
         f"chooses wrongly in {len(wrong)} of the {len(situations())} situations, for a shortfall "
-        f"of {cost(costs.sum())}. {which} is not to "
-        f"{'hit' if hit > stand else 'stand on'} {described(*worst)}. That comes up once in "
+        f"of {cost(costs.sum())}. {'Worst of all, it' if len(wrong) > 1 else 'It'} "
+        f"{'will' if hits[place] in (0, 1) else 'may'} {does} {described(*worst)}, where it should "
+        f"{should}. That comes up once in "
         f"{count(round(1 / reach_chances(rules, hits)[place]), 'hand')}, and the two choices "
         f"differ by {abs(hit - stand):.4f} of a stake."
     )
@@ -118,9 +120,3 @@ def telling_apart(reference: Grade, others: Mapping[str, Grade], seed: int = 0) 
         gap = signed(other.expected_return - reference.expected_return, ".6f")
         rows.append((name, gap, hands, found))
     return pd.DataFrame(rows, columns=["Player", "Difference", "Hands each", "Told apart"])
-
-
-def _strategy(policy: Policy) -> Policy:
-    if not isinstance(policy, Policy):
-        raise InputError(f"Give a strategy, such as run.policy, not {type(policy).__name__}.")
-    return policy

@@ -1,12 +1,18 @@
 """The figures of the blackjack study."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
-from matplotlib.ticker import EngFormatter, NullLocator, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import (
+    EngFormatter,
+    FixedLocator,
+    NullLocator,
+    PercentFormatter,
+    StrMethodFormatter,
+)
 
 from ttt_core.errors import InputError, check_labelled
 from ttt_core.game.positions import Floats
@@ -15,7 +21,7 @@ from ttt_core.learning.study_settings import BlackjackSettings
 from ttt_core.plots.bands import curve
 from ttt_core.plots.style import BLUE, INK, ORANGE, new_figure
 from ttt_studies.blackjack.exact import mistake_costs
-from ttt_studies.blackjack.judge import best_grade, grade, hit_chances, solve
+from ttt_studies.blackjack.judge import Player, best_grade, grade, hit_chances, solve
 from ttt_studies.blackjack.policy import Policy
 from ttt_studies.blackjack.rules import BUST, PLAYABLE, rules_of, total_of
 from ttt_studies.blackjack.training import Run, checked
@@ -24,19 +30,15 @@ PER = 100_000  # costs are stakes lost in this many hands
 NEGLIGIBLE = 1e-9  # a cost that is only rounding
 COLUMNS = [*range(1, 10), 0]  # the dealer's cards as charts have them, with the ace last
 CARD_NAMES = ["A", *map(str, range(2, 11))]
-LOOKS = {0.0: ("S", "#fbe3cf"), 0.5: ("?", "white"), 1.0: ("H", "#9cc7e4")}  # by chance of hitting
+LOOKS = {0.0: ("S", "#fbe3cf"), 1.0: ("H", "#9cc7e4")}  # by chance of hitting
 DOTS = 400  # sampled results on a curve, at most
 
 
 def cost(value: float) -> str:
     """Stakes per PER hands, which print as 0 only if they are."""
-    return (
-        f"{value:,.0f}"
-        if value >= 10 or value <= 0
-        else f"{value:.1f}"
-        if value >= 0.05
-        else "<0.1"
-    )
+    if 0 < value < 0.05:
+        return "<0.1"
+    return f"{value:.1f}" if 0 < value < 10 else f"{value:,.0f}"
 
 
 def plot_learning(run: Run) -> Figure:
@@ -70,6 +72,7 @@ def plot_shortfalls(curves: Mapping[str, tuple[Sequence[int], Sequence[Estimate]
         curve(axes, hands, estimates, look, label)
     axes.set_yscale("symlog", linthresh=1, linscale=0.3)
     axes.set_ylabel(f"Shortfall in {PER:,} hands")
+    axes.yaxis.set_major_locator(FixedLocator([0, *(n * 10**p for p in range(6) for n in (1, 3))]))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     hands = [n for each, _ in curves.values() for n in each]
     _hands_axis(axes, min(hands), max(hands))
@@ -84,7 +87,7 @@ def plot_dealers(settings: BlackjackSettings) -> Figure:
     axes = figure.add_subplot()
     axes.axhline(0, color=INK, linewidth=0.6)
     for look, label in enumerate(("Best for each rule", f"Best for {usual}, unchanged")):
-        policies = [solve(usual if look else total, natural_wins=natural) for total in totals]
+        policies = [solve(usual if look else total) for total in totals]
         values = [
             grade(policy, total, natural_wins=natural).expected_return
             for policy, total in zip(policies, totals, strict=True)
@@ -95,9 +98,9 @@ def plot_dealers(settings: BlackjackSettings) -> Figure:
     return figure
 
 
-def draw_strategies(policies: Mapping[str, Policy], settings: BlackjackSettings) -> Figure:
+def draw_strategies(policies: Mapping[str, Player], settings: BlackjackSettings) -> Figure:
     """The optimal chart for these rules, and beside it others with the cost of each difference."""
-    check_labelled(policies, Policy)
+    check_labelled(policies, Policy, Callable)  # type: ignore[arg-type]
     rules = rules_of(checked(settings).dealer_stands, settings.natural_wins)
     charts = [("Optimal", solve(rules.dealer_stands)), *policies.items()]
     figure = new_figure(5.2)
@@ -117,7 +120,7 @@ def draw_strategies(policies: Mapping[str, Policy], settings: BlackjackSettings)
 def _draw_chart(axes: Axes, hits: Floats, costs: Floats) -> None:
     for hand in PLAYABLE:
         for column, card in enumerate(COLUMNS):
-            (text, fill), ink, size = LOOKS[hits[hand, card]], INK, 8.0
+            (text, fill), ink, size = LOOKS.get(hits[hand, card], ("?", "white")), INK, 8.0
             if (lost := costs[hand, card]) > NEGLIGIBLE:
                 text, fill, ink = f"{lost:.0f}" if lost >= 0.5 else "<1", INK, "white"
                 size = 7.5 if len(text) < 3 else 6.0

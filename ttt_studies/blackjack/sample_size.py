@@ -14,9 +14,8 @@ TRIALS = 10_000
 
 def hands_needed(one: Grade, other: Grade) -> float:
     """For each, on hands of its own, in a two-sided test at 5%. Infinite if they are equal."""
-    if (
-        gap := abs(one.expected_return - other.expected_return)
-    ) < 1e-8:  # more hands than can be counted
+    gap = abs(one.expected_return - other.expected_return)
+    if gap < 1e-8:  # more hands than can be counted
         return math.inf
     spread = sum(each.win + each.loss - each.expected_return**2 for each in (one, other))
     return math.ceil((Z + NormalDist().inv_cdf(POWER)) ** 2 * spread / gap**2)

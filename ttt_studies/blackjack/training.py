@@ -89,12 +89,8 @@ class Training:
 
     def advance(self, hands: int) -> int:
         """Play up to this many hands, a short while at most, and return how many that was."""
-        length, tests, start = (
-            self.settings.episodes_per_epoch,
-            self.settings.test_games,
-            self.hands,
-        )
-        epochs = min(EPOCHS_AT_ONCE, HANDS_AT_ONCE // tests)
+        length, start = self.settings.episodes_per_epoch, self.hands
+        epochs = min(EPOCHS_AT_ONCE, HANDS_AT_ONCE // self.settings.test_games)
         stop = min(self.settings.games, start + min(hands, HANDS_AT_ONCE, epochs * length))
         ended = []
         while self.hands < stop:
@@ -111,13 +107,10 @@ class Training:
 
     def run(self) -> Run:
         """The strategy as it stands, and the epochs that are over."""
-        settings, epoch = (
-            self.settings,
-            np.arange(self.hands // self.settings.episodes_per_epoch + 1),
-        )
-        trained = np.where(
-            epoch[:, None], self._trained[epoch] / settings.episodes_per_epoch, np.nan
-        )
+        settings = self.settings
+        epoch = np.arange(self.hands // settings.episodes_per_epoch + 1)
+        trained = self._trained[epoch] / settings.episodes_per_epoch
+        trained[0] = np.nan
         columns = {
             "epoch": epoch,
             "games": epoch * settings.episodes_per_epoch,

@@ -47,7 +47,7 @@ def test_known_grades(player, dealer, expected):
 
 
 def test_the_strategy_where_a_two_card_21_wins():
-    best = solve(natural_wins=True)
+    best = solve()
     assert grade(best, natural_wins=True).expected_return == pytest.approx(-0.04311, abs=5e-6)
     stands_from = {
         False: [17, 13, 13, 12, 12, 12, 17, 17, 17, 17],

@@ -34,6 +34,12 @@ def test_the_default_run_comes_close_to_the_optimum():
     )
 
 
+def test_test_hands_are_greedy_and_training_hands_explore():
+    last = train(replace(RANDOM, episodes_per_epoch=100_000, test_games=100_000)).history.iloc[-1]
+    assert last["test_wins"] == pytest.approx(last["expected_wins"], abs=0.006)
+    assert last["training_wins"] < 0.3 < 0.4 < last["test_wins"]
+
+
 def test_an_untrained_agent_grades_as_the_random_one():
     run = train(Settings(epochs=0))
     assert grade(run.policy) == grade(lambda *_: 0.5) and len(run.history) == 1
@@ -168,6 +174,17 @@ def test_a_comparison_says_who_is_behind(short):
             call()
 
 
+def test_a_comparison_measures_each_seed_against_its_own_rules(short):
+    setup = replace(short, dealer_stands=16, seed=3)
+    runs = [train(replace(setup, seed=seed)) for seed in range(3, 9)]
+    final = np.mean([grade(run.policy, 16).expected_return for run in runs])
+    paid = np.mean([run.history["training_return"].mean() for run in runs])
+    result = study.compare({f"copy {n}": setup for n in range(9)}, 6)
+    shortfall, training = result.table().iloc[0, 1:]
+    assert shortfall.startswith(f"{1e5 * (grade(solve(16), 16).expected_return - final):,.0f} (")
+    assert training.startswith(f"−{-paid:.4f} (") and len(result.plot().axes[0].lines) == 9
+
+
 def test_the_chart_and_the_text_mark_exactly_the_mistakes():
     q = best_q(rules_of(17, False))
     assert "optimal choice in every" in study.explain_mistakes(Policy(q), Settings())
@@ -175,7 +192,9 @@ def test_the_chart_and_the_text_mark_exactly_the_mistakes():
     shortfall = 1e5 * (grade(solve()).expected_return - grade(Policy(q)).expected_return)
     text = study.explain_mistakes(Policy(q), Settings())
     assert f"in 1 of the 280 situations, for a shortfall of {shortfall:,.0f}." in text
-    assert "not to stand on hard 20 against an 8" in text
+    assert "It will hit hard 20 against an 8, where it should stand" in text
+    assert "Worst of all, it may" in study.explain_mistakes(lambda *_: 0.3, Settings())
+    assert len(study.draw_strategies({"any": lambda *_: 0.3}, Settings()).axes) == 2
     best, ours = study.draw_strategies({"mine": Policy(q)}, Settings()).axes
     pairs = zip(best.texts, ours.texts, strict=True)
     differing = [(b.get_position(), b.get_text()) for a, b in pairs if a.get_text() != b.get_text()]

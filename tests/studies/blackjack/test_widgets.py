@@ -1,6 +1,10 @@
-import time
+import itertools
+import subprocess
+import sys
+import threading
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,10 +13,11 @@ import ttt_core as ttt
 from ttt_core.game.positions import DRAW, LOSS, WIN
 from ttt_studies.blackjack import Settings, grade, load_policy, solve, train
 from ttt_studies.blackjack import notebook as study
+from ttt_studies.blackjack.policy import Policy
 from ttt_studies.blackjack.rules import rules_of
 from ttt_studies.blackjack.table import LEARNED, PERSON, RANDOM, RANKS, Card, Table
 from ttt_studies.blackjack.training import Training
-from ttt_studies.blackjack.widgets import learn
+from ttt_studies.blackjack.widgets import markup, worker
 from ttt_studies.blackjack.widgets.learn import LearnWidget
 from ttt_studies.blackjack.widgets.play import PlayWidget
 
@@ -35,11 +40,14 @@ def stacked(cards, *players, natural=False):
         ("A K 7 7 7", False, DRAW),
         ("A K 7 7 7", True, WIN),
         ("A K Q A", True, DRAW),
+        ("A 4 7 7 6 7", True, DRAW),  # a 21 of three cards
     ],
 )
 def test_a_hand_is_settled_by_the_rules(cards, natural, result):
     widget = stacked(cards, PERSON, natural=natural)
     widget.deal.click()
+    if cards.startswith("A 4"):
+        widget.hit.click()
     widget.stand.click()
     assert widget.errors.value == "" and widget.table.seats[0].counts == {result: 1}
 
@@ -60,6 +68,7 @@ def test_two_people_take_turns_and_the_dealer_hides_a_card():
     widget.stand.click()
     assert "Seat 1 loses. Seat 2 pushes." in widget.status.value
     assert "3 of hearts" in widget.felt.value and widget.errors.value == ""
+    assert "0 won, 0 pushed, 1 lost<br>1 hand · 0.0% won · net −1" in widget.felt.value
     widget.seats[1].value = "nobody"
     assert [seat.counts.total() for seat in widget.table.seats] == [0]
 
@@ -87,31 +96,64 @@ def test_the_computers_win_as_often_as_the_judge_says():
 
 @pytest.fixture
 def widget(short, project, monkeypatch):
-    monkeypatch.setattr(learn, "FEWEST_HANDS", 70_000)
+    monkeypatch.setattr(worker, "FEWEST_HANDS", 70_000)  # three pictures
     return LearnWidget(short)
 
 
+@pytest.fixture
+def second_picture(monkeypatch):
+    """Hold the worker at its second picture: `reached` is then set, until `go` is."""
+    gate, draw = SimpleNamespace(reached=threading.Event(), go=threading.Event()), worker.quick_png
+    pictures = itertools.count(1)
+
+    def held(*arguments, **margins):
+        if next(pictures) == 2:
+            gate.reached.set()
+            gate.go.wait(120)
+        return draw(*arguments, **margins)
+
+    monkeypatch.setattr(worker, "quick_png", held)
+    return gate
+
+
 def press(widget, text):
-    """Click, and wait for the worker that this has started or ended."""
-    before = widget.worker
+    """Click, and wait for the worker to end."""
     widget.buttons[text].click()
-    for worker in filter(None, (before, widget.worker)):
-        worker.join(120)
+    if widget.worker:
+        widget.worker.join(120)
 
 
-def test_a_suspended_run_ends_as_an_unbroken_one_and_can_be_saved_and_played(widget, short):
-    widget.controls["learning_rate"].value = " 0,5"
+def test_after_stop_nothing_on_the_screen_changes(widget, second_picture):
     widget.buttons["Start"].click()
-    while widget.run is None and widget.state == "Training":
-        time.sleep(0.005)
-    press(widget, "Suspend")
-    assert widget.state == "Suspended" and 0 < widget.run.policy.hands < short.games
+    assert second_picture.reached.wait(120)
+    widget.buttons["Stop"].click()
+    widget.buttons["Resume"].click()  # which does nothing now
+    widget.controls["seed"].value = "-1"
+    widget.buttons["Start"].click()
+    second_picture.go.set()
+    widget.worker.join(120)
+    assert (widget.state, widget.run.policy.hands) == ("Stopped", 70_000)
+    assert "seed must be" in widget.errors.value and not widget.worker.is_alive()
+
+
+def test_a_suspended_run_ends_as_an_unbroken_one_and_can_be_saved_and_played(
+    widget, short, second_picture
+):
+    widget.controls["learning_rate"].value, widget.controls["dealer_stands"].value = " 0,5", "16"
+    widget.controls["temperature"].value = "hidden, so not read"
+    widget.buttons["Start"].click()
+    assert second_picture.reached.wait(120)
+    for text in ("Suspend", "Resume", "Suspend", "Start"):  # the last does nothing now
+        widget.buttons[text].click()
+    second_picture.go.set()
+    widget.worker.join(0.5)
+    assert (widget.state, widget.run.policy.hands) == ("Suspended", 70_000)
     assert widget.controls["seed"].disabled
-    press(widget, "Start")  # which does nothing now
     press(widget, "Resume")
-    expected = train(replace(short, learning_rate=0.5))
+    expected = train(replace(short, learning_rate=0.5, dealer_stands=16))
     assert widget.state == "Finished" and widget.run.history.equals(expected.history)
     assert f"{expected.history['training_wins'].mean():.1%} won" in widget.figures.value
+    assert f"return −{-grade(expected.policy, 16).expected_return:.4f} a" in widget.figures.value
     assert f"{-expected.policy.q_values(16, 10, False)[0]:.2f}" in widget.sheet.value
 
     widget.file.value = ' "my plan" '
@@ -120,15 +162,19 @@ def test_a_suspended_run_ends_as_an_unbroken_one_and_can_be_saved_and_played(wid
     Path("mine.npz").write_text("precious")
     widget.file.value = "mine.npz"
     widget.save.click()
-    assert "there already" in widget.errors.value and Path("mine.npz").read_text() == "precious"
+    assert "there already" in widget.note.value and Path("mine.npz").read_text() == "precious"
 
     widget.play.click()
     table = widget.table
     assert table.view in widget.view.children and table.table.policy is widget.run.policy
+    assert table.table.rules.dealer_stands == 16
+    table.deal.click()
+    table.stand.click()
     for name, shown in (("mine", "damaged"), ("", "Type a file"), ("my plan", "")):
         table.file.value = name
         table.load.click()
         assert shown in table.errors.value
+    assert table.table.seats[0].counts.total() == 0
     assert "from my plan.npz has had 200,000" in table.about.value and table.errors.value == ""
 
 
@@ -138,6 +184,7 @@ def test_a_suspended_run_ends_as_an_unbroken_one_and_can_be_saved_and_played(wid
         ("epsilon", "2", "epsilon must be a number from 0 to 1, not 2."),
         ("discount", "<b>", "not the text &quot;&lt;b&gt;&quot;"),
         ("epochs", "", "epochs must be a whole number"),
+        ("episodes_per_epoch", "10,000", "“Hands in each”: write 10000"),
         ("epochs", "1.000", "could mean 1 or 1000"),
     ],
 )
@@ -158,7 +205,28 @@ def test_a_new_widget_suspends_one_whose_cell_was_run_again(monkeypatch):
     study.learn(endless := Settings(episodes_per_epoch=10**9))
     (first,) = (widget for widget in study._shown if widget._settings == endless)
     first.buttons["Start"].click()
-    worker = first.worker
     study.learn(Settings())
-    worker.join(120)
-    assert first.state == "Suspended" and not worker.is_alive()
+    assert first.state == "Suspended"
+    press(first, "Stop")
+
+
+def test_python_ends_quietly_in_the_middle_of_a_run():
+    script = """
+import time
+from ttt_studies.blackjack import Settings
+from ttt_studies.blackjack.widgets.learn import LearnWidget
+widget = LearnWidget(Settings())
+widget.buttons["Start"].click()
+while widget.run is None and widget.worker.is_alive():
+    time.sleep(0.1)
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=300)
+    assert ended.returncode == 0, ended.stderr
+
+
+def test_the_sheet_marks_the_choices_and_frames_the_wrong_one():
+    q = solve()._q
+    q[20, 7] = (0.25, 0.5)
+    sheet = markup.q_sheet(Policy(q), solve())
+    assert '<td class="bj-hit bj-wrong"><span>0.25</span><span>0.50</span>' in sheet
+    assert sheet.count("bj-wrong") == 1

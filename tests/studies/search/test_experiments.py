@@ -98,9 +98,12 @@ def test_the_league_and_its_curves_are_the_same_on_one_core(monkeypatch):
     evaluations = study.Evaluations(result)
     assert "Without the own 3s, the gap for that split clearly grows" in evaluations.explain()
     assert "lowest rated is *blind to own 3s*" in evaluations.verdict()
-    assert "further apart in 0," in evaluations.summary()
+    assert "clearly larger in none" in evaluations.verdict()
     evaluations._gap = lambda name, split=None: exactly(-name.count("blind to own 3s"))
-    assert "fail to agree" in evaluations.summary() and "together in 0 " in evaluations.summary()
+    assert (
+        "do not reliably" in evaluations.summary()
+        and "clearly smaller in 0 " in evaluations.verdict()
+    )
     assert len(evaluations.table()) == 9 and len(evaluations.plot().axes) == 4
 
 

@@ -1,5 +1,6 @@
 """Controls that both widgets have."""
 
+import os
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -16,7 +17,8 @@ class FileBox(widgets.Text):  # type: ignore[misc]
         """From the notebook's folder. Windows puts quotes around a path that is copied."""
         if not (name := self.value.strip().strip('"')):
             raise InputError("Type a file's name, such as strategy.npz.")
-        return Path(name if name.lower().endswith(".npz") else f"{name}.npz").expanduser()
+        path = Path(os.path.expanduser(name))  # noqa: PTH111  # Path's raises on an unknown user
+        return path if path.suffix.lower() == ".npz" or path.is_file() else Path(f"{path}.npz")
 
 
 def dim(button: widgets.Button, idle: bool) -> None:

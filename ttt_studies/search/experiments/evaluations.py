@@ -97,7 +97,11 @@ class Evaluations:
 
     def explain(self) -> str:
         fall = self._fall(MMTO)
-        shape = f"has a fall of {_points(fall)} percentage points" if fall else "never falls"
+        shape = (
+            f"has a fall of {_points(fall)} percentage points"
+            if fall >= 0.0005
+            else "has no fall to speak of"
+        )
         sentences = [
             f"Over the league's {self._size:,} positions, the curve of MMTO's weights {shape}. "
             "We show the two features whose removal widens the gap for their own split most."
@@ -117,28 +121,35 @@ class Evaluations:
 
     def verdict(self) -> str:
         """How the ranking by the curves compares with that by play."""
-        names = self._standings.names
+        names, (apart, found) = self._standings.names, self._agreement()
         last = names[self._standings.order[-1]]
         widest = max(names, key=lambda name: self._gap(name).value)
         also = "it also has" if widest == last else f"*{widest}* has"
-        return f"The lowest rated is *{last}*, and {also} the largest gap. {self.summary()}"
+        text = f"The lowest rated is *{last}*, and {also} the largest gap. "
+        if apart:
+            by_fall = sum(self._fall(stronger) < self._fall(weaker) for stronger, weaker in apart)
+            text += (
+                f"In {count(len(apart), 'pair')} of evaluations, one is clearly over {LEAD} rating "
+                f"points stronger. Its gap is clearly smaller in {found['right']} of them and "
+                f"clearly larger in {found['wrong'] or 'none'}, and its fall is smaller in "
+                f"{by_fall}. "
+            )
+        return f"{text}**{self.summary()}**"
 
     def summary(self) -> str:
+        apart, found = self._agreement()
+        if not apart:
+            return "Games set no two evaluations clearly apart, so there is no ranking to match."
+        how = "mostly" if 2 * found["right"] > len(apart) else "do not reliably"
+        return f"Records of old games {how} show which of two evaluations plays better."
+
+    def _agreement(self) -> tuple[list[tuple[str, str]], Counter[str]]:
+        """The pairs that games set apart, the stronger first, and what their gaps say of that."""
         standings = self._standings
         names, pairs = standings.names, combinations(standings.order, 2)
         apart = [(names[i], names[j]) for i, j in pairs if standings.lead(i, j).low > LEAD]
-        if not apart:
-            return "Games set no two evaluations clearly apart, so there is no ranking to match."
-        found = Counter(
+        return apart, Counter(
             self._gap(a).versus(self._gap(b), "right", "open", "wrong") for a, b in apart
-        )
-        by_fall = sum(self._fall(stronger) < self._fall(weaker) for stronger, weaker in apart)
-        answer = "mostly agree" if 2 * found["right"] > len(apart) else "often fail to agree"
-        return (
-            f"Evaluation curves {answer} with games. In {count(len(apart), 'pair')} of "
-            f"evaluations, one is clearly over {LEAD} rating points stronger. Its curves lie "
-            f"clearly closer together in {found['right']} of them and clearly further apart in "
-            f"{found['wrong']}, and its curve falls less in {by_fall}."
         )
 
     def _fall(self, name: str) -> float:

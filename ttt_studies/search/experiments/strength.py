@@ -106,6 +106,8 @@ class Strength:
             self._merged[n].blunders.versus(self._apart[n].blunders, "fewer", "level", "more")
             for n in self._budgets
         ]
+        if set(verdicts) == {"level"}:
+            return f"{text} Merging makes no clear difference to that rate at any budget."
         fewer, more = (verdicts.count(word) or "none" for word in ("fewer", "more"))
         return (
             f"{text} Merging clearly lowers the rate at {fewer} of the {len(verdicts)} budgets, "
@@ -136,9 +138,10 @@ class Strength:
         each = _roughly(safe * self._merged[safe].moves)
         return (
             f"{text}, and UCT on all of them from {safe:,} playouts. **So search can do without "
-            f"learning, but it pays in every game.** At that budget one real game takes about "
-            f"{each:,} playouts, and {count(_roughly(self._games / each), 'real game')} cost as "
-            "many simulated games as all the matrix's training."
+            "learning, but it has to work anew in every game.** At that budget one real game "
+            f"takes about {each:,} playouts, and "
+            f"{count(_roughly(self._games / each), 'real game')} cost as many simulated games as "
+            "all the matrix's training."
         )
 
     def summary(self) -> str:
