@@ -8,10 +8,11 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ttt_core.compiled import compiled
 from ttt_core.errors import InputError
-from ttt_core.game.positions import DRAW, LOSS, WIN, Indices
+from ttt_core.game.positions import DRAW, LOSS, WIN
 from ttt_core.learning.rules import SWITCH, whole
 from ttt_core.learning.study_settings import DEALER_STANDS
 
@@ -25,7 +26,7 @@ HARD_TOTAL, SOFT_TOTAL, CARD = whole(4, 21), whole(12, 21), whole(1, 10)
 
 
 class Rules(NamedTuple):
-    after: Indices  # [hand, card − 1]
+    after: NDArray[np.int64]  # [hand, card − 1]
     dealer_stands: int
     natural_wins: bool
 
@@ -75,8 +76,8 @@ def low_count(hand: int) -> int:
 
 
 @cache
-def _after() -> Indices:
-    after = np.full((HANDS, CARDS), BUST, np.uint16)
+def _after() -> NDArray[np.int64]:
+    after = np.full((HANDS, CARDS), BUST, np.int64)
     for hand in (hand for hand in range(HANDS) if hand != BUST):
         for card in range(1, CARDS + 1):
             low, has_ace = low_count(hand) + card, hand > BUST or card == 1

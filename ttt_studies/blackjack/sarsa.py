@@ -42,7 +42,7 @@ class Explorer(NamedTuple):
 @compiled
 def play_hand(agent: Learner, rules: Rules, how: Explorer, learning: bool, rng: Stream) -> int:
     """Play a hand, and update Q after each choice if `learning`. Return LOSS, DRAW or WIN."""
-    hand, shown = deal(rules, deal(rules, EMPTY, rng), rng), draw(rng)
+    hand, shown = deal(rules, rules.after[EMPTY, draw(rng)], rng), draw(rng)
     natural = hand == NATURAL and rules.natural_wins
     state = hand * CARDS + shown
     action = choose(agent, how, state, rng)
