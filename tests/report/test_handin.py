@@ -34,7 +34,7 @@ def test_the_hand_in(project, match, finish, run, tmp_path, capsys):
         "private.txt",
         "art/mine.png",
     ):
-        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy("notebooks/board.png", name)
     mine = [
         new_markdown_cell("![Mine](../art/mine.png)"),
