@@ -93,12 +93,17 @@ def mean(values: Floats) -> Estimate:
     The percentiles lie further out for few values, as in Student's t. With six, the plain ones
     would cover the truth only 86 times in 100.
     """
-    n, free = len(values), max(1, len(values) - 1)
-    t = Z + (Z**3 + Z) / (4 * free) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * free**2)  # a series
-    tail = NormalDist().cdf(-t * math.sqrt(n / free))
+    n = len(values)
+    tail = NormalDist().cdf(-student(n) * math.sqrt(n / max(1, n - 1)))
     draws = np.random.default_rng(0).integers(n, size=(max(2000, 120_000 // n), n))
     low, high = np.quantile(values[draws].mean(axis=1), [tail, 1 - tail])
     return Estimate(float(values.mean()), float(low), float(high))
+
+
+def student(n: int) -> float:
+    """What Z becomes for the mean of n values: Student's t, by a series that is good from six."""
+    free = max(1, n - 1)
+    return Z + (Z**3 + Z) / (4 * free) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * free**2)
 
 
 def median(values: Floats) -> Estimate:

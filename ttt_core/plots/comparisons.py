@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from ttt_core.game.positions import Floats
-from ttt_core.learning.measures import Outcome, Z
+from ttt_core.learning.measures import Outcome, student
 from ttt_core.plots.curves import epoch_axis
 from ttt_core.plots.style import COLOURS, DASHES, GREY, MARKERS, new_figure
 
@@ -64,7 +64,8 @@ def _smoothed(runs: Floats, epochs: int) -> Floats:
 
 def _band(axes: Axes, runs: Floats, colour: str, dash: Any, label: str | None) -> Floats:
     """Draw the mean of `runs[seed, epoch]` in its 95% band, and return it."""
-    mean, reach = runs.mean(axis=0), Z * runs.std(axis=0, ddof=1) / math.sqrt(len(runs))
+    mean = runs.mean(axis=0)
+    reach = student(len(runs)) * runs.std(axis=0, ddof=1) / math.sqrt(len(runs))
     epoch = np.arange(len(mean))
     axes.fill_between(epoch, mean - reach, mean + reach, color=colour, alpha=0.18, linewidth=0)
     axes.plot(epoch, mean, linestyle=dash, color=colour, label=label)

@@ -147,7 +147,9 @@
 }
 
 #let contents() = if web { outline(depth: 2) } else {
-  pagebreak(weak: true)
+  // A summary that runs over would otherwise leave its second page nearly blank.
+  block(above: 0pt, below: 0pt, height: 0pt)[#metadata(none) <summary-end>]
+  context if locate(<summary-end>).page() == 1 { pagebreak(weak: true) }
   single-spaced(11pt, {
     show outline.entry: set block(above: 5pt)
     show outline.entry.where(level: 1): set block(above: 9pt)

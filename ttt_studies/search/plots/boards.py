@@ -20,7 +20,8 @@ from ttt_studies.search.position import Position, cells_of, unpack, unpack_unfin
 
 def draw_replies() -> Figure:
     """A row for each different opening, with the different replies to it."""
-    figure = new_figure(2.75, 5.6)
+    figure = Figure(figsize=(5.4, 2.65))  # a fitted layout rounds differently from run to run here
+    figure.subplots_adjust(left=0, right=1, bottom=0, top=1, wspace=0.14, hspace=0.14)
     panels = figure.subplots(3, 7, width_ratios=[1, 0.3, 1, 1, 1, 1, 1])
     for axes in panels.flat:
         axes.set_axis_off()
