@@ -16,3 +16,8 @@ def count(number: int, noun: str) -> str:
 def signed(value: float, spec: str = ",.10g") -> str:
     """A number with a real minus sign."""
     return format(value + 0.0, spec).replace("-", "−")
+
+
+def roughly(number: float) -> int:
+    """To two significant digits."""
+    return round(float(f"{number:.2g}"))

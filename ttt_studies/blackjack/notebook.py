@@ -11,7 +11,7 @@ from IPython.display import display
 from ttt_core.errors import InputError, check_labelled
 from ttt_core.learning.settings import SEED
 from ttt_core.learning.study_settings import BlackjackSettings
-from ttt_core.wording import count, signed
+from ttt_core.wording import count, roughly, signed
 from ttt_studies.blackjack.comparison import Comparison
 from ttt_studies.blackjack.exact import best_q, mistake_costs, reach_chances
 from ttt_studies.blackjack.judge import Grade, Player, described, hit_chances
@@ -114,7 +114,7 @@ def telling_apart(reference: Grade, others: Mapping[str, Grade], seed: int = 0) 
     for name, other in others.items():
         hands, found = "no number", "–"
         if math.isfinite(needed := hands_needed(reference, other)):
-            rough = int(float(f"{needed:.2g}"))
+            rough = roughly(needed)
             hands = f"{rough:,}" if rough < 10**9 else f"{rough / 10**9:,g} billion"
             found = f"{share_told_apart(reference, other, int(needed), rng):.0%}"
         gap = signed(other.expected_return - reference.expected_return, ".6f")

@@ -17,7 +17,7 @@ from ttt_core.learning.study_settings import SearchStudy
 from ttt_core.learning.training import train
 from ttt_core.plots.bands import count_axis, curve
 from ttt_core.plots.style import GREY, INK, new_figure
-from ttt_core.wording import count
+from ttt_core.wording import count, roughly
 from ttt_studies.search.experiments.common import (
     PER,
     checked,
@@ -135,12 +135,12 @@ class Strength:
             return (
                 f"{text}, and UCT on {best.unbeatable}. **So this budget is too small to rely on.**"
             )
-        each = _roughly(safe * self._merged[safe].moves)
+        each = roughly(safe * self._merged[safe].moves)
         return (
             f"{text}, and UCT on all of them from {safe:,} playouts. **So search can do without "
             "learning, but it has to work anew in every game.** At that budget one real game "
             f"takes about {each:,} playouts, and "
-            f"{count(_roughly(self._games / each), 'real game')} cost as many simulated games as "
+            f"{count(roughly(self._games / each), 'real game')} cost as many simulated games as "
             "all the matrix's training."
         )
 
@@ -163,10 +163,6 @@ class Strength:
 
 def _percent(blunders: float) -> str:
     return f"{100 * blunders / PER:.2g}%"
-
-
-def _roughly(number: float) -> int:
-    return round(float(f"{number:.2g}"))
 
 
 def _graded(players: list[Player]) -> Graded:
