@@ -17,6 +17,8 @@ KINDS = {  # the newest format of each, and what to say if it is given to the wr
     "q-matrix": (1, "a tic-tac-toe agent, for ttt.load_agent"),
     "q-network": (1, "a tic-tac-toe agent, for ttt.load_agent"),
     "blackjack": (1, "a blackjack strategy, for blackjack.load_policy"),
+    "hidden-network": (1, "a network for a game with hidden cards, for hidden.load_policy"),
+    "duel-games": (1, "a recording of duels, for hidden.load_recording"),
 }
 Loaded = TypeVar("Loaded")
 

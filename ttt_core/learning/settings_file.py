@@ -9,6 +9,7 @@ from typing import Any
 
 from ttt_core.errors import InputError, suggestion
 from ttt_core.files import SETTINGS_FILE, find_project, read_text
+from ttt_core.learning.hidden_settings import BluffingSettings, BluffingStudy, DuelSettings, DuelStudy
 from ttt_core.learning.network_settings import SHARED, NetworkSettings
 from ttt_core.learning.rules import Checked, Rule, list_of, one_of, setting, whole
 from ttt_core.learning.settings import EPOCHS, FRACTION, Settings
@@ -73,10 +74,14 @@ class SettingsFile:
     search_study: SearchStudy = field(default_factory=SearchStudy)
     blackjack: BlackjackSettings = field(default_factory=BlackjackSettings)
     blackjack_study: BlackjackStudy = field(default_factory=BlackjackStudy)
+    bluffing: BluffingSettings = field(default_factory=BluffingSettings)
+    bluffing_study: BluffingStudy = field(default_factory=BluffingStudy)
+    duel: DuelSettings = field(default_factory=DuelSettings)
+    duel_study: DuelStudy = field(default_factory=DuelStudy)
 
 
 TABLES: dict[str, Any] = {table.name: table.type for table in fields(SettingsFile)}
-STUDIES = ("search_study", "blackjack", "blackjack_study")
+STUDIES = tuple(TABLES)[tuple(TABLES).index("search_study") :]
 KINDS = {
     spec.name: kind
     for kind, wanted in (("list", tuple[int, ...]), ("whole", int))
@@ -91,9 +96,9 @@ def load_file(path: str | PathLike[str] | None = None) -> SettingsFile:
     file = find_project() / SETTINGS_FILE if path is None else Path(path)
     text = read_text(file, LARGEST_FILE)
     try:
-        document = _lower_case(parse(text, KINDS))
+        document = lower_case(parse(text, KINDS))
         tables = SettingsFile(**{name: _table(name, keys) for name, keys in document.items()})
-        given = _lower_case(document.get("network", {}))
+        given = lower_case(document.get("network", {}))
         shared = {key: getattr(tables.training, key) for key in SHARED if key not in given}
         return replace(tables, network=replace(tables.network, **shared))
     except InputError as error:
@@ -111,7 +116,7 @@ def _table(name: str, keys: object) -> Any:
         raise InputError(f"{name} stands outside any table. {_home_of(name)}".strip())
     if name not in TABLES:
         raise InputError(f"There is no table called [{name}]. {suggestion(name, TABLES)}")
-    keys = _lower_case(keys)
+    keys = lower_case(keys)
     for key in keys:
         known = TABLES[name].__dataclass_fields__
         if key not in known and f"{key}s" not in known and (home := _home_of(key, name)):
@@ -132,7 +137,7 @@ def _home_of(key: str, found_in: str = "") -> str:
     return f"Put it under {' or '.join(homes)}." if homes else ""
 
 
-def _lower_case(table: dict[str, Any]) -> dict[str, Any]:
+def lower_case(table: dict[str, Any]) -> dict[str, Any]:
     lowered: dict[str, Any] = {}
     for key, value in table.items():
         if key.lower() in lowered:

@@ -1,0 +1,70 @@
+"""The tables in settings.toml for the study of hidden information. See docs/settings.md."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ttt_core.learning.network_settings import LAYERS
+from ttt_core.learning.rules import Checked, number, setting, whole
+from ttt_core.learning.settings import FRACTION, SEED
+from ttt_core.learning.study_settings import STUDY_SEEDS
+
+GAMES, STUDY_GAMES = whole(0, 10**12), whole(100, 10**12)
+MATCH_GAMES, RECORDED_GAMES = whole(24, 100_000), whole(1, 20_000)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BluffingSettings(Checked):
+    """Double DQN and NFSP on poker and phantom tic-tac-toe."""
+
+    games: int = setting(1_500_000, GAMES)
+    hidden: tuple[int, ...] = setting((128,), LAYERS)
+    anticipation: float = setting(0.2, FRACTION)  # NFSP's chance of playing its best response
+    epsilon: float = setting(0.2, FRACTION)  # it falls evenly to 0, as both rates do
+    learning_rate: float = setting(0.02, FRACTION)
+    average_learning_rate: float = setting(0.02, FRACTION)
+    batch_size: int = setting(2048, whole(1, 16_384))
+    games_at_once: int = setting(2000, whole(1, 10_000))
+    moves_per_update: int = setting(700, whole(1, 1_000_000))
+    replay_size: int = setting(100_000, whole(1, 10_000_000))  # moves
+    reservoir_size: int = setting(2_000_000, whole(1, 50_000_000))
+    target_every: int = setting(10, whole(1, 1_000_000_000))  # updates
+    shaping: float = setting(0.0, number(0, 100))  # only the duel has a lead to reward
+    seed: int = setting(0, SEED)
+
+
+def _but(name: str, default: object) -> Any:
+    return setting(default, BluffingSettings.__dataclass_fields__[name].metadata["rule"])
+
+
+@dataclass(frozen=True, kw_only=True)
+class DuelSettings(BluffingSettings):
+    """The same learners on the card duel, where games are longer and positions seldom repeat."""
+
+    games: int = _but("games", 60_000)
+    hidden: tuple[int, ...] = _but("hidden", (64,))
+    anticipation: float = _but("anticipation", 0.5)
+    epsilon: float = _but("epsilon", 0.1)
+    learning_rate: float = _but("learning_rate", 0.003)
+    average_learning_rate: float = _but("average_learning_rate", 0.005)
+    batch_size: int = _but("batch_size", 256)
+    games_at_once: int = _but("games_at_once", 400)
+    moves_per_update: int = _but("moves_per_update", 200)
+    replay_size: int = _but("replay_size", 50_000)
+    reservoir_size: int = _but("reservoir_size", 200_000)
+    target_every: int = _but("target_every", 25)
+    shaping: float = _but("shaping", 1.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BluffingStudy(Checked):
+    seeds: int = setting(6, STUDY_SEEDS)
+    iterations: int = setting(1000, whole(10, 1_000_000))  # of CFR+
+    games: int = setting(400_000, STUDY_GAMES)  # for each run that it compares
+
+
+@dataclass(frozen=True, kw_only=True)
+class DuelStudy(Checked):
+    seeds: int = setting(6, STUDY_SEEDS)
+    games: int = setting(8000, STUDY_GAMES)  # for each run that is repeated on all the seeds
+    recorded_games: int = setting(2000, whole(10, 20_000))
+    match_games: int = setting(2000, MATCH_GAMES)

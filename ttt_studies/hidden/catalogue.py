@@ -1,0 +1,28 @@
+"""The games, by name."""
+
+from os import PathLike
+
+from ttt_core.errors import InputError, suggestion
+from ttt_studies.hidden.duel.card_file import read_decks
+from ttt_studies.hidden.duel.game import Duel
+from ttt_studies.hidden.games import Game, ListedGame
+from ttt_studies.hidden.phantom import Phantom
+from ttt_studies.hidden.poker import KUHN, LEDUC
+
+POKER = {rules.name: rules for rules in (KUHN, LEDUC)}
+
+
+def load(name: str, cards: str | PathLike[str] | None = None) -> Game:
+    """ "kuhn", "leduc", "phantom" with an opening, or a deck from a file of cards."""
+    if not isinstance(name, str):
+        raise InputError(f'Give a game\'s name, such as "kuhn", not {name!r:.60}.')
+    name = " ".join(name.lower().split())
+    if name in POKER:
+        return ListedGame(POKER[name])
+    if name.partition(" ")[0] == "phantom":
+        return ListedGame(Phantom.parse(name.partition(" ")[2]))
+    decks = read_decks(cards)
+    if name not in decks:
+        hint = suggestion(name, [*POKER, "phantom X4 O0 X8", *decks])
+        raise InputError(f"There is no game or deck called {name[:60]!r}. {hint}")
+    return Duel(decks[name])

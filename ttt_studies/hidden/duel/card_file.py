@@ -1,0 +1,153 @@
+"""cards.toml: reading it, and saying exactly what is wrong with it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ttt_core.errors import InputError, suggestion
+from ttt_core.files import find_project, read_text
+from ttt_core.learning.rules import Rule, whole
+from ttt_core.learning.settings_file import LARGEST_FILE, lower_case
+from ttt_core.learning.toml_slips import parse
+from ttt_core.report.starter import SHIPPED
+from ttt_studies.hidden.duel.cards import (
+    CARD_KEYS,
+    CLASSES,
+    DECK_KEYS,
+    EFFECTS,
+    KINDS,
+    MANA,
+    MINION,
+    MOST_CARDS,
+    MOST_KINDS,
+    SACRIFICE,
+    Card,
+    Deck,
+)
+
+PLACE = Path("notebooks/studies/cards.toml")
+WHOLE = dict.fromkeys([*DECK_KEYS, "cost", "attack", "health", "amount"], "whole")
+LONGEST_NAME = 24
+
+
+def read_decks(path: str | PathLike[str] | None = None) -> dict[str, Deck]:
+    """Every deck of a file, by its name in lower case. The default is the project's own file."""
+    file = _default_file() if path is None else Path(path)
+    text = read_text(file, LARGEST_FILE)
+    with _within(file.name):
+        document = _table(parse(text, WHOLE), "the file")
+        _refuse_unknown(document, ["cards", "decks"], "table")
+        cards, decks = {}, {}
+        for name, keys in _named(document.get("cards", {}), "card").items():
+            with _within(f"card {name}"):
+                cards[name.lower()] = _card(name, _table(keys, "a card"))
+        for name, keys in _named(document.get("decks", {}), "deck").items():
+            with _within(f"deck {name}"):
+                decks[name.lower()] = _deck(name.lower(), _table(keys, "a deck"), cards)
+        if not decks:
+            raise InputError("It has no deck. Add one under [decks.NAME].")
+    return decks
+
+
+def _default_file() -> Path:
+    with suppress(InputError):
+        if (own := find_project() / PLACE).exists():
+            return own
+    return SHIPPED / PLACE
+
+
+def _card(name: str, keys: dict[str, Any]) -> Card:
+    if "kind" not in keys:
+        _refuse_unknown(keys, [key for rules in CARD_KEYS.values() for key in rules])
+        raise InputError(f"kind is missing. It must be {CARD_KEYS['spell']['kind'].allowed}.")
+    kind = CARD_KEYS["spell"]["kind"].check("kind", keys["kind"])
+    for key in keys:
+        if key not in CARD_KEYS[kind] and any(key in rules for rules in CARD_KEYS.values()):
+            raise InputError(f"a {kind} has no {key}. Its keys are: {', '.join(CARD_KEYS[kind])}.")
+    values = _checked(keys, CARD_KEYS[kind]) | {"kind": KINDS.index(kind)}
+    key, names = ("class", CLASSES) if kind == "minion" else ("effect", EFFECTS)
+    return Card(name, trait=list(names).index(values.pop(key)), **values)
+
+
+def _deck(name: str, keys: dict[str, Any], known: Mapping[str, Card]) -> Deck:
+    if name in ("kuhn", "leduc") or name.split()[0] == "phantom":
+        raise InputError("that name belongs to another game.")
+    listed = Rule("a table such as { Squire = 2, Bolt = 1 }", lambda v: isinstance(v, dict))
+    values, cards = _checked(keys, DECK_KEYS | {"cards": listed}), []
+    for card, copies in _named(values.pop("cards"), "card").items():
+        if card.lower() not in known:
+            hint = suggestion(card, [each.name for each in known.values()]) if known else ""
+            raise InputError(f"{card} is not defined under [cards]. {hint}".strip())
+        if copies := whole(0, MOST_CARDS).check(f"the number of copies of {card}", copies):
+            cards.append(replace(known[card.lower()], copies=copies))
+    cards.sort(key=lambda card: (card.kind, card.cost, card.name.lower()))
+    deck = Deck(name, tuple(cards), **values)
+    _check_playable(deck)
+    return deck
+
+
+def _check_playable(deck: Deck) -> None:
+    if not 1 <= deck.size <= MOST_CARDS:
+        raise InputError(f"it has {deck.size} cards, and must have 1 to {MOST_CARDS}.")
+    if len(deck.cards) > MOST_KINDS:
+        raise InputError(f"it has {len(deck.cards)} different cards; the limit is {MOST_KINDS}.")
+    if (hand := deck.hand + deck.extra_cards) > deck.size:
+        raise InputError(f"a hand of {hand} can't be dealt from its {deck.size} cards.")
+    if deck.mana > deck.most_mana:
+        raise InputError(f"mana starts at {deck.mana}, above most_mana, {deck.most_mana}.")
+    mana = min(deck.most_mana, deck.mana + deck.rounds - 1)
+    has_more = any(card.kind != MINION and card.trait == MANA for card in deck.cards)
+    for card in deck.cards:
+        if card.cost > mana and not has_more:
+            raise InputError(f"{card.name} costs {card.cost}, but mana never goes above {mana}.")
+        if card.kind == SACRIFICE and deck.cards[0].kind != MINION:
+            raise InputError(f"{card.name} needs a minion to give up, and the deck has none.")
+
+
+def _checked(keys: dict[str, Any], rules: Mapping[str, Rule]) -> dict[str, Any]:
+    _refuse_unknown(keys, list(rules))
+    for key, rule in rules.items():
+        if key not in keys:
+            raise InputError(f"{key} is missing. It must be {rule.allowed}.")
+    return {key: rule.check(key, keys[key]) for key, rule in rules.items()}
+
+
+def _refuse_unknown(keys: Mapping[str, Any], known: list[str], noun: str = "key") -> None:
+    for key in keys:
+        if key not in known:
+            hint = suggestion(key, dict.fromkeys(known))
+            raise InputError(f"there is no {noun} called {key[:60]}. {hint}")
+
+
+def _table(keys: object, noun: str) -> dict[str, Any]:
+    if not isinstance(keys, dict):
+        raise InputError(f"{noun} must be a table of keys, not {keys!r:.60}.")
+    return lower_case(keys)
+
+
+def _named(table: Any, noun: str) -> dict[str, Any]:
+    """Names keep their letter case, but may not differ by that alone."""
+    _table(table, f"the list of {noun}s")
+    tidy = {" ".join(unicodedata.normalize("NFC", name).split()): v for name, v in table.items()}
+    if len(lower_case(tidy)) < len(table):
+        raise InputError(f"two {noun}s have names that differ only by their spaces.")
+    for name in tidy:
+        if not 1 <= len(name) <= LONGEST_NAME or not name.isprintable():
+            raise InputError(
+                f"a {noun} can't be called {name[:60]!r}. A name has 1 to {LONGEST_NAME} "
+                "characters, all printable."
+            )
+    return tidy
+
+
+@contextmanager
+def _within(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

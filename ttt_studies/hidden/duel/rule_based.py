@@ -1,0 +1,125 @@
+"""The rule-based agent: sound habits, in a fixed order. It sees what a network sees."""
+
+import numpy as np
+
+from ttt_core.compiled import compiled
+from ttt_core.game.positions import Flags
+from ttt_core.neural.mlp import Array
+from ttt_studies.hidden.duel.cards import (
+    BURN,
+    DAMAGE,
+    DRAW,
+    FLYER,
+    GUARD,
+    HEAL,
+    ITS_ATTACK,
+    MANA,
+    MINION,
+    RALLY,
+    SACRIFICE,
+    SWEEP,
+)
+from ttt_studies.hidden.duel.encoding import decode, lane_damage, open_damage
+from ttt_studies.hidden.duel.game import Duel, checked_duel
+from ttt_studies.hidden.duel.rules import EMPTY, Record, minions
+from ttt_studies.hidden.games import Game, Seen
+from ttt_studies.hidden.policies import Policy
+
+# The habits, the most pressing first. Ending the turn is worth 0.
+FINISH, REMOVE, SUMMON, SUPPORT, NEVER = 4000, 3000, 2000, 1000, -1
+WEAK = 3  # a minion with no more attack and health than this, together, may be given up
+
+
+class RuleBased(Policy):
+    game: Duel
+    kind = "rule-based"
+
+    def chances(self, seen: Seen) -> Array:
+        chances = np.zeros(seen.legal.shape, np.float32)
+        _choose(self.game.deck.packed, seen.views, seen.legal, chances)
+        return chances
+
+
+def rule_based(game: Game) -> Policy:
+    """A player of the duel who follows a few fixed rules."""
+    return RuleBased(checked_duel(game))
+
+
+@compiled
+def _choose(decks: Array, views: Array, legal: Flags, chances: Array) -> None:
+    for i in range(len(views)):
+        best, most = 0, 0
+        for action in range(1, legal.shape[1]):
+            if legal[i, action]:
+                card, lane = decode(decks[0], views[i], action)
+                worth = _worth(decks[0], views[i], card, lane)
+                if worth > most:
+                    best, most = action, worth
+        chances[i, best] = 1
+
+
+@compiled
+def _worth(deck: Record, view: Record, card: int, lane: int) -> int:
+    me, foe = view.turn % 2, 1 - view.turn % 2
+    if deck.kind[card] == MINION:  # the dearest first
+        return int(SUMMON + 20 * deck.cost[card] + _fit(deck, view, card, lane))
+    effect = deck.trait[card]
+    amount = view.attack[me, lane] if deck.amount[card] == ITS_ATTACK else deck.amount[card]
+    given_up = (view.attack[me, lane] + view.health[me, lane]) * (deck.kind[card] == SACRIFICE)
+    if effect == BURN and amount >= view.life[foe]:
+        return FINISH
+    if open_damage(deck, view, me) >= view.life[foe]:
+        return NEVER  # the attack will win as it is
+    if effect == BURN and _is_time_to_burn(deck, view, card, lane, amount):
+        return FINISH
+    if effect in (DAMAGE, SWEEP):
+        killed = 0  # the cost of the visible minions that it would kill
+        for each in range(deck.lanes):
+            hit = view.minion[foe, each] >= 0 and (effect == SWEEP or each == lane)
+            if hit and view.health[foe, each] <= amount:
+                killed += deck.cost[view.minion[foe, each]]
+        return int(REMOVE + killed) if killed >= max(1, deck.cost[card] + given_up // 2) else NEVER
+    useful = (
+        (effect == RALLY and minions(deck, view, me) >= min(2, deck.lanes))
+        or (effect == HEAL and view.life[me] + amount <= deck.life)
+        or (effect == DRAW and view.drawn[me] < deck.size)
+        or (effect == MANA and _unlocks(deck, view, view.mana - deck.cost[card] + amount))
+        or (effect == BURN and deck.kind[card] != SACRIFICE)
+    )
+    return int(SUPPORT - given_up) if useful and given_up <= WEAK else NEVER
+
+
+@compiled
+def _is_time_to_burn(deck: Record, view: Record, card: int, lane: int, amount: int) -> bool:
+    """In the last round, or if the attack that follows would then win."""
+    me = view.turn % 2
+    attack = open_damage(deck, view, me)
+    if deck.kind[card] == SACRIFICE:
+        attack -= lane_damage(deck, view, me, lane)
+    return bool(view.turn // 2 + 1 == deck.rounds or amount + attack >= view.life[1 - me])
+
+
+@compiled
+def _fit(deck: Record, view: Record, card: int, lane: int) -> int:
+    """From 0 to 19. Block an enemy that the minion can kill or outlive; or else take an open lane."""
+    foe = 1 - view.turn % 2
+    enemy, trait = view.minion[foe, lane], deck.trait[card]
+    if enemy == EMPTY:
+        return 2 if trait == GUARD else 6
+    if enemy < 0:
+        return 5  # face down
+    if deck.trait[enemy] == FLYER and trait in (FLYER, GUARD):
+        return 1  # they would never meet
+    if view.attack[foe, lane] >= view.life[1 - foe] and deck.trait[enemy] != FLYER:
+        return 19
+    kills = deck.attack[card] >= view.health[foe, lane]
+    survives = deck.health[card] > view.attack[foe, lane]
+    return int(3 + 5 * kills + 5 * survives)
+
+
+@compiled
+def _unlocks(deck: Record, view: Record, mana: int) -> bool:
+    for card in range(deck.kinds):
+        if view.hand[view.turn % 2, card] and view.mana < deck.cost[card] <= mana:
+            return True
+    return False

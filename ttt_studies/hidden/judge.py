@@ -1,0 +1,80 @@
+"""The exact judge: what a policy earns, and what the best reply to it would.
+
+A *plan* gives each slot the chance that its owner takes all the actions that lead to it. With
+the opponent's plan fixed, one sweep back through a player's sets finds its best response.
+"""
+
+import numpy as np
+
+from ttt_core.compiled import compiled
+from ttt_core.game.positions import Floats
+from ttt_core.neural.threads import one_blas_thread
+from ttt_studies.hidden.games import Game
+from ttt_studies.hidden.policies import Policy, Rule, Table, as_policy, evenly
+from ttt_studies.hidden.tree import Sequences
+
+
+def value(game: Game, policy: Policy | Rule, opponent: Policy | Rule | None = None) -> float:
+    """The first player's expected payoff. The second plays `opponent`, or else the same policy."""
+    first = plan_of(game, policy)
+    second = first if opponent is None else plan_of(game, opponent)
+    ends, worth = game.tree.sequences.ends, game.tree.sequences.worth
+    return float((worth * first[ends[:, 0]] * second[ends[:, 1]]).sum())
+
+
+def exploitability(game: Game, policy: Policy | Rule) -> float:
+    """What a best response wins from the policy, averaged over both seats. It is 0 at best."""
+    return max(0.0, float(_best_values(game, policy)[:2].mean()))
+
+
+def best_response(game: Game, policy: Policy | Rule) -> Policy:
+    """The policy that wins most from this one, in either seat. Exact ties are shared."""
+    values, legal = _best_values(game, policy), game.tree.legal
+    table = np.full(legal.shape, -np.inf)
+    table[legal] = values[2:]
+    return Table(game, evenly(table == table.max(axis=1, keepdims=True)))
+
+
+def plan_of(game: Game, policy: Policy | Rule) -> Floats:
+    with one_blas_thread():
+        chances = as_policy(game, policy).chances(game.every_set()).astype(float)
+    slots = game.tree.to_slots(chances / chances.sum(axis=1, keepdims=True))
+    plan = np.ones_like(slots)
+    for player in (0, 1):
+        make_plan(game.tree.sequences, player, slots, plan)
+    return plan
+
+
+def _best_values(game: Game, policy: Policy | Rule) -> Floats:
+    plan = plan_of(game, policy)
+    values = np.zeros_like(plan)
+    for player in (0, 1):
+        collect_payoffs(game.tree.sequences, player, plan, values)
+    _take_best(game.tree.sequences, values)
+    return values
+
+
+@compiled
+def make_plan(game: Sequences, player: int, policy: Floats, plan: Floats) -> None:
+    for s in range(len(game.owner)):
+        if game.owner[s] == player:
+            reach = plan[game.parent[s]]
+            for slot in range(game.first_slot[s], game.first_slot[s + 1]):
+                plan[slot] = reach * policy[slot]
+
+
+@compiled
+def collect_payoffs(game: Sequences, player: int, plan: Floats, values: Floats) -> None:
+    """Add each payoff to the player's last slot, times the chance that the others allow it."""
+    sign = 1 - 2 * player
+    for end in range(len(game.worth)):
+        values[game.ends[end, player]] += sign * game.worth[end] * plan[game.ends[end, 1 - player]]
+
+
+@compiled
+def _take_best(game: Sequences, values: Floats) -> None:
+    for s in range(len(game.owner) - 1, -1, -1):
+        best = -np.inf
+        for slot in range(game.first_slot[s], game.first_slot[s + 1]):
+            best = max(best, values[slot])
+        values[game.parent[s]] += best

@@ -1,0 +1,108 @@
+"""Policies: the chance of each action, given what a player sees. One policy plays both seats."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from ttt_core.errors import InputError
+from ttt_core.game.positions import Floats
+from ttt_core.neural.mlp import Array
+from ttt_studies.hidden.games import Game, Seen, checked_game
+
+Rule = Callable[[str, tuple[str, ...]], str | Sequence[float] | Mapping[str, float]]
+
+
+class Policy(ABC):
+    kind: ClassVar[str]
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    @abstractmethod
+    def chances(self, seen: Seen) -> Array:
+        """[row, action]"""
+
+    def probabilities(self, information_set: str) -> dict[str, float]:
+        """The chance of each legal action, by name."""
+        sets = self.game.tree.sets
+        if not isinstance(information_set, str) or information_set not in sets:
+            some = ", ".join(map(repr, list(sets)[:: max(1, len(sets) // 3)][:3]))
+            raise InputError(
+                f"{self.game.name} has no information set {information_set!r}. "
+                f"game.information_sets lists them, such as {some}."
+            )
+        seen = self.game.every_set().rows(np.array([sets[information_set]]))
+        chances = self.chances(seen)[0]
+        return {self.game.actions[a]: float(chances[a]) for a in np.flatnonzero(seen.legal)}
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} policy for {self.game.name!r}>"
+
+
+class Uniform(Policy):
+    kind = "random"
+
+    def chances(self, seen: Seen) -> Array:
+        return evenly(seen.legal)
+
+
+class Table(Policy):
+    """A row of chances for each information set."""
+
+    kind = "tabular"
+
+    def __init__(self, game: Game, table: Floats) -> None:
+        super().__init__(game)
+        self._table = table
+
+    def chances(self, seen: Seen) -> Array:
+        return self._table[self.game.sets_of(seen.views)]
+
+
+def uniform(game: Game) -> Policy:
+    """The random player: every legal action is equally likely."""
+    return Uniform(checked_game(game))
+
+
+def evenly(allowed: Array) -> Array:
+    return np.asarray(allowed / allowed.sum(axis=1, keepdims=True))
+
+
+def as_policy(game: Game, policy: Policy | Rule) -> Policy:
+    """A policy for this very game. A function is asked once about each information set."""
+    checked_game(game)
+    if isinstance(policy, Policy):
+        if policy.game.identity != game.identity:
+            raise InputError(other_game("That policy", policy.game.name, game))
+        return policy
+    if not callable(policy):
+        raise InputError(f"Give a policy or a function, not {type(policy).__name__}.")
+    table = np.zeros(game.tree.legal.shape)
+    for name, row, legal in zip(game.tree.sets, table, game.tree.legal, strict=True):
+        actions = tuple(game.actions[action] for action in np.flatnonzero(legal))
+        row[legal] = _distribution(policy(name, actions), name, actions)
+    return Table(game, table)
+
+
+def other_game(subject: str, name: str, game: Game) -> str:
+    if name == game.name:
+        return f"{subject} is for another version of {name!r}: its cards or its rules differ."
+    return f"{subject} is for the game {name!r}, not {game.name!r}."
+
+
+def _distribution(answer: object, name: str, actions: tuple[str, ...]) -> Floats:
+    given = {answer: 1} if isinstance(answer, str) else answer
+    if isinstance(given, Mapping) and set(given) <= set(actions):
+        given = [given.get(action, 0) for action in actions]
+    try:
+        chances = np.array(given, float)
+        if chances.shape == (len(actions),) and chances.min() >= 0 and abs(chances.sum() - 1) < 1e-6:
+            return np.asarray(chances / chances.sum())
+    except (TypeError, ValueError):
+        pass
+    raise InputError(
+        f"In {name!r} the policy returned {answer!r:.80}. It must return one of the actions "
+        f"{actions}, or a chance for each that add up to 1."
+    )

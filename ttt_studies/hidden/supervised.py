@@ -1,0 +1,56 @@
+"""Learning to copy moves: the loss, and the reservoir that keeps a fair sample of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ttt_core.game.positions import Flags
+from ttt_core.neural.mlp import MLP, Array
+from ttt_studies.hidden.networks import softmax
+
+
+class Moves(NamedTuple):
+    """Moves to copy, a row each."""
+
+    features: Array
+    legal: Flags
+    action: Array
+
+    def rows(self, which: Array) -> "Moves":
+        return Moves(*(column.take(which, axis=0) for column in self))
+
+
+def cross_entropy(network: MLP, batch: Moves, weights: Array | None = None) -> tuple[float, Array]:
+    """The mean of −log(the chance of the move made), with its gradient. Illegal moves are masked."""
+    activations = network.forward(batch.features)
+    slope, made = softmax(activations[-1], batch.legal), (np.arange(len(batch.action)), batch.action)
+    weights = np.ones(len(slope), slope.dtype) if weights is None else weights
+    shares = weights / weights.sum()
+    loss = -float(shares @ np.log(slope[made]))
+    slope[made] -= 1
+    slope *= shares[:, None]
+    return loss, network.backward(activations, slope)
+
+
+class Reservoir:
+    """Every move that was ever added is equally likely to be in it, however long ago that was."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity, self._added = capacity, 0
+        self._columns: list[Array] = []
+
+    def __len__(self) -> int:
+        return min(self._added, self._capacity)
+
+    def add(self, moves: Moves, rng: np.random.Generator) -> None:
+        if not self._columns:
+            self._columns = [np.empty((self._capacity, *x.shape[1:]), x.dtype) for x in moves]
+        numbers = self._added + np.arange(len(moves.action))
+        places = np.where(numbers < self._capacity, numbers, rng.integers(numbers + 1))
+        kept = places < self._capacity
+        for column, new in zip(self._columns, moves, strict=True):
+            column[places[kept]] = new[kept]
+        self._added += len(numbers)
+
+    def sample(self, size: int, rng: np.random.Generator) -> Moves:
+        return Moves(*self._columns).rows(rng.integers(len(self), size=size))
