@@ -4,12 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from ttt_core.learning.network_settings import LAYERS
-from ttt_core.learning.rules import Checked, number, setting, whole
+from ttt_core.learning.rules import Checked, Rule, number, setting, whole
 from ttt_core.learning.settings import FRACTION, SEED
 from ttt_core.learning.study_settings import STUDY_SEEDS
 
 GAMES, STUDY_GAMES = whole(0, 10**12), whole(100, 10**12)
-MATCH_GAMES, RECORDED_GAMES = whole(24, 100_000), whole(1, 20_000)
+RECORDED_GAMES, _ANY_MATCH = whole(1, 20_000), whole(24, 100_000)
+MATCH_GAMES = Rule(
+    "a multiple of 4 from 24 to 100,000, as each deal is played four times",
+    lambda v: _ANY_MATCH.accepts(v) and v % 4 == 0,
+    int,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +45,7 @@ def _but(name: str, default: object) -> Any:
 class DuelSettings(BluffingSettings):
     """The same learners on the card duel, where games are longer and positions seldom repeat."""
 
-    games: int = _but("games", 60_000)
+    games: int = _but("games", 40_000)
     hidden: tuple[int, ...] = _but("hidden", (64,))
     anticipation: float = _but("anticipation", 0.5)
     epsilon: float = _but("epsilon", 0.1)
@@ -59,12 +64,13 @@ class DuelSettings(BluffingSettings):
 class BluffingStudy(Checked):
     seeds: int = setting(6, STUDY_SEEDS)
     iterations: int = setting(1000, whole(10, 1_000_000))  # of CFR+
-    games: int = setting(400_000, STUDY_GAMES)  # for each run that it compares
+    games: int = setting(300_000, STUDY_GAMES)  # for each run that it compares
 
 
 @dataclass(frozen=True, kw_only=True)
 class DuelStudy(Checked):
     seeds: int = setting(6, STUDY_SEEDS)
-    games: int = setting(8000, STUDY_GAMES)  # for each run that is repeated on all the seeds
+    games: int = setting(6400, STUDY_GAMES)  # for each run that compares the rewards
+    pocket_games: int = setting(60_000, STUDY_GAMES)
     recorded_games: int = setting(2000, whole(10, 20_000))
     match_games: int = setting(2000, MATCH_GAMES)

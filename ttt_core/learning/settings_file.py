@@ -9,7 +9,12 @@ from typing import Any
 
 from ttt_core.errors import InputError, suggestion
 from ttt_core.files import SETTINGS_FILE, find_project, read_text
-from ttt_core.learning.hidden_settings import BluffingSettings, BluffingStudy, DuelSettings, DuelStudy
+from ttt_core.learning.hidden_settings import (
+    BluffingSettings,
+    BluffingStudy,
+    DuelSettings,
+    DuelStudy,
+)
 from ttt_core.learning.network_settings import SHARED, NetworkSettings
 from ttt_core.learning.rules import Checked, Rule, list_of, one_of, setting, whole
 from ttt_core.learning.settings import EPOCHS, FRACTION, Settings

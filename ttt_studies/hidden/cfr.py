@@ -8,13 +8,14 @@ from collections.abc import Callable
 import numpy as np
 
 from ttt_core.compiled import compiled
-from ttt_core.game.positions import Floats, Indices
+from ttt_core.game.positions import Floats
 from ttt_core.interrupts import heeding_ctrl_c
 from ttt_core.learning.history import streams
 from ttt_core.learning.q_learning import Stream
 from ttt_core.learning.rules import whole
 from ttt_core.learning.settings import SEED
 from ttt_core.learning.training import progress_bar
+from ttt_core.neural.mlp import Array
 from ttt_studies.hidden.games import Game, checked_game
 from ttt_studies.hidden.judge import collect_payoffs, make_plan
 from ttt_studies.hidden.policies import Policy, Table, evenly
@@ -125,13 +126,13 @@ def _sweeps(
 @compiled
 def _samples(
     tree: Histories,
-    first_slot: Indices,
+    first_slot: Array,
     count: int,
     policy: Floats,
     regret: Floats,
     total: Floats,
     values: Floats,
-    visited: Indices,
+    visited: Array,
     rng: Stream,
 ) -> int:
     """A row of `visited` has a history, and the row of its first child. Return the visits."""
@@ -160,11 +161,11 @@ def _samples(
 @compiled
 def _sample_tree(
     tree: Histories,
-    first_slot: Indices,
+    first_slot: Array,
     player: int,
     policy: Floats,
     total: Floats,
-    visited: Indices,
+    visited: Array,
     rng: Stream,
 ) -> int:
     """List the histories that follow from all the player's actions, and one of each other turn."""

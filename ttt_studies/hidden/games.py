@@ -9,7 +9,7 @@ import numpy as np
 
 from ttt_core.compiled import compiled
 from ttt_core.errors import InputError
-from ttt_core.game.positions import Flags, Floats, Indices
+from ttt_core.game.positions import Flags, Floats
 from ttt_core.learning.hidden_settings import BluffingSettings
 from ttt_core.learning.q_learning import Stream
 from ttt_core.neural.mlp import MLP, Array
@@ -129,7 +129,7 @@ class ListedGame(Game):
     def sets_of(self, views: Array) -> Array:
         return views
 
-    def _settled(self, states: Indices, rng: np.random.Generator) -> Indices:
+    def _settled(self, states: Array, rng: np.random.Generator) -> Array:
         _let_chance_play(self.tree.histories, states, new_stream(rng))
         return states
 
@@ -154,7 +154,7 @@ def _tables(rules: ListedRules) -> _Tables:
 
 
 @compiled
-def _let_chance_play(histories: Histories, states: Indices, rng: Stream) -> None:
+def _let_chance_play(histories: Histories, states: Array, rng: Stream) -> None:
     children = histories.first_child
     for i in range(len(states)):
         while histories.turn[states[i]] == CHANCE:

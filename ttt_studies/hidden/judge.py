@@ -24,28 +24,33 @@ def value(game: Game, policy: Policy | Rule, opponent: Policy | Rule | None = No
 
 def exploitability(game: Game, policy: Policy | Rule) -> float:
     """What a best response wins from the policy, averaged over both seats. It is 0 at best."""
-    return max(0.0, float(_best_values(game, policy)[:2].mean()))
+    return max(0.0, float(best_values(game, policy)[:2].mean()))
 
 
 def best_response(game: Game, policy: Policy | Rule) -> Policy:
     """The policy that wins most from this one, in either seat. Exact ties are shared."""
-    values, legal = _best_values(game, policy), game.tree.legal
+    values, legal = best_values(game, policy), game.tree.legal
     table = np.full(legal.shape, -np.inf)
     table[legal] = values[2:]
     return Table(game, evenly(table == table.max(axis=1, keepdims=True)))
 
 
-def plan_of(game: Game, policy: Policy | Rule) -> Floats:
+def slot_chances(game: Game, policy: Policy | Rule) -> Floats:
     with one_blas_thread():
         chances = as_policy(game, policy).chances(game.every_set()).astype(float)
-    slots = game.tree.to_slots(chances / chances.sum(axis=1, keepdims=True))
+    return game.tree.to_slots(chances / chances.sum(axis=1, keepdims=True))
+
+
+def plan_of(game: Game, policy: Policy | Rule) -> Floats:
+    slots = slot_chances(game, policy)
     plan = np.ones_like(slots)
     for player in (0, 1):
         make_plan(game.tree.sequences, player, slots, plan)
     return plan
 
 
-def _best_values(game: Game, policy: Policy | Rule) -> Floats:
+def best_values(game: Game, policy: Policy | Rule) -> Floats:
+    """[slot]: its owner's winnings with the best play from there on; [:2] is the whole game's."""
     plan = plan_of(game, policy)
     values = np.zeros_like(plan)
     for player in (0, 1):

@@ -59,8 +59,21 @@ def new_mlp(game: Game, hidden: tuple[int, ...], rng: np.random.Generator) -> ML
     return game.network(sizes, MLP.random(sizes, rng).parameters)
 
 
+def revive(mlp: MLP, inputs: Array, rng: np.random.Generator) -> None:
+    """Start afresh each hidden unit that is silent on all these inputs. No output changes.
+
+    A silent ReLU gets no gradient, and a long chase after moving targets silences most of them.
+    """
+    for (weights, biases), (onward, _), activity in zip(
+        mlp.layers, mlp.layers[1:], mlp.forward(inputs)[1:], strict=False
+    ):
+        silent = ~activity.any(axis=0)
+        weights[:, silent] = rng.normal(0, np.sqrt(2 / len(weights)), (len(weights), silent.sum()))
+        biases[silent], onward[silent] = 0, 0
+
+
 def greedily(outputs: Array, legal: Flags, epsilon: float = 0.0) -> Array:
-    """Turn outputs into chances, in place: ε spread over the legal actions, the rest on the best."""
+    """Turn outputs into chances, in place: ε over the legal actions, and the rest on the best."""
     _greedily(outputs, legal, epsilon)
     return outputs
 

@@ -98,7 +98,11 @@ def _distribution(answer: object, name: str, actions: tuple[str, ...]) -> Floats
         given = [given.get(action, 0) for action in actions]
     try:
         chances = np.array(given, float)
-        if chances.shape == (len(actions),) and chances.min() >= 0 and abs(chances.sum() - 1) < 1e-6:
+        if (
+            chances.shape == (len(actions),)
+            and chances.min() >= 0
+            and abs(chances.sum() - 1) < 1e-6
+        ):
             return np.asarray(chances / chances.sum())
     except (TypeError, ValueError):
         pass

@@ -1,13 +1,13 @@
 """How a two-player, zero-sum game with secrets is written down. `tree.build` does the rest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Protocol
 
 CHANCE, OVER = 2, 3  # whose turn it is, if not that of player 0 or player 1
 State = Any  # all that has happened, secrets included; it is never changed in place
 
 
-class Rules(Protocol):
+class Rules(Hashable, Protocol):
     @property
     def name(self) -> str: ...
 

@@ -19,13 +19,15 @@ from ttt_core.neural.mlp import MLP, Array
 from ttt_core.neural.replay import Replay, Steps
 from ttt_core.neural.threads import one_blas_thread
 from ttt_studies.hidden.games import Game, Seen, checked_game
-from ttt_studies.hidden.networks import Network, greedily, new_mlp
+from ttt_studies.hidden.networks import Network, greedily, new_mlp, revive
 from ttt_studies.hidden.playing import Trace, choose, play
 from ttt_studies.hidden.policies import Policy, as_policy
 from ttt_studies.hidden.supervised import Moves, Reservoir, cross_entropy
 
 NFSP, DOUBLE_DQN = "nfsp", "dqn"
-OTHER, LEARNER = 0, 1  # who sits in a seat: the average policy or the opponent; the Q-network
+LEARNER = 1  # in a seating, the Q-network; 0 is the average policy, or the opponent
+REVIVE_EVERY = 200  # updates
+STARTING_GAMES = 2000  # that a given network plays, to fill the reservoir
 
 
 def nfsp(game: Game, seed: int = 0, **options: Any) -> Network:
@@ -63,9 +65,9 @@ class Training:
         self._replay = Replay(self.settings.replay_size)
         self._reservoir = Reservoir(self.settings.reservoir_size)
         self._opponent = None if opponent is None else as_policy(game, opponent)
-        self._updates_due = 0.0
+        self._updates, self._updates_due = 0, 0.0
         if start is not None:
-            self._start_from(start, q)
+            self._start_from(start)
         self._dqn = DQN(q, discount=1.0, target_every=self.settings.target_every, double=True)
         self._adam = Adam(self._average.parameters)
 
@@ -120,10 +122,16 @@ class Training:
             self._updates_due + moves / settings.moves_per_update, 1
         )
         for _ in range(int(updates)):
+            self._updates += 1
+            reviving = self._updates % REVIVE_EVERY == 0
             batch = self._replay.sample(settings.batch_size, rng)
+            if reviving:
+                revive(self._dqn.online, batch.state, rng)
             self._dqn.update(batch, settings.learning_rate * left)
             if len(self._reservoir):
                 copied = self._reservoir.sample(settings.batch_size, rng)
+                if reviving:
+                    revive(self._average, copied.features, rng)
                 _, gradient = cross_entropy(self._average, copied)
                 self._adam.step(gradient, settings.average_learning_rate * left)
         if not all(np.isfinite(n.parameters).all() for n in (self._dqn.online, self._average)):
@@ -132,15 +140,16 @@ class Training:
                 "Lower the learning rates."
             )
 
-    def _start_from(self, start: Network, q: MLP) -> None:
+    def _start_from(self, start: Network) -> None:
         """Take over its weights, and its moves too, or the first best responses would erase it."""
         game, rng = self.game, self._rng
-        if not isinstance(as_policy(game, start), Network) or start.mlp.sizes != q.sizes:
+        if (
+            not isinstance(as_policy(game, start), Network)
+            or start.mlp.sizes != self._average.sizes
+        ):
             raise InputError(f"start must be a network with hidden={self.settings.hidden}.")
         self._average = start.mlp.copy()
-        for (weights, biases), (known, offsets) in zip(q.layers[:-1], start.mlp.layers, strict=False):
-            weights[:], biases[:] = known, offsets
-        count = 2000
+        count = STARTING_GAMES
         with one_blas_thread():
             trace = play(game, game.deal(count, rng), [start], np.zeros((count, 2), int), rng)
         self._reservoir.add(moves_of(trace), rng)

@@ -16,9 +16,10 @@ import numpy as np
 
 from ttt_core.compiled import compiled
 from ttt_core.errors import InputError
-from ttt_core.game.positions import Flags, Floats, Indices
+from ttt_core.game.positions import Flags, Floats
 from ttt_core.learning.q_learning import Stream, random
 from ttt_core.learning.training import progress_bar
+from ttt_core.neural.mlp import Array
 from ttt_core.wording import roughly
 from ttt_studies.hidden.rules import CHANCE, OVER, Rules, State
 
@@ -29,9 +30,9 @@ PROBES = 200  # random games, from which the size is estimated beforehand
 class Histories(NamedTuple):
     """Level by level, so that a history's children stand together."""
 
-    turn: Indices
-    set: Indices  # −1 unless a player is to move
-    first_child: Indices  # one longer than the others, so that the next entry ends the children
+    turn: Array
+    set: Array  # −1 unless a player is to move
+    first_child: Array  # one longer than the others, so that the next entry ends the children
     chance: Floats  # of coming here, if the parent is chance's turn
     payoff: Floats  # for player 0
 
@@ -39,10 +40,10 @@ class Histories(NamedTuple):
 class Sequences(NamedTuple):
     """A set comes after the one that it follows."""
 
-    owner: Indices  # [set]
-    parent: Indices  # [set]: the slot that it follows
-    first_slot: Indices  # [set + 1]
-    ends: Indices  # [end, player]: a pair of sequences that can end the game
+    owner: Array  # [set]
+    parent: Array  # [set]: the slot that it follows
+    first_slot: Array  # [set + 1]
+    ends: Array  # [end, player]: a pair of sequences that can end the game
     worth: Floats  # [end]: player 0's payoffs there, each times the chance that luck allows it
 
 

@@ -11,13 +11,13 @@ from ttt_core.errors import InputError
 from ttt_core.learning.settings_file import KINDS
 from ttt_core.learning.study_settings import ALGORITHMS, CHOICES, BlackjackSettings
 from ttt_core.learning.toml_slips import THOUSANDS, Ambiguous, parse
+from ttt_core.play.controls import FileBox, dim
 from ttt_core.play.panel import Panel, alert, problem_text, row, show_if, styled
 from ttt_core.wording import signed
 from ttt_studies.blackjack.judge import best_grade, grade, solve
 from ttt_studies.blackjack.rules import rules_of
 from ttt_studies.blackjack.table import Table
 from ttt_studies.blackjack.training import Run
-from ttt_studies.blackjack.widgets.controls import FileBox, dim
 from ttt_studies.blackjack.widgets.markup import CSS, q_sheet
 from ttt_studies.blackjack.widgets.play import PlayWidget
 from ttt_studies.blackjack.widgets.worker import Frame, Worker
@@ -71,7 +71,7 @@ class LearnWidget(Panel):
         }
         self.buttons["Start"].button_style = "primary"
         self.status, self.figures, self.sheet, self.note = (widgets.HTML() for _ in range(4))
-        self.curve, self.file = widgets.Image(), FileBox()
+        self.curve, self.file = widgets.Image(), FileBox("strategy.npz")
         self.save, self.play = (
             self.button("Save", self._save),
             self.button("Play with it", self._play),

@@ -5,12 +5,12 @@ from html import escape
 
 import ipywidgets as widgets
 
+from ttt_core.play.controls import FileBox, dim
 from ttt_core.play.panel import Panel, row, show_if, styled
 from ttt_core.wording import count, signed
 from ttt_studies.blackjack.judge import grade
 from ttt_studies.blackjack.policy import load_policy
 from ttt_studies.blackjack.table import PERSON, PLAYERS, Table
-from ttt_studies.blackjack.widgets.controls import FileBox, dim
 from ttt_studies.blackjack.widgets.markup import CSS, RESULTS, felt
 
 NOBODY, MANY = "nobody", 1000
@@ -32,7 +32,10 @@ class PlayWidget(Panel):
         ]
         box = widgets.Checkbox(description="Hint: the exact value of each choice", indent=False)
         self.hint = self.watched(box, lambda _: None)
-        self.file, self.load = FileBox(), self.button("Load a saved strategy", self._load)
+        self.file, self.load = (
+            FileBox("strategy.npz"),
+            self.button("Load a saved strategy", self._load),
+        )
         main = [self.felt, row(self.hit, self.stand, self.deal, self.deal_many), self.status]
         side = [*self.seats, self.hint, self.about, self.file, row(self.load), self.errors]
         self.lay_out(

@@ -1,6 +1,5 @@
 """cards.toml: reading it, and saying exactly what is wrong with it."""
 
-import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -69,7 +68,8 @@ def _card(name: str, keys: dict[str, Any]) -> Card:
     for key in keys:
         if key not in CARD_KEYS[kind] and any(key in rules for rules in CARD_KEYS.values()):
             raise InputError(f"a {kind} has no {key}. Its keys are: {', '.join(CARD_KEYS[kind])}.")
-    values = _checked(keys, CARD_KEYS[kind]) | {"kind": KINDS.index(kind)}
+    values = _checked(keys, CARD_KEYS[kind])
+    values["kind"] = KINDS.index(kind)
     key, names = ("class", CLASSES) if kind == "minion" else ("effect", EFFECTS)
     return Card(name, trait=list(names).index(values.pop(key)), **values)
 

@@ -10,7 +10,7 @@ import numpy as np
 from ttt_core.compiled import compiled
 from ttt_core.game.positions import Flags
 from ttt_core.neural.mlp import Array
-from ttt_studies.hidden.duel.cards import DAMAGE, FLYER, GUARD, MINION, MOST_LANES, SPELL
+from ttt_studies.hidden.duel.cards import DAMAGE, FLYER, MOST_LANES, SPELL
 from ttt_studies.hidden.duel.rules import EMPTY, UNKNOWN, Record, can_play, will_attack
 
 GENERAL, PER_CARD, PER_MINION, PER_LANE = 12, 2, 9, 20  # inputs
@@ -69,7 +69,10 @@ def describe(deck: Record, view: Record, inputs: Array) -> None:
         inputs[7 + 4 * side] = coming >= life
     at = GENERAL
     for card in range(deck.kinds):
-        inputs[at], inputs[at + 1] = view.hand[me, card], view.gone[foe, card] / deck.copies[card] / 2
+        inputs[at], inputs[at + 1] = (
+            view.hand[me, card],
+            view.gone[foe, card] / deck.copies[card] / 2,
+        )
         at += PER_CARD
     for place in range(deck.lanes):
         lane = lane_at(deck, view, place)
@@ -119,6 +122,8 @@ def input_count(kinds: int, lanes: int) -> int:
 
 def leads(views: Array, life: int) -> Array:
     """The mover's lead in life, visible minions and cards, where a whole hero's life is 1."""
-    minions = (views["attack"] + views["health"]) / 2 + TYPICAL * (views["minion"] == UNKNOWN) * 0.75
+    minions = (views["attack"] + views["health"]) / 2 + TYPICAL * (
+        views["minion"] == UNKNOWN
+    ) * 0.75
     standing = views["life"] + minions.sum(axis=2) + 1.5 * views["held"]
     return np.asarray((standing[:, 0] - standing[:, 1]) * (1 - 2 * (views["turn"] % 2)) / life)

@@ -1,4 +1,4 @@
-"""The duel as a `Game` for learners, and as plain `Rules` from which a small deck's tree is built."""
+"""The duel as a `Game` for learners, and as plain `Rules` for a small deck's tree."""
 
 import hashlib
 from collections import Counter
@@ -116,7 +116,9 @@ class DuelRules:
 
     def turn(self, state: bytes) -> int:
         record = _array(state)[0]
-        return OVER if record["over"] else CHANCE if any(record["owed"]) else int(record["turn"]) % 2
+        return (
+            OVER if record["over"] else CHANCE if any(record["owed"]) else int(record["turn"]) % 2
+        )
 
     def luck(self, state: bytes) -> dict[bytes, float]:
         """All the cards that one player is owed. Their order is forgotten, to save histories."""
@@ -153,7 +155,9 @@ class DuelRules:
             _draw_one(after, player)
             after["pile"][0, player, top] = 0
             if not after["owed"].any():
-                after = _stepped(self.deck, after, np.array([NOTHING]), drawing=False, skipping=True)
+                after = _stepped(
+                    self.deck, after, np.array([NOTHING]), drawing=False, skipping=True
+                )
             outcomes[after.tobytes()] = copies / len(left)
         return outcomes
 

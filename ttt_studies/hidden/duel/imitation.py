@@ -19,6 +19,7 @@ from ttt_studies.hidden.networks import Network, new_mlp
 from ttt_studies.hidden.supervised import Moves, cross_entropy
 
 BATCH, RATE = 256, 0.02  # the rate falls evenly to 0
+BALANCE = 0.5
 HELD_OUT = 5  # one game in so many
 
 
@@ -33,8 +34,8 @@ def imitate(
     recording: Recording,
     seed: int = 0,
     *,
-    balance: float = 0.5,
-    updates: int = 2000,
+    balance: float = BALANCE,
+    updates: int = 1000,
     hidden: tuple[int, ...] = DuelSettings.hidden,
 ) -> Imitation:
     """A move weighs 1 / (its action's count)^balance, so that at 1 all actions weigh alike.
@@ -65,7 +66,9 @@ def imitate(
 
 def split(recording: Recording) -> tuple[Moves, Moves]:
     """The moves to learn from, and those to test on."""
-    steps = [(games, seen.features, seen.legal, made) for games, seen, made in recording.decisions()]
+    steps = [
+        (games, seen.features, seen.legal, made) for games, seen, made in recording.decisions()
+    ]
     games, *columns = map(np.concatenate, zip(*steps, strict=True))
     held = games % HELD_OUT == HELD_OUT - 1
     if held.all() or not held.any():

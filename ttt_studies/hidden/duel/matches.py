@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ttt_core.errors import InputError
 from ttt_core.learning.hidden_settings import MATCH_GAMES
 from ttt_core.learning.measures import Estimate, mean
 from ttt_core.learning.settings import SEED
@@ -24,9 +23,7 @@ def match(game: Game, one: Policy, other: Policy, games: int = 2000, seed: int =
     interval takes those four as one result.
     """
     duel, players = checked_duel(game), [as_policy(game, one), as_policy(game, other)]
-    deals, rest = divmod(MATCH_GAMES.check("games", games), 4)
-    if rest:
-        raise InputError(f"Each deal is played four times, so use {4 * deals + 4:,} games.")
+    deals = MATCH_GAMES.check("games", games) // 4
     dealing, choosing = np.random.default_rng([SEED.check("seed", seed), PURPOSE]).spawn(2)
     scores = []
     with one_blas_thread(), progress_bar(4 * deals) as bar:

@@ -54,7 +54,7 @@ class Recording:
         return "\n".join(" ".join(turn) for turn in sitting.story)
 
     def decisions(self) -> Iterator[tuple[Array, Seen, Array]]:
-        """Step by step: the games that are still going, what their movers saw, and their actions."""
+        """Step by step: the games still going, what their movers saw, and what they did."""
         return self._steps(self.game.begin(self._piles))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -116,6 +116,6 @@ def load_recording(path: str | PathLike[str], game: Game) -> Recording:
     return read_archive(path, "recording", [KIND], parse)
 
 
-def _refuse(faulty: Array, reason: str) -> None:
+def _refuse(faulty: Array | np.bool_, reason: str) -> None:
     if faulty.any():
         raise InputError(f"game {faulty.argmax()} {reason}.")

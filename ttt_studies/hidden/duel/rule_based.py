@@ -101,7 +101,7 @@ def _is_time_to_burn(deck: Record, view: Record, card: int, lane: int, amount: i
 
 @compiled
 def _fit(deck: Record, view: Record, card: int, lane: int) -> int:
-    """From 0 to 19. Block an enemy that the minion can kill or outlive; or else take an open lane."""
+    """From 0 to 19. Block an enemy that it can kill or outlive; or else take an open lane."""
     foe = 1 - view.turn % 2
     enemy, trait = view.minion[foe, lane], deck.trait[card]
     if enemy == EMPTY:

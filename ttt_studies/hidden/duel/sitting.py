@@ -65,7 +65,9 @@ class Sitting:
         self._states = self.game.act(self._states, np.array([action]), skipping=False)
         if len(self.story) <= before["turn"]:
             self.story.append([f"Round {before['turn'] // 2 + 1}."])
-        told = self._play(before, *plays[action]) if action else self._do(mover, "end") + " the turn."
+        told = (
+            self._play(before, *plays[action]) if action else self._do(mover, "end") + " the turn."
+        )
         self.story[-1] += [told, *self._changes(before)]
 
     def name(self, player: int) -> str:
@@ -86,13 +88,20 @@ class Sitting:
         if card.kind == MINION:
             name = "a minion" if self.view["minion"][mover, lane] == UNKNOWN else card.name
             return f"{self._do(mover, 'put')} {name} face down{where}."
-        return f"{self._do(mover, 'play' if card.kind == SACRIFICE else 'cast')} {card.name}{where}."
+        return (
+            f"{self._do(mover, 'play' if card.kind == SACRIFICE else 'cast')} {card.name}{where}."
+        )
 
     def _changes(self, before: Record) -> list[str]:
         after, cards, told = self.view, self.game.deck.cards, []
         for player in (1 - before["turn"] % 2, before["turn"] % 2):
             gone = after["gone"][player] - before["gone"][player]
-            lost = [c.name for c, n in zip(cards, gone, strict=False) for _ in range(n) if c.kind == MINION]
+            lost = [
+                c.name
+                for c, n in zip(cards, gone, strict=False)
+                for _ in range(n)
+                if c.kind == MINION
+            ]
             life = int(after["life"][player] - before["life"][player])
             lost += [f"{-life} life"] * (life < 0)
             told += [f"{self._do(player, 'lose')} {listed(lost)}."] * bool(lost)

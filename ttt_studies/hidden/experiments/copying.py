@@ -1,0 +1,85 @@
+"""Imitating the rule-based agent, with rare actions weighed more or less."""
+
+import numpy as np
+import pandas as pd
+
+from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
+from ttt_core.learning.measures import Estimate, mean
+from ttt_core.parallel import Progress, in_parallel
+from ttt_studies.hidden.duel.imitation import BALANCE, HELD_OUT, Imitation, imitate
+from ttt_studies.hidden.duel.matches import match
+from ttt_studies.hidden.duel.records import record
+from ttt_studies.hidden.duel.rule_based import rule_based
+from ttt_studies.hidden.experiments.runs import percent, seeds_from, table_of
+from ttt_studies.hidden.games import Game
+
+WEIGHTS = {0.0: "all moves alike", BALANCE: "by the square root", 1.0: "all actions alike"}
+MEASURES = ("Accuracy", "Balanced accuracy", "Score against its teacher")
+
+
+class Copying:
+    """Each seed records games of its own. `policy` is the first seed's, with the usual weights."""
+
+    def __init__(self, game: Game, settings: DuelSettings, options: DuelStudy) -> None:
+        table_of(settings, DuelSettings, "duel")
+        self._game, self._options = game, table_of(options, DuelStudy, "duel_study")
+        teacher = rule_based(game)
+
+        def learn(seed: int, on_progress: Progress) -> dict[float, tuple[Imitation, float]]:
+            recording, found = record(game, teacher, teacher, options.recorded_games, seed), {}
+            for balance in WEIGHTS:
+                pupil = imitate(recording, seed, balance=balance, hidden=settings.hidden)
+                found[balance] = (
+                    pupil,
+                    match(game, pupil.policy, teacher, options.match_games, seed).value,
+                )
+                on_progress(1)
+            return found
+
+        runs = in_parallel(learn, seeds_from(settings.seed, options.seeds), "seeds", "processes")
+        first = runs[0][BALANCE][0]
+        self.policy, self._counts, self._results = first.policy, first.counts, {}
+        for balance in WEIGHTS:
+            rows = [
+                (p.accuracy, p.balanced_accuracy, score) for p, score in (r[balance] for r in runs)
+            ]
+            self._results[balance] = [mean(column) for column in np.array(rows).T]
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"Weights": WEIGHTS[balance]}
+            | {name: e.spelled(percent) for name, e in zip(MEASURES, estimates, strict=True)}
+            for balance, estimates in self._results.items()
+        )
+
+    def explain(self) -> str:
+        counts, games = self._counts, self._options.recorded_games
+        commonest = self._game.actions[counts.argmax()]
+        return (
+            f"For each of {self._options.seeds} seeds we record {games:,} games of the rule-based "
+            f"agent against itself, and hold out every {HELD_OUT}th. The actions are far from "
+            f"balanced. Among the first seed's {counts.sum():,} training moves, the commonest "
+            f"({'ending the turn' if commonest == 'end' else 'a play'}) comes "
+            f"{counts.max():,} times, and the rarest that is used at all only "
+            f"{counts[counts > 0].min():,}."
+        )
+
+    def verdict(self) -> str:
+        plain, usual, even = self._results.values()
+        verbs = ("clearly lowers", "does not clearly change", "clearly raises")
+
+        def effect(changed: list[Estimate], n: int) -> str:
+            how = changed[n].versus(plain[n], *verbs)
+            return f"{how} the {MEASURES[n].lower()} ({percent(changed[n].value)})"
+
+        return (
+            f"Without weights the network makes {percent(plain[0].value)} of the held-out moves, "
+            f"and its balanced accuracy is {percent(plain[1].value)}. Weighing by the square root "
+            f"{effect(usual, 1)}, and {effect(usual, 0)}. Weighing all actions alike "
+            f"{effect(even, 1)}, and {effect(even, 0)}. We go on with the square root, whose "
+            f"networks score {percent(usual[2].value)} against their teacher."
+        )
+
+    def summary(self) -> str:
+        accuracy = percent(self._results[BALANCE][0].value)
+        return f"An imitation network makes {accuracy} of the rule-based agent's held-out moves."

@@ -1,0 +1,107 @@
+"""The same agents on a deck that is small enough to grade them exactly."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
+from ttt_core.learning.measures import Estimate, mean
+from ttt_core.plots.bands import count_axis, curve
+from ttt_core.plots.style import new_figure
+from ttt_core.wording import signed
+from ttt_studies.hidden.cfr import cfr_plus
+from ttt_studies.hidden.duel.imitation import imitate
+from ttt_studies.hidden.duel.records import record
+from ttt_studies.hidden.duel.rule_based import rule_based
+from ttt_studies.hidden.experiments import runs
+from ttt_studies.hidden.experiments.league import IMITATION, RANDOM, RULES
+from ttt_studies.hidden.experiments.runs import LEARNERS, Job, over_seeds, percent, small, table_of
+from ttt_studies.hidden.games import Game
+from ttt_studies.hidden.judge import exploitability, value
+from ttt_studies.hidden.policies import Policy, uniform
+
+DQN, NFSP = LEARNERS
+PLUS, ITERATIONS, STAGES = "CFR+", 1000, 6
+
+
+class Pocket:
+    """`agents` has a player of each kind, from the first seed."""
+
+    def __init__(self, game: Game, settings: DuelSettings, options: DuelStudy) -> None:
+        table_of(settings, DuelSettings, "duel")
+        self._game, self._options = game, table_of(options, DuelStudy, "duel_study")
+        teacher, solved = rule_based(game), cfr_plus(game, ITERATIONS)
+        games = record(game, teacher, teacher, options.recorded_games, settings.seed)
+        pupil = imitate(games, settings.seed, hidden=settings.hidden).policy
+        entrants: dict[str, list[Policy]] = {RANDOM: [uniform(game)], RULES: [teacher]}
+        entrants[IMITATION], self._courses = [pupil], {}
+        for label, method in LEARNERS.items():
+            job = Job(game, method, settings, STAGES)
+            trained = runs.train_all(runs.repeated(job, options.seeds, options.pocket_games))
+            self._games = [stage.policy.games for stage in trained[0]]
+            grades = [[exploitability(game, policy) for policy, _ in run] for run in trained]
+            self._courses[label] = over_seeds(grades)
+            entrants[label] = [stages[-1].policy for stages in trained]
+        entrants[PLUS] = [solved]
+        self.agents = {name: policies[0] for name, policies in entrants.items()}
+        self._grades = {name: self._graded(policies) for name, policies in entrants.items()}
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            (
+                name,
+                grade.spelled(small),
+                versus_random.spelled(percent),
+                versus_plus.spelled(percent),
+            )
+            for name, (grade, versus_random, versus_plus) in self._grades.items()
+        ).set_axis(["Agent", "Exploitability", "Against random", "Against CFR+"], axis=1)
+
+    def plot(self) -> Figure:
+        figure = new_figure(2.3)
+        axes = figure.subplots()
+        for look, (label, course) in enumerate(self._courses.items()):
+            curve(axes, self._games, course, look, label)
+        count_axis(axes, "Training games")
+        axes.set(ylabel="Exploitability", ylim=(0, 1.03), xticks=self._games)
+        figure.legend(loc="outside right center")
+        return figure
+
+    def explain(self) -> str:
+        game, options = self._game, self._options
+        worth = signed(round(value(game, self.agents[PLUS]), 2), ".2f")
+        return (
+            f"That makes {game.tree.size:,} histories and {len(game.tree.sets):,} information "
+            f"sets. CFR+ puts its value for the first player at {worth}. Double DQN and NFSP each "
+            f"play {options.pocket_games:,} games, on {options.seeds} seeds."
+        )
+
+    def verdict(self) -> str:
+        (rules, rules_score, _), (chance, _, _) = self._grades[RULES], self._grades[RANDOM]
+        habit = rules.versus(chance, "lower than", "the same as", "**higher** than")
+        return (
+            f"The rule-based agent scores {percent(rules_score.value)} against random play, and "
+            f"its exploitability, {small(rules.value)}, is {habit} the random player's. A best "
+            f"response scores {percent((1 + rules.value) / 2)} against it. {self.summary()}"
+        )
+
+    def summary(self) -> str:
+        dqn, nfsp, solved = (self._grades[name][0] for name in (DQN, NFSP, PLUS))
+        how = nfsp.versus(dqn, "clearly less", "not clearly more or less", "clearly more")
+        return (
+            f"On the pocket deck NFSP is {how} exploitable than Double DQN ({small(nfsp.value)} "
+            f"against {small(dqn.value)}), while CFR+ gets to {small(solved.value)}."
+        )
+
+    def _graded(self, policies: list[Policy]) -> list[Estimate]:
+        """The exploitability, and the exact scores against random play and against CFR+."""
+        game, rivals = self._game, (self.agents[RANDOM], self.agents[PLUS])
+        rows = [
+            [exploitability(game, policy)]
+            + [
+                0.5 + (value(game, policy, rival) - value(game, rival, policy)) / 4
+                for rival in rivals
+            ]
+            for policy in policies
+        ]
+        return [mean(column) for column in np.array(rows).T]
