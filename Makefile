@@ -36,10 +36,11 @@ lint: .venv/installed-dev ## Check style, types and the order of imports
 	$(LINT_IMPORTS)
 	$(if $(wildcard ttt_studies),$(LINT_IMPORTS) --config ttt_studies/imports.toml)
 
-bench: .venv/installed-peers ## Measure speed side by side with OpenSpiel and Gymnasium; about eleven minutes
+bench: .venv/installed-peers ## Measure speed side by side with OpenSpiel and Gymnasium; about twelve minutes
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/peers.py
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/search.py
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/blackjack.py
+	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/hidden.py
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/scaling.py
 
 clean: ## Remove the built PDFs, their figures and the caches; your own files and .venv stay

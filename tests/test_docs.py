@@ -66,10 +66,12 @@ def test_every_public_name_and_setting_is_documented():
     assert [key for key in keys if f"`{key}`" not in PAGES["settings.md"]] == []
 
 
-@pytest.mark.parametrize("study", ["search", "search.notebook", "blackjack", "blackjack.notebook"])
-def test_every_public_name_of_a_study_is_documented(study):
-    names = pytest.importorskip(f"ttt_studies.{study}").__all__
-    assert [name for name in names if not re.search(rf"`{name}\b", PAGES["studies.md"])] == []
+@pytest.mark.parametrize("part", ["", ".notebook"])
+@pytest.mark.parametrize("study", ["search", "blackjack", "hidden"])
+def test_every_public_name_of_a_study_is_documented(study, part):
+    names = pytest.importorskip(f"ttt_studies.{study}{part}").__all__
+    page = PAGES.get(f"{study}.md", PAGES["studies.md"])
+    assert [name for name in names if not re.search(rf"`{name}\b", page)] == []
 
 
 def test_every_command_is_documented(capsys):

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from ttt_core.interrupts import heeding_ctrl_c
+from ttt_core.interrupts import finishing_first, heeding_ctrl_c
 
 
 @pytest.mark.parametrize("then", [lambda: None, lambda: 1 / 0, lambda: threading.Event().wait(0.5)])
@@ -15,3 +15,14 @@ def test_ctrl_c_in_a_callback_from_c_is_not_lost(then, request):
     with pytest.raises(KeyboardInterrupt), heeding_ctrl_c():
         callback()
         then()
+
+
+def test_ctrl_c_waits_for_a_piece_of_work_but_a_second_one_does_not():
+    done = []
+    for presses in (1, 2):
+        with pytest.raises(KeyboardInterrupt), finishing_first():
+            for _ in range(presses):
+                signal.raise_signal(signal.SIGINT)
+            done.append(presses)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert done == [1]

@@ -22,6 +22,25 @@ def uninterrupted() -> Iterator[None]:
 
 
 @contextmanager
+def finishing_first() -> Iterator[None]:
+    """Put Ctrl-C off until this piece of work is whole. A second one acts at once."""
+    if not _is_main_thread() or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(
+        signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.default_int_handler)
+    )
+    try:
+        yield
+    finally:
+        pressed = (
+            signal.signal(signal.SIGINT, signal.default_int_handler) is signal.default_int_handler
+        )
+    if pressed:
+        raise KeyboardInterrupt
+
+
+@contextmanager
 def heeding_ctrl_c() -> Iterator[None]:
     """While Numba compiles, Ctrl-C can land in a callback from C, where Python drops it.
 

@@ -1,27 +1,37 @@
 """The studies' widgets, clicked in a real JupyterLab."""
 
 import re
+import shutil
+from pathlib import Path
 
 import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from ttt_studies import hidden
 from ttt_studies.blackjack import load_policy
 
+CARDS = Path(__file__).parents[1] / "samples/cards-1.toml"
 CELLS = """
 from ttt_core import notebook as nb
-from ttt_studies import blackjack, search
+from ttt_studies import blackjack, hidden, search
 from ttt_studies.blackjack import notebook as study
 
 uct = {"UCT": search.Searcher(playouts=200, symmetry=False)}
 nb.play(uct, first="UCT")
 study.learn(blackjack.Settings())
 study.play(blackjack.Settings(epochs=20))
+
+from ttt_studies.hidden import notebook as duel
+
+game = hidden.load("standard", "cards.toml")
+duel.play(game, {"Rules": hidden.rule_based(game), "NFSP": hidden.nfsp(game, games=0)}, seed=1)
 """
 
 
 @pytest.fixture
 def notebook(project):
+    shutil.copy(CARDS, project / "notebooks/cards.toml")
     cells = [nbformat.v4.new_code_cell(CELLS)]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(
@@ -90,9 +100,34 @@ def playing(panel, saved):
     expect(first).to_contain_text("0 won, 0 pushed, 0 lost")
 
 
+def duelling(panel, project):
+    status, story = panel.get_by_role("status"), panel.get_by_role("log")
+    playable, backs = panel.locator(".duel-hand .duel-tile:visible:not(.duel-idle) button"), 0
+    while "New game" not in status.inner_text():
+        before = story.inner_text()
+        if "Pick a card" in status.inner_text():
+            playable.first.click()
+            panel.locator(".duel-target button").first.click()
+        else:
+            click(panel, "End turn")
+        expect(story).not_to_have_text(before, use_inner_text=True)
+        backs += panel.get_by_text("a minion, face down").count()
+        foe = panel.locator(".duel-hero").first.text_content()
+        assert re.fullmatch(r"Rules\d+ life \d+ in hand\d+ cards? to draw", foe)
+    click(panel, "Save the finished games")
+    expect(status).to_contain_text("Saved 1 game")
+    saved = hidden.load_recording(project / "notebooks/duels.npz", hidden.load("standard", CARDS))
+    assert backs and ("You win" in status.inner_text()) == (saved.payoffs[0] == 1)
+    assert "Player 1 puts" in saved.replay(0)
+    panel.get_by_label("Opponent").select_option("NFSP")
+    expect(status).to_contain_text("Round 1 of 15")
+    expect(story).to_contain_text("The opponent ends the turn")
+
+
 def test_the_widgets_of_the_studies(page, project):
     panels = page.locator(".ttt")
-    expect(panels).to_have_count(3)
+    expect(panels).to_have_count(4)
     search_board(panels.nth(0))
     playing(panels.nth(2), learning(panels.nth(1), page, project))
+    duelling(panels.nth(3), project)
     expect(page.locator(".ttt-error")).to_have_count(0)

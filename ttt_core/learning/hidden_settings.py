@@ -52,10 +52,10 @@ class DuelSettings(BluffingSettings):
     learning_rate: float = _but("learning_rate", 0.003)
     average_learning_rate: float = _but("average_learning_rate", 0.005)
     batch_size: int = _but("batch_size", 256)
-    games_at_once: int = _but("games_at_once", 400)
+    games_at_once: int = setting(500, whole(1, 5000))
     moves_per_update: int = _but("moves_per_update", 200)
-    replay_size: int = _but("replay_size", 50_000)
-    reservoir_size: int = _but("reservoir_size", 200_000)
+    replay_size: int = setting(50_000, whole(1, 2_000_000))  # a move takes about 850 bytes
+    reservoir_size: int = setting(200_000, whole(1, 5_000_000))
     target_every: int = _but("target_every", 25)
     shaping: float = _but("shaping", 1.0)
 
@@ -64,13 +64,13 @@ class DuelSettings(BluffingSettings):
 class BluffingStudy(Checked):
     seeds: int = setting(6, STUDY_SEEDS)
     iterations: int = setting(1000, whole(10, 1_000_000))  # of CFR+
-    games: int = setting(300_000, STUDY_GAMES)  # for each run that it compares
+    games: int = setting(240_000, STUDY_GAMES)  # for each run that it compares
 
 
 @dataclass(frozen=True, kw_only=True)
 class DuelStudy(Checked):
     seeds: int = setting(6, STUDY_SEEDS)
-    games: int = setting(6400, STUDY_GAMES)  # for each run that compares the rewards
-    pocket_games: int = setting(60_000, STUDY_GAMES)
+    games: int = setting(8000, STUDY_GAMES)  # for each run that compares the rewards
+    pocket_games: int = setting(48_000, STUDY_GAMES)
     recorded_games: int = setting(2000, whole(10, 20_000))
     match_games: int = setting(2000, MATCH_GAMES)

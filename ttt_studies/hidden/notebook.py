@@ -12,6 +12,7 @@ from ttt_core.wording import count, listed, signed
 from ttt_studies.hidden.cfr import cfr_plus
 from ttt_studies.hidden.duel.cards import MINION
 from ttt_studies.hidden.duel.game import checked_duel
+from ttt_studies.hidden.duel.plots import draw_position
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.duel.series import Series
 from ttt_studies.hidden.experiments.bluffs import Bluffs, least_pure_exploitability
@@ -37,6 +38,7 @@ __all__ = [
     "card_table",
     "describe_deck",
     "draw_guess",
+    "draw_position",
     "game_table",
     "least_pure_exploitability",
     "open_value",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt_core.compiled import compiled
+from ttt_core.errors import InputError
 from ttt_core.game.positions import Floats
 from ttt_core.learning.q_learning import Stream, random
 from ttt_core.neural.mlp import Array
@@ -48,13 +49,19 @@ def play(
 
 
 def _joined(parts: Sequence[Array]) -> Array:
-    """As plain bytes, since NumPy would compare and copy records field by field."""
+    if not parts[0].dtype.names:
+        return np.concatenate(parts)
+    # As plain bytes, since NumPy would compare and copy records field by field.
     return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
 
 def choose(chances: Array, rng: np.random.Generator) -> Array:
-    actions = np.empty(len(chances), int)
+    actions = np.full(len(chances), -1)
     _choose(np.asarray(chances, np.float32), new_stream(rng), actions)
+    if (actions < 0).any():
+        raise InputError(
+            "A network's outputs are no longer finite numbers. Lower its learning rate."
+        )
     return actions
 
 

@@ -10,7 +10,8 @@ from typing import Any, Self
 import numpy as np
 
 from ttt_core.errors import InputError
-from ttt_core.interrupts import heeding_ctrl_c
+from ttt_core.interrupts import finishing_first, heeding_ctrl_c
+from ttt_core.learning.hidden_settings import GAMES
 from ttt_core.learning.rules import one_of
 from ttt_core.learning.training import progress_bar
 from ttt_core.neural.adam import Adam
@@ -79,6 +80,7 @@ class Training:
 
     def run(self, until: int | None = None) -> Self:
         """Train on, to the end or to the first round that brings it to `until` games."""
+        until = None if until is None else GAMES.check("until", until)
         with progress_bar(self.settings.games) as bar:
             bar.update(self.games)
             return self.advance(until, bar.update)
@@ -89,9 +91,10 @@ class Training:
             while self.games < (total if until is None else min(until, total)):
                 count = min(self.settings.games_at_once, total - self.games)
                 left = 1 - self.games / total  # ε and the learning rates fall evenly to 0
-                moves = self._play(count, self.settings.epsilon * left)
-                self.games, self.moves = self.games + count, self.moves + moves
-                self._learn(moves, left)
+                with finishing_first():  # so that the run can go on as if it had never stopped
+                    moves = self._play(count, self.settings.epsilon * left)
+                    self.games, self.moves = self.games + count, self.moves + moves
+                    self._learn(moves, left)
                 on_progress(count)
         return self
 
@@ -134,11 +137,6 @@ class Training:
                     revive(self._average, copied.features, rng)
                 _, gradient = cross_entropy(self._average, copied)
                 self._adam.step(gradient, settings.average_learning_rate * left)
-        if not all(np.isfinite(n.parameters).all() for n in (self._dqn.online, self._average)):
-            raise InputError(
-                f"The weights stopped being finite numbers by game {self.games:,}. "
-                "Lower the learning rates."
-            )
 
     def _start_from(self, start: Network) -> None:
         """Take over its weights, and its moves too, or the first best responses would erase it."""

@@ -73,8 +73,7 @@ class Tree:
 @lru_cache(maxsize=6)
 def build(rules: Rules) -> Tree:
     if (estimate := estimate_size(rules)) > 3 * MOST_HISTORIES:
-        size = f"{roughly(estimate):,}" if estimate < 1e12 else f"10^{np.log10(estimate):.0f}"
-        raise _too_big(rules, f"roughly {size}")
+        raise _too_big(rules, f"roughly {roughly(estimate):,}" if estimate < 1e9 else "far more")
     turns, set_of, first_child = array("i"), array("i"), array("i", [1])
     chances, payoffs, sets = array("d", [1.0]), array("d"), _Sets(rules)
     ends: dict[tuple[int, ...], float] = defaultdict(float)

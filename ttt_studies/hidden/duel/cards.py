@@ -13,7 +13,7 @@ MOST_KINDS, MOST_CARDS, MOST_LANES = 24, 40, 4  # in one deck
 KINDS = ("minion", "spell", "sacrifice")
 MINION, SPELL, SACRIFICE = range(3)
 CLASSES = {
-    "soldier": "has no special gift",
+    "soldier": "fights in the usual way",
     "raider": "attacks in the turn that it arrives",
     "archer": "takes no blow back when it attacks",
     "flyer": "attacks the hero, over any minion",

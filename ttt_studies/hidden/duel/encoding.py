@@ -10,8 +10,8 @@ import numpy as np
 from ttt_core.compiled import compiled
 from ttt_core.game.positions import Flags
 from ttt_core.neural.mlp import Array
-from ttt_studies.hidden.duel.cards import DAMAGE, FLYER, MOST_LANES, SPELL
-from ttt_studies.hidden.duel.rules import EMPTY, UNKNOWN, Record, can_play, will_attack
+from ttt_studies.hidden.duel.cards import DAMAGE, MOST_LANES, SPELL
+from ttt_studies.hidden.duel.rules import EMPTY, UNKNOWN, Record, can_play, is_blocked, will_attack
 
 GENERAL, PER_CARD, PER_MINION, PER_LANE = 12, 2, 9, 20  # inputs
 TYPICAL = 4.0  # a minion's attack or health, by which they are scaled
@@ -95,10 +95,10 @@ def open_damage(deck: Record, view: Record, player: int) -> int:
 
 @compiled
 def lane_damage(deck: Record, view: Record, player: int, lane: int) -> int:
-    if not will_attack(deck, view, player, lane):
-        return 0
-    flies = deck.trait[view.minion[player, lane]] == FLYER
-    return int(view.attack[player, lane]) if flies or view.minion[1 - player, lane] == EMPTY else 0
+    gets_through = will_attack(deck, view, player, lane) and not is_blocked(
+        deck, view, player, lane
+    )
+    return int(view.attack[player, lane]) if gets_through else 0
 
 
 @compiled

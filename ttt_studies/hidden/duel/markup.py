@@ -55,7 +55,7 @@ def mana(left: int) -> str:
 def story(turns: Sequence[Sequence[str]]) -> str:
     """The latest turn first."""
     told = (f"<p><b>{first}</b> {escape(' '.join(rest))}</p>" for first, *rest in reversed(turns))
-    return f'<div class="duel-story" role="log">{"".join(told)}</div>'
+    return f'<div class="duel-story" role="log">{"".join(told) or "<p>No move yet.</p>"}</div>'
 
 
 def _place(deck: Deck, view: Record, player: int, lane: int) -> str:

@@ -47,11 +47,16 @@ class Recording:
 
     def replay(self, number: int) -> str:
         """One game in words, with every card named. They count from 0."""
+        *_, sitting = self.positions(number)
+        return "\n".join(" ".join(turn) for turn in sitting.story)
+
+    def positions(self, number: int) -> Iterator[Sitting]:
+        """One sitting, again and again as the game goes on."""
         number = whole(0, len(self) - 1).check("the game's number", number)
         sitting, choices = Sitting(self.game, self._piles[number]), iter(self._actions[number])
         while not sitting.is_over:
+            yield sitting
             sitting.act(int(next(choices)) if sitting.has_choice else 0)
-        return "\n".join(" ".join(turn) for turn in sitting.story)
 
     def decisions(self) -> Iterator[tuple[Array, Seen, Array]]:
         """Step by step: the games still going, what their movers saw, and what they did."""

@@ -116,7 +116,7 @@ def end_turn(deck: Record, state: Record) -> None:
     for lane in range(deck.lanes):
         if will_attack(deck, state, me, lane):
             trait, blow = deck.trait[state.minion[me, lane]], state.attack[me, lane]
-            blocked = state.minion[foe, lane] != EMPTY and trait != FLYER
+            blocked = is_blocked(deck, state, me, lane)
             back = state.attack[foe, lane] if blocked and trait != ARCHER else 0
             _change(state, me, lane, 0, -back)
             if blocked:
@@ -137,6 +137,13 @@ def will_attack(deck: Record, state: Record, player: int, lane: int) -> bool:
     if card < 0 or deck.trait[card] == GUARD:
         return False
     return bool(deck.trait[card] == RAIDER or not state.fresh[player, lane])
+
+
+@compiled
+def is_blocked(deck: Record, state: Record, player: int, lane: int) -> bool:
+    """Whether this minion's attack would meet another minion, and not the hero."""
+    flies = deck.trait[state.minion[player, lane]] == FLYER
+    return bool(state.minion[1 - player, lane] != EMPTY and not flies)
 
 
 @compiled

@@ -20,6 +20,8 @@ class Series:
         self.game, self.opponents, self._rng = game, opponents, np.random.default_rng(seed)
         self.finished: list[tuple[Sitting, str]] = []
         self.seat = 1
+        for policy in opponents.values():  # so that no click has to wait for Numba
+            policy.chances(game.look(game.deal(0, self._rng)))
         self.begin(next(iter(opponents)))
 
     def begin(self, opponent: str) -> None:

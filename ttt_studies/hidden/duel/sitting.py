@@ -5,10 +5,10 @@ import numpy as np
 from ttt_core.errors import InputError
 from ttt_core.neural.mlp import Array
 from ttt_core.wording import count, listed
-from ttt_studies.hidden.duel.cards import MINION, SACRIFICE
+from ttt_studies.hidden.duel.cards import MINION
 from ttt_studies.hidden.duel.encoding import decode
 from ttt_studies.hidden.duel.game import Duel, copied
-from ttt_studies.hidden.duel.rules import UNKNOWN, Record, hide_from
+from ttt_studies.hidden.duel.rules import UNKNOWN, Record, hide_from, is_blocked, will_attack
 from ttt_studies.hidden.games import Seen
 
 
@@ -61,19 +61,12 @@ class Sitting:
         if self.is_over or (action and action not in plays):
             raise InputError("The game is over." if self.is_over else "That move is not legal.")
         self.choices += [action] * bool(plays)
-        before, mover = self.view, self.mover
+        before, mover = copied(self._states)[0], self.mover
         self._states = self.game.act(self._states, np.array([action]), skipping=False)
         if len(self.story) <= before["turn"]:
             self.story.append([f"Round {before['turn'] // 2 + 1}."])
-        told = (
-            self._play(before, *plays[action]) if action else self._do(mover, "end") + " the turn."
-        )
-        self.story[-1] += [told, *self._changes(before)]
-
-    def name(self, player: int) -> str:
-        if self.viewer is None:
-            return f"Player {player + 1}"
-        return "You" if player == self.viewer else "The opponent"
+        told = [self._play(mover, *plays[action])] if action else self._attacks(mover, before)
+        self.story[-1] += [*told, *self._losses(mover, before), *[self.result()] * self.is_over]
 
     def result(self) -> str:
         life, winner = self.view["life"], self.winner
@@ -81,32 +74,44 @@ class Sitting:
             return f"A draw: after {count(self.game.deck.rounds, 'round')} the heroes are level."
         return f"{self._do(winner, 'win')}{', with more life left' * bool(min(life) > 0)}."
 
-    def _play(self, before: Record, number: int, lane: int) -> str:
-        mover, cards = before["turn"] % 2, self.game.deck.cards
-        card = cards[number]
+    def _play(self, mover: int, number: int, lane: int) -> str:
+        card = self.game.deck.cards[number]
         where = f" in lane {lane + 1}" * (card.needs_lane and self.game.deck.lanes > 1)
         if card.kind == MINION:
             name = "a minion" if self.view["minion"][mover, lane] == UNKNOWN else card.name
             return f"{self._do(mover, 'put')} {name} face down{where}."
-        return (
-            f"{self._do(mover, 'play' if card.kind == SACRIFICE else 'cast')} {card.name}{where}."
-        )
+        return f"{self._do(mover, 'play')} {card.name}{where}."
 
-    def _changes(self, before: Record) -> list[str]:
-        after, cards, told = self.view, self.game.deck.cards, []
-        for player in (1 - before["turn"] % 2, before["turn"] % 2):
-            gone = after["gone"][player] - before["gone"][player]
-            lost = [
-                c.name
-                for c, n in zip(cards, gone, strict=False)
-                for _ in range(n)
-                if c.kind == MINION
-            ]
+    def _attacks(self, mover: int, before: Record) -> list[str]:
+        """Every minion that is named here has been turned up by the fight."""
+        deck, told = self.game.deck, []
+        for lane in range(deck.lanes):
+            if will_attack(deck.packed[0], before, mover, lane):
+                attacker, blocker = before["minion"][[mover, 1 - mover], lane]
+                target = self._name(1 - mover).replace("You", "you").replace("The", "the")
+                if is_blocked(deck.packed[0], before, mover, lane):
+                    target = deck.cards[blocker].name
+                told.append(f"{deck.cards[attacker].name} attacks {target}.")
+        return [f"{self._do(mover, 'end')} the turn.", *told]
+
+    def _losses(self, mover: int, before: Record) -> list[str]:
+        """Discards and life, which both players can see."""
+        after, told = self.view, []
+        for player in (1 - mover, mover):
+            gone = zip(
+                self.game.deck.cards, after["gone"][player] - before["gone"][player], strict=False
+            )
+            lost = [card.name for card, n in gone for _ in range(n) if card.kind == MINION]
             life = int(after["life"][player] - before["life"][player])
             lost += [f"{-life} life"] * (life < 0)
             told += [f"{self._do(player, 'lose')} {listed(lost)}."] * bool(lost)
             told += [f"{self._do(player, 'gain')} {life} life."] * (life > 0)
-        return told + [self.result()] * self.is_over
+        return told
+
+    def _name(self, player: int) -> str:
+        if self.viewer is None:
+            return f"Player {player + 1}"
+        return "You" if player == self.viewer else "The opponent"
 
     def _do(self, player: int, verb: str) -> str:
-        return f"{self.name(player)} {verb}{'s' * (player != self.viewer)}"
+        return f"{self._name(player)} {verb}{'s' * (player != self.viewer)}"

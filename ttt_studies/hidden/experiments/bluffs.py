@@ -45,6 +45,7 @@ class Bluffs:
         }
         for (name, label), stages in zip(pairs, trained, strict=True):
             self.policies[name][label] = stages[-1].policy
+        self._reach = set_chances(games["leduc"], self.policies["leduc"]["CFR+"])
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -53,7 +54,7 @@ class Bluffs:
                 "Kuhn: exploitability": small(exploitability(kuhn.game, kuhn)),
                 "Kuhn: bluffs": _share(_kuhn_chance(kuhn, "J", "c", "raise")),
                 "Leduc: exploitability": small(exploitability(leduc.game, leduc)),
-                "Leduc: bluffs": _share(_leduc_bluffs(leduc)),
+                "Leduc: bluffs": _share(_leduc_bluffs(leduc, self._reach)),
             }
             for (label, kuhn), leduc in zip(
                 self.policies["kuhn"].items(), self.policies["leduc"].values(), strict=True
@@ -91,10 +92,10 @@ class Bluffs:
         figure = new_figure(2.1)
         panels = figure.subplots(1, 3, sharey=True)
         for axes, (label, policy) in zip(panels, self.policies["leduc"].items(), strict=True):
-            bets, chances = _leduc_bets(policy)
+            bets, chances = _leduc_bets(policy, self._reach)
             for (row, own), (column, table) in product(enumerate(RANKS), repeat=2):
-                share = bets[row, column] / chances[row, column] if chances[row, column] else np.nan
-                tint = Rectangle((column, row), 1, 1, fc=BLUE, alpha=0.55 * np.nan_to_num(share))
+                share = bets[row, column] / chances[row, column]
+                tint = Rectangle((column, row), 1, 1, fc=BLUE, alpha=0.55 * share)
                 axes.add_patch(tint)
                 axes.text(column + 0.5, row + 0.5, _share(share), ha="center", va="center_baseline")
                 if (own, table) in HOPELESS:
@@ -109,11 +110,11 @@ class Bluffs:
         return figure
 
     def explain(self) -> str:
-        return f"Here each learner gets one longer run, of {self._settings.games:,} hands of each game."
+        return f"Here each learner gets one run of {self._settings.games:,} hands of each game."
 
     def verdict(self) -> str:
         kuhn = {k: _kuhn_chance(p, "J", "c", "raise") for k, p in self.policies["kuhn"].items()}
-        leduc = {k: _leduc_bluffs(p) for k, p in self.policies["leduc"].items()}
+        leduc = {k: _leduc_bluffs(p, self._reach) for k, p in self.policies["leduc"].items()}
         shares = listed([f"{_share(share)} for {label}" for label, share in leduc.items()])
         habit = {1.0: "always bluffs there", 0.0: "never bluffs there"}.get(
             kuhn[DQN], "is untrained"
@@ -152,22 +153,22 @@ def _kuhn_chance(policy: Policy, card: str, betting: str, action: str) -> float:
     return policy.probabilities(f"{card} {betting}".strip())[action]
 
 
-def _leduc_bets(policy: Policy) -> Floats:
+def _leduc_bets(policy: Policy, reach: Floats) -> Floats:
     """By own card and table's card: the chance of a last-round bet, and that of the choice."""
     game, totals = policy.game, np.zeros((2, 3, 3))
     bets = policy.chances(game.every_set())[:, RAISE]
-    for hand, reach, bet in zip(game.tree.examples, set_chances(game, policy), bets, strict=True):
+    for hand, chance, bet in zip(game.tree.examples, reach, bets, strict=True):
         if len(hand.rounds) == 2 and "r" not in hand.rounds[1]:
             own, table = hand.cards[len(hand.rounds[1])], hand.cards[2]
-            totals[:, RANKS.index(own[0]), RANKS.index(table[0])] += reach * bet, reach
+            totals[:, RANKS.index(own[0]), RANKS.index(table[0])] += chance * bet, chance
     return totals
 
 
-def _leduc_bluffs(policy: Policy) -> float:
-    totals = _leduc_bets(policy)
+def _leduc_bluffs(policy: Policy, reach: Floats) -> float:
+    totals = _leduc_bets(policy, reach)
     bets, chances = np.sum([totals[:, RANKS.index(a), RANKS.index(b)] for a, b in HOPELESS], axis=0)
-    return float(bets / chances) if chances else np.nan
+    return float(bets / chances)
 
 
 def _share(share: float) -> str:
-    return "–" if np.isnan(share) else f"{share:.0%}"
+    return f"{share:.0%}"

@@ -6,6 +6,7 @@ import pandas as pd
 from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
 from ttt_core.learning.measures import Estimate, mean
 from ttt_core.parallel import Progress, in_parallel
+from ttt_core.wording import count
 from ttt_studies.hidden.duel.imitation import BALANCE, HELD_OUT, Imitation, imitate
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.records import record
@@ -61,7 +62,7 @@ class Copying:
             f"balanced. Among the first seed's {counts.sum():,} training moves, the commonest "
             f"({'ending the turn' if commonest == 'end' else 'a play'}) comes "
             f"{counts.max():,} times, and the rarest that is used at all only "
-            f"{counts[counts > 0].min():,}."
+            f"{count(counts[counts > 0].min(), 'time')}."
         )
 
     def verdict(self) -> str:

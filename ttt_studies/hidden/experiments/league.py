@@ -49,6 +49,7 @@ class League:
         for one, other in combinations(self.agents, 2):
             score = self._scores[one, other] = self.score(self.agents[one], self.agents[other])
             self._scores[other, one] = Estimate(1 - score.value, 1 - score.high, 1 - score.low)
+        self._head_start = self.score(self.generations[WARM][0], self.generations[NFSP][0])
 
     def score(self, one: Policy, other: Policy) -> Estimate:
         return match(self._game, one, other, self.match_games, self._settings.seed)
@@ -75,16 +76,19 @@ class League:
     def verdict(self) -> str:
         groups: dict[str, list[str]] = {}
         for name in (IMITATION, *self.generations):
-            score = self._scores[RULES, name]
-            groups.setdefault(_against(score), []).append(
-                f"{_said(name)} (scoring {percent(score.value)})"
-            )
-        learned = " ".join(f"It {how} {listed(names)}." for how, names in groups.items())
-        warm = self._scores[WARM, NFSP]
+            score = self._scores[name, RULES]
+            groups.setdefault(_standing(score), []).append(f"{said(name)} ({percent(score.value)})")
+        learned = "; ".join(
+            f"{listed(names)} {'are' if len(names) > 1 else 'is'} {how}"
+            for how, names in groups.items()
+        )
+        early, late = self._head_start, self._scores[WARM, NFSP]
         return (
             f"The rule-based agent scores {percent(self._scores[RULES, RANDOM].value)} against "
-            f"random play. {learned} NFSP from imitation {_against(warm)} NFSP "
-            f"from scratch, with {percent(warm.value)}."
+            f"random play. Against the rule-based agent, {learned}. Against NFSP from scratch, "
+            f"NFSP from imitation is {_standing(early)} after {self.generations[WARM][0].games:,} "
+            f"games ({percent(early.value)}), and {_standing(late)} at the end "
+            f"({percent(late.value)})."
         )
 
     def summary(self) -> str:
@@ -92,7 +96,7 @@ class League:
         return (
             f"Against a rule-based agent that takes {percent(self._scores[RULES, RANDOM].value)} "
             f"from random play, the best score of a learned one is "
-            f"{self._scores[best, RULES].spelled(percent)}, by {_said(best)}."
+            f"{self._scores[best, RULES].spelled(percent)}, by {said(best)}."
         )
 
 
@@ -163,14 +167,18 @@ class Generations:
         return results.count("won"), results.count("lost")
 
 
-def _against(score: Estimate) -> str:
-    return score.versus(
-        EVEN, "clearly loses to", "does not clearly beat or lose to", "clearly beats"
-    )
+def _standing(score: Estimate) -> str:
+    return score.versus(EVEN, "clearly behind", "not clearly ahead or behind", "clearly ahead")
 
 
-def _said(name: str) -> str:
-    return "the imitation network" if name == IMITATION else name
+def said(name: str) -> str:
+    """An agent's name within a sentence."""
+    agents = {
+        RANDOM: "random play",
+        RULES: "the rule-based agent",
+        IMITATION: "the imitation network",
+    }
+    return agents.get(name, name)
 
 
 def _plus_minus(score: Estimate) -> str:

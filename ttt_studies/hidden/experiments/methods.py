@@ -19,6 +19,7 @@ from ttt_studies.hidden.experiments import runs
 from ttt_studies.hidden.experiments.runs import LEARNERS, Job, over_seeds, small, table_of
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.judge import exploitability
+from ttt_studies.hidden.policies import Policy
 
 GAMES = {"Kuhn poker": "kuhn", "Leduc poker": "leduc", "phantom tic-tac-toe": "phantom X4 O0 X8"}
 DQN, NFSP = LEARNERS
@@ -40,7 +41,7 @@ class Methods:
         games = {title: load(name) for title, name in GAMES.items()}
         jobs = {
             (title, label): runs.repeated(
-                Job(game, method, settings, STAGES),
+                Job(game, method, settings, STAGES, measure=_grade),
                 options.seeds,
                 options.games // (PHANTOM_SHARE if "phantom" in title else 1),
             )
@@ -52,10 +53,7 @@ class Methods:
         for title, label in jobs:
             self.courses[title][label] = _course(
                 [
-                    [
-                        (moves, exploitability(games[title], policy))
-                        for policy, moves in next(trained)
-                    ]
+                    [(stage.moves, stage.measured) for stage in next(trained)]
                     for _ in range(options.seeds)
                 ]
             )
@@ -124,6 +122,10 @@ class Methods:
             f"{how} exploitable than Double DQN in {listed(games)}" for how, games in groups.items()
         ]
         return f"NFSP ends {'; it ends '.join(claims)}."
+
+
+def _grade(policy: Policy, _seed: int) -> float:
+    return exploitability(policy.game, policy)
 
 
 def _solvers(game: Game, first_seed: int, options: BluffingStudy) -> dict[str, Course]:

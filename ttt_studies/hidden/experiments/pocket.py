@@ -14,7 +14,7 @@ from ttt_studies.hidden.duel.imitation import imitate
 from ttt_studies.hidden.duel.records import record
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.experiments import runs
-from ttt_studies.hidden.experiments.league import IMITATION, RANDOM, RULES
+from ttt_studies.hidden.experiments.league import IMITATION, RANDOM, RULES, said
 from ttt_studies.hidden.experiments.runs import LEARNERS, Job, over_seeds, percent, small, table_of
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.judge import exploitability, value
@@ -39,7 +39,7 @@ class Pocket:
             job = Job(game, method, settings, STAGES)
             trained = runs.train_all(runs.repeated(job, options.seeds, options.pocket_games))
             self._games = [stage.policy.games for stage in trained[0]]
-            grades = [[exploitability(game, policy) for policy, _ in run] for run in trained]
+            grades = [[exploitability(game, stage.policy) for stage in run] for run in trained]
             self._courses[label] = over_seeds(grades)
             entrants[label] = [stages[-1].policy for stages in trained]
         entrants[PLUS] = [solved]
@@ -91,6 +91,20 @@ class Pocket:
         return (
             f"On the pocket deck NFSP is {how} exploitable than Double DQN ({small(nfsp.value)} "
             f"against {small(dqn.value)}), while CFR+ gets to {small(solved.value)}."
+        )
+
+    def answer(self) -> str:
+        """Whether matches against a weak opponent and the exact judge favour the same agent."""
+        winner = max(self._grades, key=lambda name: self._grades[name][1].value)
+        safest = min(self._grades, key=lambda name: self._grades[name][0].value)
+        if winner == safest:
+            return (
+                f"On the pocket deck, {said(winner)} is both the least exploitable and the best "
+                "against random play."
+            )
+        return (
+            f"On the pocket deck, {said(winner)} takes the most from random play on average, while "
+            f"{said(safest)} is the least exploitable."
         )
 
     def _graded(self, policies: list[Policy]) -> list[Estimate]:

@@ -15,6 +15,7 @@ from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.experiments import runs
 from ttt_studies.hidden.experiments.runs import Job, over_seeds, percent, table_of
 from ttt_studies.hidden.games import Game
+from ttt_studies.hidden.networks import Network
 from ttt_studies.hidden.training import DOUBLE_DQN
 
 PLAIN, SHAPED, STAGES = "Win or loss", "Shaped", 4
@@ -25,22 +26,15 @@ class Rewards:
         self._shaping = table_of(settings, DuelSettings, "duel").shaping or 1.0
         self._options, rival = table_of(options, DuelStudy, "duel_study"), rule_based(game)
         self._scores = {}
+
+        def measure(policy: Network, seed: int) -> float:
+            return match(game, policy, rival, options.match_games, seed).value
+
         for label, shaping in ((PLAIN, 0.0), (SHAPED, self._shaping)):
-            job = Job(game, DOUBLE_DQN, replace(settings, shaping=shaping), STAGES)
-            jobs = runs.repeated(job, options.seeds, options.games)
-            trained = runs.train_all(jobs)
+            job = Job(game, DOUBLE_DQN, replace(settings, shaping=shaping), STAGES, measure=measure)
+            trained = runs.train_all(runs.repeated(job, options.seeds, options.games))
             self._games = [stage.policy.games for stage in trained[0]]
-            self._scores[label] = over_seeds(
-                [
-                    [
-                        match(
-                            game, stage.policy, rival, options.match_games, job.settings.seed
-                        ).value
-                        for stage in stages
-                    ]
-                    for job, stages in zip(jobs, trained, strict=True)
-                ]
-            )
+            self._scores[label] = over_seeds([[stage.measured for stage in run] for run in trained])
 
     def table(self) -> pd.DataFrame:
         columns = {k: [e.spelled(percent) for e in scores] for k, scores in self._scores.items()}

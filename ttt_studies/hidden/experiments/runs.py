@@ -1,6 +1,6 @@
 """What the experiments share: training runs on all cores, with their stages, and wording."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import NamedTuple, TypeVar
 
@@ -24,11 +24,13 @@ class Job(NamedTuple):
     settings: BluffingSettings
     stages: int = 1  # each comes after twice the games of the one before
     start: Network | None = None
+    measure: Callable[[Network, int], float] | None = None  # of each stage, given the run's seed
 
 
 class Stage(NamedTuple):
     policy: Network
     moves: int
+    measured: float
 
 
 def train_all(jobs: Sequence[Job]) -> list[list[Stage]]:
@@ -47,10 +49,11 @@ def seeds_from(first: int, count: int) -> list[int]:
 
 def _train(job: Job, on_progress: Progress) -> list[Stage]:
     training = Training(job.game, job.method, start=job.start, **asdict(job.settings))
-    stages = {}
+    stages = {}  # by their games, which in a short run can be the same for several
     for halvings in reversed(range(job.stages)):
         training.advance(max(1, job.settings.games >> halvings), on_progress)
-        stages[training.games] = Stage(training.policy, training.moves)  # short runs have fewer
+        measured = job.measure(training.policy, job.settings.seed) if job.measure else np.nan
+        stages[training.games] = Stage(training.policy, training.moves, measured)
     return list(stages.values())
 
 
