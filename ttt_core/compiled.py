@@ -6,6 +6,7 @@ A study has a folder of its own, named after that and its own source.
 """
 
 import hashlib
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -39,7 +40,10 @@ def compiled(function: Function) -> Function:
 @cache
 def _cache_folder(home: Path) -> Path | None:
     """A writable folder for this very source, or None if there is none."""
-    paths = sorted({path for folder in (PACKAGE, home) for path in folder.rglob("[!.]*.py")})
+    # Unlike rglob, os.walk carries on if another process removes an outdated cache meanwhile.
+    folders = {Path(folder) for top in (PACKAGE, home) for folder, _, _ in os.walk(top)}
+    sources = (folder for folder in folders if "__pycache__" not in folder.parts)
+    paths = sorted(path for folder in sources for path in folder.glob("[!.]*.py"))
     source = b"".join(path.read_bytes() for path in paths)
     name = f"numba-{hashlib.sha256(source).hexdigest()[:16]}"
     beside_source = home / "__pycache__"
