@@ -1,7 +1,8 @@
 """The error for bad input, and help with wording it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 # What is left of \beta, \frac, \theta or \neq in a Python or TOML string that isn't raw.
@@ -24,3 +25,12 @@ def check_labelled(given: object, *kinds: type) -> None:
     values = list(given.values()) if isinstance(given, Mapping) else []
     if not values or not all(isinstance(value, kinds) for value in values):
         raise InputError(f'Give a dictionary such as {{"my label": a {kinds[0].__name__}}}.')
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Put the place, such as a file or a cell, in front of an error's message."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

@@ -103,13 +103,16 @@ def playing(panel, saved):
 def duelling(panel, project):
     status, story = panel.get_by_role("status"), panel.get_by_role("log")
     playable, backs = panel.locator(".duel-hand .duel-tile:visible:not(.duel-idle) button"), 0
+    ended = 0
     while "New game" not in status.inner_text():
         before = story.inner_text()
         if "Pick a card" in status.inner_text():
             playable.first.click()
             panel.locator(".duel-target button").first.click()
         else:
-            click(panel, "End turn")
+            panel.page.wait_for_timeout(450)  # or it could pass for half of a double click
+            panel.get_by_role("button", name="End turn").dblclick()
+            ended += 1
         expect(story).not_to_have_text(before, use_inner_text=True)
         backs += panel.get_by_text("a minion, face down").count()
         foe = panel.locator(".duel-hero").first.text_content()
@@ -118,7 +121,7 @@ def duelling(panel, project):
     expect(status).to_contain_text("Saved 1 game")
     saved = hidden.load_recording(project / "notebooks/duels.npz", hidden.load("standard", CARDS))
     assert backs and ("You win" in status.inner_text()) == (saved.payoffs[0] == 1)
-    assert "Player 1 puts" in saved.replay(0)
+    assert story.inner_text().count("You end the turn") == ended
     panel.get_by_label("Opponent").select_option("NFSP")
     expect(status).to_contain_text("Round 1 of 15")
     expect(story).to_contain_text("The opponent ends the turn")

@@ -23,7 +23,7 @@ class BluffingSettings(Checked):
 
     games: int = setting(1_500_000, GAMES)
     hidden: tuple[int, ...] = setting((128,), LAYERS)
-    anticipation: float = setting(0.2, FRACTION)  # NFSP's chance of playing its best response
+    anticipation: float = setting(0.2, number(0.001, 1))  # NFSP's chance of its best response
     epsilon: float = setting(0.2, FRACTION)  # it falls evenly to 0, as both rates do
     learning_rate: float = setting(0.02, FRACTION)
     average_learning_rate: float = setting(0.02, FRACTION)
@@ -33,7 +33,6 @@ class BluffingSettings(Checked):
     replay_size: int = setting(100_000, whole(1, 10_000_000))  # moves
     reservoir_size: int = setting(2_000_000, whole(1, 50_000_000))
     target_every: int = setting(10, whole(1, 1_000_000_000))  # updates
-    shaping: float = setting(0.0, number(0, 100))  # only the duel has a lead to reward
     seed: int = setting(0, SEED)
 
 
@@ -57,7 +56,7 @@ class DuelSettings(BluffingSettings):
     replay_size: int = setting(50_000, whole(1, 2_000_000))  # a move takes about 850 bytes
     reservoir_size: int = setting(200_000, whole(1, 5_000_000))
     target_every: int = _but("target_every", 25)
-    shaping: float = _but("shaping", 1.0)
+    shaping: float = setting(1.0, number(0, 100))  # the weight of the reward for gaining a lead
 
 
 @dataclass(frozen=True, kw_only=True)

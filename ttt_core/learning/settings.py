@@ -92,3 +92,7 @@ def same_as(name: str) -> Any:
     """A field for another settings class, with the default and the rule that it has here."""
     spec = Settings.__dataclass_fields__[name]
     return setting(spec.default, spec.metadata["rule"])
+
+
+def seeds_from(first: int, count: int) -> list[int]:
+    return [(first + n) % 2**64 for n in range(count)]

@@ -85,6 +85,8 @@ def _explain(error: tomllib.TOMLDecodeError, text: str) -> str:
         hint = 'Use straight quotes (") around text.'
     elif "\xa0" in line:
         hint = "It has a no-break space, as pasted text often does. Type its spaces again."
+    elif line.count("{") > line.count("}"):
+        hint = "Close the brace, and keep all that is within it on one line."
     elif "\\" in line:
         hint = "Put text that has a backslash in single quotes."
     elif re.match(r"[^#\"']*\d,\d", line):

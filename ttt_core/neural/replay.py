@@ -1,6 +1,7 @@
 """Experience replay: the latest steps of play, to be learned from in random order."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,8 +18,11 @@ class Steps(NamedTuple):
     next_legal: Array  # [step, action]: all false if the game is over
 
 
-class Replay:
-    """A ring: once it is full, each new step replaces the oldest."""
+Rows = TypeVar("Rows", bound=tuple[Array, ...])  # a named tuple of columns
+
+
+class Memory(Generic[Rows]):
+    """Room for so many rows. A subclass says which ones stay."""
 
     def __init__(self, capacity: int) -> None:
         self._capacity, self._added = capacity, 0
@@ -27,15 +31,24 @@ class Replay:
     def __len__(self) -> int:
         return min(self._added, self._capacity)
 
-    def add(self, steps: Steps) -> None:
-        if not self._columns:
-            self._columns = [np.empty((self._capacity, *x.shape[1:]), x.dtype) for x in steps]
-        before, self._added = self._added, self._added + len(steps.action)
-        rows = np.arange(before, self._added)[-self._capacity :] % self._capacity
-        for column, new in zip(self._columns, steps, strict=True):
-            column[rows] = new[-self._capacity :]
-
-    def sample(self, size: int, rng: np.random.Generator) -> Steps:
-        """Steps drawn evenly, with replacement."""
+    def sample(self, size: int, rng: np.random.Generator) -> Rows:
+        """Rows drawn evenly, with replacement."""
         rows = rng.integers(len(self), size=size)
-        return Steps(*(column.take(rows, axis=0) for column in self._columns))
+        return self._kind(*(column.take(rows, axis=0) for column in self._columns))
+
+    def _store(self, rows: Rows, kept: Array | slice, places: Array) -> None:
+        """Count all the rows, and keep some."""
+        if not self._columns:
+            self._kind: Callable[..., Rows] = type(rows)
+            self._columns = [np.empty((self._capacity, *x.shape[1:]), x.dtype) for x in rows]
+        for column, new in zip(self._columns, rows, strict=True):
+            column[places[kept]] = new[kept]
+        self._added += len(places)
+
+
+class Replay(Memory[Steps]):
+    """A ring: once it is full, each new step replaces the oldest."""
+
+    def add(self, steps: Steps) -> None:
+        places = (self._added + np.arange(len(steps.action))) % self._capacity
+        self._store(steps, slice(-self._capacity, None), places)

@@ -9,13 +9,12 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 
-from ttt_core.errors import MANGLED_TEX, InputError
+from ttt_core.errors import MANGLED_TEX, InputError, blaming
 from ttt_core.files import SETTINGS_FILE
 from ttt_core.learning.limits import check_size
 from ttt_core.learning.settings_file import SettingsFile, load_file
 from ttt_core.report import outputs
 from ttt_core.report.cells import is_empty_discussion
-from ttt_core.report.document import blaming
 from ttt_core.report.execute import execute, read_notebook
 from ttt_core.report.exporter import ReportExporter
 from ttt_core.report.fonts import is_file_name, named_font

@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -11,7 +10,7 @@ from bs4 import BeautifulSoup, Comment, Tag
 from bs4.element import NavigableString, PageElement
 from nbformat import NotebookNode
 
-from ttt_core.errors import InputError
+from ttt_core.errors import blaming
 from ttt_core.report import cells
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -41,15 +40,6 @@ class Document:
     @property
     def blocks(self) -> list[Block]:
         return [*self.summary, *self.body, *self.appendix]
-
-
-@contextmanager
-def blaming(place: str) -> Iterator[None]:
-    """Put the notebook and cell in front of an error's message."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def place_of(cell: NotebookNode, number: int) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from bs4 import Comment, Tag
 from bs4.element import PageElement
 
-from ttt_core.errors import InputError
+from ttt_core.errors import InputError, blaming
 from ttt_core.report import tex
 from ttt_core.report.document import (
     BLOCKS,
@@ -14,7 +14,6 @@ from ttt_core.report.document import (
     WRAPPERS,
     Block,
     Document,
-    blaming,
     slug,
     split,
 )

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from ttt_core.errors import InputError, check_labelled, suggestion
 from ttt_core.game.positions import Floats
 from ttt_core.learning.measures import Estimate, mean
+from ttt_core.learning.settings import seeds_from
 from ttt_core.learning.study_settings import STUDY_SEEDS, BlackjackSettings
 from ttt_core.parallel import Progress, in_parallel
 from ttt_core.wording import listed, signed
@@ -100,7 +101,7 @@ def _outcome(settings: BlackjackSettings, seeds: int) -> Outcome:
             "training return": paid,
         }
 
-    runs = in_parallel(measured, [(settings.seed + n) % 2**64 for n in range(seeds)], "runs")
+    runs = in_parallel(measured, seeds_from(settings.seed, seeds), "runs")
     return Outcome(
         (epochs * settings.episodes_per_epoch).tolist(),
         [mean(column) for column in np.array([curve for curve, _ in runs]).T],

@@ -77,6 +77,10 @@ class Game(ABC):
     @abstractmethod
     def sets_of(self, views: Array) -> Array: ...
 
+    @abstractmethod
+    def in_plain(self, views: Array) -> Sequence[object]:
+        """As a user's function gets them."""
+
     def network(self, sizes: Sequence[int], parameters: Array) -> MLP:
         return MLP(sizes, parameters)
 
@@ -128,6 +132,10 @@ class ListedGame(Game):
 
     def sets_of(self, views: Array) -> Array:
         return views
+
+    def in_plain(self, views: Array) -> list[str]:
+        names = self.information_sets
+        return [names[view] for view in views]
 
     def _settled(self, states: Array, rng: np.random.Generator) -> Array:
         _let_chance_play(self.tree.histories, states, new_stream(rng))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from ttt_core.errors import check_labelled
+from ttt_core.errors import InputError, check_labelled
 from ttt_core.learning.settings import SEED
 from ttt_core.wording import count, listed, signed
 from ttt_studies.hidden.cfr import cfr_plus
@@ -25,7 +25,7 @@ from ttt_studies.hidden.experiments.rewards import Rewards
 from ttt_studies.hidden.experiments.runs import small
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.judge import exploitability, value
-from ttt_studies.hidden.policies import Policy, as_policy, uniform
+from ttt_studies.hidden.policies import Policy, Rule, as_policy, uniform
 
 __all__ = [
     "Bluffs",
@@ -47,14 +47,15 @@ __all__ = [
 
 
 def play(
-    game: Game, opponents: Mapping[str, Policy] | None = None, seed: int | None = None
+    game: Game, opponents: Mapping[str, Policy | Rule] | None = None, seed: int | None = None
 ) -> None:
     """Show the duel's table. Without a seed, the deals differ each time."""
     from ttt_studies.hidden.duel.widget import DuelWidget  # a build never needs ipywidgets
 
     duel = checked_duel(game)
     opponents = {RULES: rule_based(duel), RANDOM: uniform(duel)} if opponents is None else opponents
-    check_labelled(opponents, Policy)
+    if not isinstance(opponents, Mapping) or not opponents:
+        raise InputError('Give a dictionary of opponents, such as {"mine": a policy}.')
     named = {str(name): as_policy(duel, policy) for name, policy in opponents.items()}
     display(DuelWidget(Series(duel, named, seed and SEED.check("seed", seed))).view)
 

@@ -25,6 +25,7 @@ class Position(NamedTuple):
 class Phantom:
     opening: tuple[int, ...]
     actions: tuple[str, ...] = tuple("012345678")
+    advice = 'Give it a longer opening, as in "phantom X4 O0 X8".'
 
     @classmethod
     def parse(cls, moves: str) -> "Phantom":

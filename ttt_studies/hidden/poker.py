@@ -31,6 +31,7 @@ class Poker:
     bets: tuple[int, ...]  # the size of a raise in each round
     most_raises: int  # in a round
     actions: tuple[str, ...] = ("fold", "call", "raise")
+    advice = "Use fewer cards or raises."
 
     def start(self) -> Hand:
         return Hand()

@@ -2,16 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar
+from numbers import Integral
+from os import PathLike
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ttt_core.errors import InputError
 from ttt_core.game.positions import Floats
 from ttt_core.neural.mlp import Array
-from ttt_studies.hidden.games import Game, Seen, checked_game
+from ttt_studies.hidden.games import Game, ListedGame, Seen, checked_game
 
-Rule = Callable[[str, tuple[str, ...]], str | Sequence[float] | Mapping[str, float]]
+Rule = Callable[[Any, tuple[str, ...]], str | int | Sequence[float] | Mapping[str, float]]
 
 
 class Policy(ABC):
@@ -37,6 +39,9 @@ class Policy(ABC):
         chances = self.chances(seen)[0]
         return {self.game.actions[a]: float(chances[a]) for a in np.flatnonzero(seen.legal)}
 
+    def save(self, path: str | PathLike[str]) -> None:
+        raise InputError(f"Only a network can be saved, and this is a {self.kind} policy.")
+
     def __repr__(self) -> str:
         return f"<{self.kind} policy for {self.game.name!r}>"
 
@@ -61,6 +66,25 @@ class Table(Policy):
         return self._table[self.game.sets_of(seen.views)]
 
 
+class Function(Policy):
+    """A user's function of what the player knows, and of the legal actions' names."""
+
+    kind = "function"
+
+    def __init__(self, game: Game, rule: Rule) -> None:
+        super().__init__(game)
+        self._rule = rule
+
+    def chances(self, seen: Seen) -> Array:
+        table = np.zeros(seen.legal.shape)
+        for known, row, legal in zip(
+            self.game.in_plain(seen.views), table, seen.legal, strict=True
+        ):
+            actions = tuple(self.game.actions[action] for action in np.flatnonzero(legal))
+            row[legal] = _distribution(self._rule(known, actions), known, actions)
+        return table
+
+
 def uniform(game: Game) -> Policy:
     """The random player: every legal action is equally likely."""
     return Uniform(checked_game(game))
@@ -71,7 +95,7 @@ def evenly(allowed: Array) -> Array:
 
 
 def as_policy(game: Game, policy: Policy | Rule) -> Policy:
-    """A policy for this very game. A function is asked once about each information set."""
+    """A policy for this very game. A listed game asks a function once about each set."""
     checked_game(game)
     if isinstance(policy, Policy):
         if policy.game.identity != game.identity:
@@ -79,11 +103,8 @@ def as_policy(game: Game, policy: Policy | Rule) -> Policy:
         return policy
     if not callable(policy):
         raise InputError(f"Give a policy or a function, not {type(policy).__name__}.")
-    table = np.zeros(game.tree.legal.shape)
-    for name, row, legal in zip(game.tree.sets, table, game.tree.legal, strict=True):
-        actions = tuple(game.actions[action] for action in np.flatnonzero(legal))
-        row[legal] = _distribution(policy(name, actions), name, actions)
-    return Table(game, table)
+    asked = Function(game, policy)
+    return Table(game, asked.chances(game.every_set())) if isinstance(game, ListedGame) else asked
 
 
 def other_game(subject: str, name: str, game: Game) -> str:
@@ -92,8 +113,8 @@ def other_game(subject: str, name: str, game: Game) -> str:
     return f"{subject} is for the game {name!r}, not {game.name!r}."
 
 
-def _distribution(answer: object, name: str, actions: tuple[str, ...]) -> Floats:
-    given = {answer: 1} if isinstance(answer, str) else answer
+def _distribution(answer: object, known: object, actions: tuple[str, ...]) -> Floats:
+    given = {str(answer): 1} if isinstance(answer, str | Integral) else answer
     if isinstance(given, Mapping) and set(given) <= set(actions):
         given = [given.get(action, 0) for action in actions]
     try:
@@ -107,6 +128,6 @@ def _distribution(answer: object, name: str, actions: tuple[str, ...]) -> Floats
     except (TypeError, ValueError):
         pass
     raise InputError(
-        f"In {name!r} the policy returned {answer!r:.80}. It must return one of the actions "
+        f"In {known!r} the policy returned {answer!r:.80}. It must return one of the actions "
         f"{actions}, or a chance for each that add up to 1."
     )

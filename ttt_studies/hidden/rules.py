@@ -15,6 +15,10 @@ class Rules(Hashable, Protocol):
     def actions(self) -> tuple[str, ...]:
         """The name of each numbered action."""
 
+    @property
+    def advice(self) -> str:
+        """What to do if the game is too big to list."""
+
     def start(self) -> State: ...
 
     def turn(self, state: State) -> int: ...

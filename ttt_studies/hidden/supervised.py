@@ -6,6 +6,7 @@ import numpy as np
 
 from ttt_core.game.positions import Flags
 from ttt_core.neural.mlp import MLP, Array
+from ttt_core.neural.replay import Memory
 from ttt_studies.hidden.networks import softmax
 
 
@@ -35,25 +36,10 @@ def cross_entropy(network: MLP, batch: Moves, weights: Array | None = None) -> t
     return loss, network.backward(activations, slope)
 
 
-class Reservoir:
+class Reservoir(Memory[Moves]):
     """Every move that was ever added is equally likely to be in it, however long ago that was."""
 
-    def __init__(self, capacity: int) -> None:
-        self._capacity, self._added = capacity, 0
-        self._columns: list[Array] = []
-
-    def __len__(self) -> int:
-        return min(self._added, self._capacity)
-
     def add(self, moves: Moves, rng: np.random.Generator) -> None:
-        if not self._columns:
-            self._columns = [np.empty((self._capacity, *x.shape[1:]), x.dtype) for x in moves]
         numbers = self._added + np.arange(len(moves.action))
         places = np.where(numbers < self._capacity, numbers, rng.integers(numbers + 1))
-        kept = places < self._capacity
-        for column, new in zip(self._columns, moves, strict=True):
-            column[places[kept]] = new[kept]
-        self._added += len(numbers)
-
-    def sample(self, size: int, rng: np.random.Generator) -> Moves:
-        return Moves(*self._columns).rows(rng.integers(len(self), size=size))
+        self._store(moves, places < self._capacity, places)

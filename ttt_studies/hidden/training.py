@@ -11,8 +11,8 @@ import numpy as np
 
 from ttt_core.errors import InputError
 from ttt_core.interrupts import finishing_first, heeding_ctrl_c
-from ttt_core.learning.hidden_settings import GAMES
-from ttt_core.learning.rules import one_of
+from ttt_core.learning.hidden_settings import DuelSettings
+from ttt_core.learning.rules import one_of, whole
 from ttt_core.learning.training import progress_bar
 from ttt_core.neural.adam import Adam
 from ttt_core.neural.dqn import DQN
@@ -22,7 +22,7 @@ from ttt_core.neural.threads import one_blas_thread
 from ttt_studies.hidden.games import Game, Seen, checked_game
 from ttt_studies.hidden.networks import Network, greedily, new_mlp, revive
 from ttt_studies.hidden.playing import Trace, choose, play
-from ttt_studies.hidden.policies import Policy, as_policy
+from ttt_studies.hidden.policies import Policy, Rule, as_policy
 from ttt_studies.hidden.supervised import Moves, Reservoir, cross_entropy
 
 NFSP, DOUBLE_DQN = "nfsp", "dqn"
@@ -52,7 +52,7 @@ class Training:
         game: Game,
         method: str = NFSP,
         *,
-        opponent: Policy | None = None,
+        opponent: Policy | Rule | None = None,
         start: Network | None = None,
         **settings: Any,
     ) -> None:
@@ -80,7 +80,7 @@ class Training:
 
     def run(self, until: int | None = None) -> Self:
         """Train on, to the end or to the first round that brings it to `until` games."""
-        until = None if until is None else GAMES.check("until", until)
+        until = None if until is None else whole(0, self.settings.games).check("until", until)
         with progress_bar(self.settings.games) as bar:
             bar.update(self.games)
             return self.advance(until, bar.update)
@@ -111,7 +111,8 @@ class Training:
         trace = play(game, game.deal(count, rng), players, seating, rng)
         by_learner = np.flatnonzero(seating[trace.game, trace.seat] == LEARNER)
         own = by_learner if self._opponent else np.arange(len(trace.action))
-        self._replay.add(steps_of(game, trace, own, self.settings.shaping))
+        shaping = self.settings.shaping if isinstance(self.settings, DuelSettings) else 0
+        self._replay.add(steps_of(game, trace, own, shaping))
         if self._fictitious:
             # What is kept is the best response itself, and not an experiment that took its place.
             features, legal, _ = moves_of(trace).rows(by_learner)

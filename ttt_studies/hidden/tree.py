@@ -72,8 +72,8 @@ class Tree:
 
 @lru_cache(maxsize=6)
 def build(rules: Rules) -> Tree:
-    if (estimate := estimate_size(rules)) > 3 * MOST_HISTORIES:
-        raise _too_big(rules, f"roughly {roughly(estimate):,}" if estimate < 1e9 else "far more")
+    if (estimate := estimate_size(rules)) > 1.5 * MOST_HISTORIES:
+        raise too_big(rules, f"roughly {roughly(estimate):,}" if estimate < 1e9 else "far more")
     turns, set_of, first_child = array("i"), array("i"), array("i", [1])
     chances, payoffs, sets = array("d", [1.0]), array("d"), _Sets(rules)
     ends: dict[tuple[int, ...], float] = defaultdict(float)
@@ -96,7 +96,7 @@ def build(rules: Rules) -> Tree:
                     waiting.append((child, (slots[0], slot) if turn else (slot, slots[1]), luck))
                     chances.append(1.0)
             if len(chances) > MOST_HISTORIES:
-                raise _too_big(rules, "more")
+                raise too_big(rules, "more")
             turns.append(turn)
             set_of.append(number)
             payoffs.append(payoff)
@@ -121,11 +121,10 @@ def estimate_size(rules: Rules) -> float:
     return total / PROBES
 
 
-def _too_big(rules: Rules, size: str) -> InputError:
+def too_big(rules: Rules, size: str) -> InputError:
     return InputError(
         f"The game {rules.name!r} is too big to grade exactly: the limit is {MOST_HISTORIES:,} "
-        f"histories, and it has {size}. Give phantom tic-tac-toe a longer opening, as in "
-        '"phantom X4 O0 X8". Give a deck fewer cards, lanes or rounds, or judge it by matches.'
+        f"histories, and it has {size}. {rules.advice}"
     )
 
 

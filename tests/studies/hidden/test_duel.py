@@ -7,13 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ttt_core import InputError
 from ttt_studies import hidden
 from ttt_studies.hidden.duel import cards
+from ttt_studies.hidden.duel.batches import copied
 from ttt_studies.hidden.duel.cards import MINION, SACRIFICE, SPELL, Card, Deck
-from ttt_studies.hidden.duel.game import Duel, copied
+from ttt_studies.hidden.duel.game import Duel
+from ttt_studies.hidden.duel.histories import as_states, set_name
 from ttt_studies.hidden.duel.rules import EMPTY, UNKNOWN
 from ttt_studies.hidden.duel.sitting import Sitting
+from ttt_studies.hidden.duel.situation import Minion, Side, Situation
 from ttt_studies.hidden.playing import choose, play
+from ttt_studies.hidden.policies import as_policy
 
 CARDS = [Card(name, MINION, 1, n, attack=2, health=3) for n, name in enumerate(cards.CLASSES)]
 CARDS += [Card(name, SPELL, 1, n, amount=2) for n, name in enumerate(cards.EFFECTS)]
@@ -100,7 +105,7 @@ def test_the_story():
     story = scene("archer, flyer 1, end", "raider, heal, end", "burn, end").story
     assert " ".join(story[2]) == (
         "Round 2. Player 1 plays burn. Player 2 loses 2 life. Player 1 ends the turn. archer "
-        "attacks raider. flyer attacks Player 2. Player 2 loses raider and 2 life."
+        "attacks raider in lane 1. flyer attacks Player 2 in lane 2. Player 2 loses raider and 2 life."
     )
 
 
@@ -225,7 +230,8 @@ def test_the_tree_is_the_game_that_is_played(pocket):
 
 def test_matches_swap_seats_and_deals(standard, monkeypatch):
     rules, chance = hidden.rule_based(standard), hidden.uniform(standard)
-    assert hidden.match(standard, rules, rules, 40) == (0.5, 0.5, 0.5)
+    assert hidden.match(standard, rules, rules, 40).value == 0.5
+    assert max(hidden.match(standard, rules, chance, 24, seed).low for seed in range(4)) < 0.8
     score = hidden.match(standard, rules, chance, 2400, seed=1)
     assert 0.95 < score.low < score.value < score.high
     assert score == hidden.match(standard, rules, chance, 2400, seed=1)
@@ -247,6 +253,9 @@ def test_matches_swap_seats_and_deals(standard, monkeypatch):
         (["end", "guard, end"], 10, "damage hurl", None),
         (["end", "raider, end", "damage"], 10, "soldier", ("soldier", 0)),
         (["guard"], 10, "hurl", None),
+        (["heal"], 2, "soldier raider", ("raider", 0)),
+        (["raider"], 4, "soldier rally", ("rally", 0)),
+        (["raider"], 5, "soldier rally", ("soldier", 1)),
     ],
 )
 def test_the_rule_based_agents_habits(turns, life, hand, choice):
@@ -255,3 +264,48 @@ def test_the_rule_based_agents_habits(turns, life, hand, choice):
     sitting._states["hand"][0, 0, [NUMBER[name] for name in hand.split()]] = 1
     action = hidden.rule_based(ALL).chances(sitting.seen).argmax()
     assert action == (sitting.plays[NUMBER[choice[0]], choice[1]] if choice else 0)
+
+
+def test_a_memory_determines_the_view_on_several_lanes(standard):
+    cards = (standard.deck.cards[0], standard.deck.cards[-1])
+    game = Duel(replace(standard.deck, cards=cards, hand=2, extra_cards=0, rounds=4))
+    rng, seating, found = np.random.default_rng(0), np.zeros((1500, 2), int), {}
+    views = play(game, game.deal(1500, rng), [hidden.uniform(game)], seating, rng).seen.views
+    for view in views:
+        assert found.setdefault(set_name(view), view.tobytes()) == view.tobytes()
+    assert len(found) < 0.7 * len(views)
+
+
+def test_the_chances_of_a_deal(standard):
+    rules = Duel(replace(standard.deck, hand=2)).rules
+    hands = rules.luck(rules.start())
+    squires = {as_states(state)["hand"][0, 0, 0]: chance for state, chance in hands.items()}
+    assert sum(hands.values()) == pytest.approx(1) and squires[2] == pytest.approx(3 / 26 * 2 / 25)
+
+
+def test_a_deck_with_millions_of_hands_is_refused_without_listing_them():
+    cards = tuple(replace(CARDS[0], name=f"c{n}", copies=1 + (n < 16)) for n in range(24))
+    with pytest.raises(InputError, match=r"too big .* fewer cards"):
+        hidden.cfr_plus(Duel(replace(ALL.deck, cards=cards, hand=10, extra_cards=10)))
+
+
+def test_an_amount_from_an_attack_has_a_limit():
+    sitting = scene("soldier")
+    sitting._states["attack"][0, 0, 0] = 30_000
+    sitting.act(sitting.plays[NUMBER["hurl"], 0])
+    assert sitting.view["life"][1] == 10 - 99
+
+
+def test_a_function_gets_the_situation_in_the_order_of_its_actions():
+    sitting, asked = scene("raider, guard 1, burn, end", "archer"), []
+
+    def agent(situation, actions):
+        asked.append(situation)
+        return "damage #1"
+
+    sitting.act(as_policy(ALL, agent).chances(sitting.seen).argmax())
+    assert sitting.view["health"][0, :2].tolist() == [3, 1]
+    own = Side(6, 26, (None, Minion("archer", 2, 3, True)), ())
+    enemy = Side(10, 23, (Minion(None, 0, 0, True), Minion("raider", 2, 3, False)), ("burn",))
+    assert asked == [Situation(1, 2, asked[0].hand, own, enemy)] and "pyre" in asked[0].hand
+    assert hidden.match(ALL, lambda *_: "end", hidden.rule_based(ALL), 24).value == 0

@@ -115,7 +115,7 @@ def test_copying_and_rewards(standard):
         "clearly lowers the accuracy (80.0%)" in copying.verdict() and "90.0%" in copying.summary()
     )
     rewards = study.Rewards(standard, DUEL, MATCHES)
-    assert rewards.table()["Games"].tolist() == ["20", "40", "60", "100"]
+    assert rewards.plot().axes[0].get_xticks().tolist() == [20, 40, 60, 100]
     assert len(rewards.plot().axes[0].lines) == 3 and "w = 1" in rewards.explain()
     rewards._scores = {"Win or loss": [about(0.3)] * 4, "Shaped": [about(0.4)] * 3 + [about(0.2)]}
     assert "20 games the shaped reward is clearly ahead of" in rewards.verdict()
@@ -123,12 +123,17 @@ def test_copying_and_rewards(standard):
 
 
 def test_the_league_and_its_generations(standard):
-    league = study.League(standard, DUEL, MATCHES, hidden.nfsp(standard, games=0, hidden=[8]))
+    start = hidden.nfsp(standard, games=0, hidden=[8])
+    start.mlp.layers[-1][1][0] = 5
+    league = study.League(standard, DUEL, MATCHES, start)
+    biases = [league.agents[name].mlp.layers[-1][1][0] for name in ("NFSP", "NFSP from imitation")]
+    assert biases == pytest.approx([0, 5], abs=0.5)
     cells = league.table().set_index("Agent")
     won, lost = (float(x.split()[0]) for x in (cells.loc["2. Rule-based", "1"], cells.iloc[0, 1]))
     assert won > 80 and won + lost == pytest.approx(100) and "80 games" in league.explain()
-    for name, score in zip(league.generations, (0.5, 0.7, 0.6), strict=True):
+    for name, score in zip(("Imitation", *league.generations), (0.2, 0.5, 0.7, 0.6), strict=True):
         league._scores[name, "Rule-based"] = about(score)
+    assert "imitation network (20.0%) is clearly behind" in league.verdict()
     assert "Double DQN (50.0%) is not clearly ahead or behind" in league.verdict()
     assert "NFSP (70.0%) and NFSP from imitation (60.0%) are clearly ahead" in league.verdict()
     assert league.summary().endswith("70.0% (69.0%–71.0%), by NFSP.")

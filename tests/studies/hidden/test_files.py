@@ -27,7 +27,7 @@ def test_the_sample_of_cards(standard):
         3,
         2,
     )
-    assert standard.identity == "duel-cba9c46cc5c2"
+    assert standard.identity == "duel-8ede5c6fcb50"
     assert standard.actions[:3] == ("end", "Squire #1", "Squire #2") and len(standard.actions) == 43
 
 
@@ -38,6 +38,24 @@ def test_cards_as_people_save_them(text, standard, tmp_path):
     for encoding in ("utf-8-sig", "utf-16"):
         (tmp_path / "c.toml").write_text(typed, encoding=encoding, newline="\r\n")
         assert hidden.load("STANDARD", tmp_path / "c.toml").deck == standard.deck
+
+
+def test_names_need_no_quotes_and_are_not_part_of_a_decks_identity(text, standard, tmp_path):
+    (tmp_path / "c.toml").write_text(
+        text.replace("Wolf", "Dire Wolf").replace("Hawk", "Ястреб"), "utf-8"
+    )
+    renamed = hidden.load("standard", tmp_path / "c.toml")
+    assert {"Dire Wolf #1", "Ястреб #1"} < set(renamed.actions)
+    assert renamed.identity == standard.identity
+
+
+def test_mana_cards_count_towards_what_can_be_paid(text, tmp_path):
+    text = text.replace('"draw", amount = 2', '"mana", amount = 2')
+    (tmp_path / "c.toml").write_text(text.replace("cost = 6", "cost = 11"))
+    assert hidden.load("standard", tmp_path / "c.toml").deck.cards[8].cost == 11
+    (tmp_path / "c.toml").write_text(text.replace("cost = 6", "cost = 12"))
+    with pytest.raises(InputError, match="never goes above 11"):
+        hidden.load("standard", tmp_path / "c.toml")
 
 
 def test_a_project_uses_its_own_cards(project, text):
@@ -61,6 +79,7 @@ def test_a_project_uses_its_own_cards(project, text):
         ("[cards]", "[cards]\nBOLT = 1", "given twice"),
         ("[cards]", "[cards]\nImp = 1", "card Imp: a card must be a table"),
         ("[cards]", '[cards]\n"" = 1', "can't be called ''"),
+        ("attack = 6,", "attack = 6,\n", "on one line"),
         ("[cards]", "[card]", "Did you mean cards"),
         ("Dragon = 1", "Dargon = 1", "deck standard: Dargon is not defined.*Did you mean Dragon"),
         ("Dragon = 1", "Dragon = -1", "deck standard: the number of copies of Dragon must be"),
@@ -115,7 +134,7 @@ def test_the_sample_networks_play_as_they_did(samples, name, grade):
 def test_the_sample_duels_replay_and_their_network_makes_the_same_moves(samples, standard):
     recording = hidden.load_recording(samples / "hidden-duels-1.npz", standard)
     policy = hidden.load_policy(samples / "hidden-standard-1.npz", standard)
-    assert recording.payoffs.tolist() == [-1, 1, 1, -1, 1, 1]
+    assert recording.payoffs.tolist() == [-1, -1, 1, 1, 1, -1]
     assert recording.players[0].tolist() == ["network", "network"] and policy.games == 4000
     for _, seen, made in recording.decisions():
         assert (policy.chances(seen).argmax(axis=1) == made).all()

@@ -44,7 +44,7 @@ def test_dqn_learns_the_duel(standard):
     assert hidden.match(standard, policy, hidden.uniform(standard), 400).low > 0.85
 
 
-@pytest.mark.parametrize("anticipation", [0, 0.25, 1])
+@pytest.mark.parametrize("anticipation", [0.001, 0.25, 1])
 def test_the_reservoir_takes_only_the_best_responses_moves(kuhn, anticipation):
     run = hidden.Training(kuhn, anticipation=anticipation, **SMALL).run()
     assert len(run._replay) == run.moves
@@ -78,6 +78,18 @@ def test_the_same_seed_gives_the_same_run_even_after_ctrl_c(kuhn, monkeypatch):
 def test_learning_the_duel_needs_no_tree(standard, monkeypatch):
     monkeypatch.setattr(games, "build", None)
     assert hidden.nfsp(standard, games=50).games == 50
+
+
+def test_training_uses_the_shaping_double_dqn_and_reviving(standard, monkeypatch):
+    monkeypatch.setattr(training, "REVIVE_EVERY", 2)
+    for shaping in (0, 1):
+        run = hidden.Training(standard, games=50, shaping=shaping)
+        networks = run._dqn.online, run._average
+        for network in networks:
+            network.layers[0][1][0] = -1000
+        rewards = run.run()._replay.sample(300, np.random.default_rng(0)).reward
+        assert (set(rewards) <= {-1, 0, 1}) == (not shaping) and run._dqn._double
+        assert all(network.layers[0][1][0] > -1 for network in networks)
 
 
 def test_steps_join_each_players_own_decisions(standard):
@@ -190,7 +202,9 @@ def test_bad_input(kuhn, standard):
         (lambda: hidden.nfsp(kuhn, gmaes=1), "Did you mean games"),
         (lambda: hidden.nfsp(kuhn, anticipation=2), "anticipation must be"),
         (lambda: hidden.Training(kuhn, "cfr"), "method must be"),
-        (lambda: hidden.Training(kuhn).run("all"), "until must be"),
+        (lambda: hidden.Training(kuhn).run(10**9), "until must be"),
+        (lambda: hidden.nfsp(kuhn, shaping=1), "no setting called shaping"),
+        (lambda: chance.save("x.npz"), "Only a network"),
         (lambda: hidden.nfsp(standard, opponent=chance), "Only Double DQN"),
         (lambda: hidden.nfsp(standard, start=chance), "start must be a network"),
         (lambda: hidden.dqn(kuhn, opponent=chance), "for the game 'standard'"),

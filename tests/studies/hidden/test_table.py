@@ -9,18 +9,24 @@ import pytest
 from ttt_core import InputError
 from ttt_studies import hidden
 from ttt_studies.hidden import notebook as study
+from ttt_studies.hidden.duel import widget
 from ttt_studies.hidden.duel.game import Duel
 from ttt_studies.hidden.duel.series import Series
 from ttt_studies.hidden.duel.widget import DuelWidget
+
+
+@pytest.fixture(autouse=True)
+def quick_clicks(monkeypatch):
+    monkeypatch.setattr(widget, "DOUBLE_CLICK", 0)
 
 
 def table(game, seed=0, **others):
     return DuelWidget(Series(game, others | {"rules": hidden.rule_based(game)}, seed))
 
 
-def everything_sent(widget):
-    state = {k: v for k, v in widget.get_state().items() if "IPY_MODEL" not in str(v)}
-    return [state, widget.layout.display, *map(everything_sent, getattr(widget, "children", ()))]
+def everything_sent(part):
+    state = {k: v for k, v in part.get_state().items() if "IPY_MODEL" not in str(v)}
+    return [state, part.layout.display, *map(everything_sent, getattr(part, "children", ()))]
 
 
 def finish(panel, each_step=lambda: None):
@@ -90,6 +96,14 @@ def test_clicks_that_do_nothing_say_why(standard):
         assert words in panel.status.value
     panel.lanes[2].button.click()
     assert "only to lane 1" in panel.status.value and not panel.series.sitting.story
+
+
+def test_double_clicks_lose_no_turn_and_no_seat(standard, monkeypatch):
+    monkeypatch.setattr(widget, "DOUBLE_CLICK", 1e6)
+    panel = table(standard)
+    for button in (panel.again, panel.end, panel.end):
+        button.click()
+    assert (panel.series.seat, panel.series.sitting.view["turn"]) == (0, 2)
 
 
 def test_every_kind_of_policy_can_be_played(pocket):

@@ -1,14 +1,15 @@
 """cards.toml: reading it, and saying exactly what is wrong with it."""
 
+import re
 import unicodedata
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ttt_core.errors import InputError, suggestion
+from ttt_core.errors import InputError, blaming, suggestion
 from ttt_core.files import find_project, read_text
 from ttt_core.learning.rules import Rule, whole
 from ttt_core.learning.settings_file import LARGEST_FILE, lower_case
@@ -19,9 +20,11 @@ from ttt_studies.hidden.duel.cards import (
     CLASSES,
     DECK_KEYS,
     EFFECTS,
+    ITS_ATTACK,
     KINDS,
     MANA,
     MINION,
+    MOST_AMOUNT,
     MOST_CARDS,
     MOST_KINDS,
     SACRIFICE,
@@ -38,19 +41,28 @@ def read_decks(path: str | PathLike[str] | None = None) -> dict[str, Deck]:
     """Every deck of a file, by its name in lower case. The default is the project's own file."""
     file = _default_file() if path is None else Path(path)
     text = read_text(file, LARGEST_FILE)
-    with _within(file.name):
-        document = _table(parse(text, WHOLE), "the file")
+    with blaming(file.name):
+        document = _table(parse(_quote_names(text), WHOLE), "the file")
         _refuse_unknown(document, ["cards", "decks"], "table")
         cards, decks = {}, {}
         for name, keys in _named(document.get("cards", {}), "card").items():
-            with _within(f"card {name}"):
+            with blaming(f"card {name}"):
                 cards[name.lower()] = _card(name, _table(keys, "a card"))
         for name, keys in _named(document.get("decks", {}), "deck").items():
-            with _within(f"deck {name}"):
+            with blaming(f"deck {name}"):
                 decks[name.lower()] = _deck(name.lower(), _table(keys, "a deck"), cards)
         if not decks:
             raise InputError("It has no deck. Add one under [decks.NAME].")
     return decks
+
+
+def _quote_names(text: str) -> str:
+    """TOML wants quotes around a name with spaces or accents, and people leave them out."""
+
+    def quoted(name: re.Match[str]) -> str:
+        return name[0] if re.fullmatch(r"[\w-]+", name[2], re.ASCII) else f'{name[1]}"{name[2]}"'
+
+    return re.sub(r"(?m)^([ \t]*)([^\W\d_](?:[\w '’!-]*[\w!])?)(?=[ \t]*=)", quoted, text)
 
 
 def _default_file() -> Path:
@@ -85,7 +97,7 @@ def _deck(name: str, keys: dict[str, Any], known: Mapping[str, Card]) -> Deck:
             raise InputError(f"{card} is not defined under [cards]. {hint}".strip())
         if copies := whole(0, MOST_CARDS).check(f"the number of copies of {card}", copies):
             cards.append(replace(known[card.lower()], copies=copies))
-    cards.sort(key=lambda card: (card.kind, card.cost, card.name.lower()))
+    cards.sort(key=lambda card: (card.numbers, card.name.lower()))
     deck = Deck(name, tuple(cards), **values)
     _check_playable(deck)
     return deck
@@ -101,10 +113,12 @@ def _check_playable(deck: Deck) -> None:
     if deck.mana > deck.most_mana:
         raise InputError(f"mana starts at {deck.mana}, above most_mana, {deck.most_mana}.")
     mana = min(deck.most_mana, deck.mana + deck.rounds - 1)
-    has_more = any(card.kind != MINION and card.trait == MANA for card in deck.cards)
-    for card in deck.cards:
-        if card.cost > mana and not has_more:
+    for card in sorted(deck.cards, key=lambda card: card.cost):
+        if card.cost > mana:
             raise InputError(f"{card.name} costs {card.cost}, but mana never goes above {mana}.")
+        if card.kind != MINION and card.trait == MANA:
+            gain = MOST_AMOUNT if card.amount == ITS_ATTACK else card.amount
+            mana += card.copies * max(0, gain - card.cost)
         if card.kind == SACRIFICE and deck.cards[0].kind != MINION:
             raise InputError(f"{card.name} needs a minion to give up, and the deck has none.")
 
@@ -143,11 +157,3 @@ def _named(table: Any, noun: str) -> dict[str, Any]:
                 "characters, all printable."
             )
     return tidy
-
-
-@contextmanager
-def _within(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None

@@ -21,15 +21,16 @@ CLASSES = {
 }
 SOLDIER, RAIDER, ARCHER, FLYER, GUARD = range(5)
 EFFECTS = {
-    "damage": "deal {} to the enemy minion in a lane",
-    "sweep": "deal {} to every enemy minion",
-    "burn": "deal {} to the enemy hero",
-    "heal": "restore {} to your hero",
+    "damage": "deal {} to one opposing minion",
+    "sweep": "deal {} to every opposing minion",
+    "burn": "deal {} to the other hero",
+    "heal": "restore {} life to your hero",
     "rally": "add {} to your minions' attack and health",
     "draw": "draw {} from your pile",
     "mana": "add {} to your mana for this turn",
 }
 DAMAGE, SWEEP, BURN, HEAL, RALLY, DRAW, MANA = range(7)
+MOST_AMOUNT = 99  # that an effect takes from an attack, so that rallies can't overflow
 ITS_ATTACK = -1  # as an amount: the attack of the minion that is given up
 
 _AMOUNT = whole(1, 20)
@@ -55,7 +56,7 @@ DECK_KEYS = {
 }
 
 # A deck for compiled code: the deck's keys, and the cards' keys as a column each.
-_COLUMNS = ("kind", "cost", "trait", "attack", "health", "amount", "copies")
+_COLUMNS = ("kind", "cost", "trait", "attack", "health", "amount", "copies", "needs_lane")
 DECK = np.dtype(
     [(key, np.int16) for key in (*DECK_KEYS, "kinds", "size")]
     + [(key, np.int16, MOST_KINDS) for key in _COLUMNS]
@@ -74,6 +75,11 @@ class Card:
     copies: int = 0
 
     @property
+    def numbers(self) -> tuple[int, ...]:
+        """All but its name. A deck's cards are numbered in the order of these."""
+        return self.kind, self.cost, self.trait, self.attack, self.health, self.amount, self.copies
+
+    @property
     def needs_lane(self) -> bool:
         return self.kind != SPELL or self.trait == DAMAGE
 
@@ -90,7 +96,7 @@ class Card:
         effect = effect.format("its attack" if self.amount == ITS_ATTACK else self.amount)
         if self.kind == SPELL:
             return effect
-        return f"give up a minion to {effect.replace('in a lane', 'opposite')}"
+        return f"give up a minion to {effect.replace('one opposing minion', 'the one opposite')}"
 
 
 @dataclass(frozen=True)
@@ -108,6 +114,14 @@ class Deck:
     @property
     def size(self) -> int:
         return sum(card.copies for card in self.cards)
+
+    @property
+    def actions(self) -> int:
+        return 1 + len(self.cards) * self.lanes
+
+    def names(self, copies: Array) -> tuple[str, ...]:
+        """The cards, given the number of each."""
+        return tuple(c.name for c, n in zip(self.cards, copies, strict=False) for _ in range(n))
 
     @property
     def unshuffled(self) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from ttt_core.compiled import compiled
 from ttt_core.game.positions import Flags
 from ttt_core.neural.mlp import Array
-from ttt_studies.hidden.duel.cards import DAMAGE, MOST_LANES, SPELL
+from ttt_studies.hidden.duel.cards import MOST_LANES
 from ttt_studies.hidden.duel.rules import EMPTY, UNKNOWN, Record, can_play, is_blocked, will_attack
 
 GENERAL, PER_CARD, PER_MINION, PER_LANE = 12, 2, 9, 20  # inputs
@@ -42,7 +42,7 @@ def _urgency(view: Record, lane: int) -> int:
 def decode(deck: Record, view: Record, action: int) -> tuple[int, int]:
     """The card and the lane of an action other than 0."""
     card, place = (action - 1) // deck.lanes, (action - 1) % deck.lanes
-    return card, lane_at(deck, view, place) if _needs_lane(deck, card) else place
+    return card, lane_at(deck, view, place) if deck.needs_lane[card] else place
 
 
 @compiled
@@ -51,7 +51,7 @@ def mark_legal(deck: Record, view: Record, legal: Flags) -> None:
     for place in range(deck.lanes):
         lane = lane_at(deck, view, place)
         for card in range(deck.kinds):
-            aim = lane if _needs_lane(deck, card) else place
+            aim = lane if deck.needs_lane[card] else place
             legal[1 + card * deck.lanes + place] = can_play(deck, view, card, aim)
 
 
@@ -109,11 +109,6 @@ def _describe_minion(deck: Record, view: Record, owner: int, lane: int, inputs: 
     inputs[2], inputs[3] = view.attack[owner, lane] / TYPICAL, view.health[owner, lane] / TYPICAL
     if card >= 0:
         inputs[4 + deck.trait[card]] = 1
-
-
-@compiled
-def _needs_lane(deck: Record, card: int) -> bool:
-    return bool(deck.kind[card] != SPELL or deck.trait[card] == DAMAGE)
 
 
 def input_count(kinds: int, lanes: int) -> int:

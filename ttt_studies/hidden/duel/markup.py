@@ -1,5 +1,6 @@
 """What the widget shows, as HTML. All of it is made from the person's view."""
 
+from collections import Counter
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
@@ -18,14 +19,29 @@ def face(card: Card, stats: tuple[int, int] | None = None, note: str = "") -> st
         f'<span class="duel-attack">{attack}<small>attack</small></span>'
         f'<span class="duel-health">{health}<small>health</small></span>'
     ) * (card.kind == MINION)
+    wordy = " duel-wordy" * (len(card.name) > 8 or len(card.text) > 60)
     return (
-        f'<div class="duel-card duel-{KINDS[card.kind]}">'
+        f'<div class="duel-card duel-{KINDS[card.kind]}{wordy}">'
         f'<div class="duel-head"><span class="duel-cost" title="mana">{card.cost}</span>'
         f"<b>{escape(card.name)}</b></div>"
         f'<div class="duel-text"><i>{card.label}</i>{card.text}</div>'
         f'<div class="duel-stats">{numbers}</div>'
         f"{f'<span class=duel-note>{note}</span>' * bool(note)}</div>"
     )
+
+
+def in_full(cards: Sequence[Card]) -> str:
+    """As plain text for a tooltip, since a long name may not fit on its card."""
+    return "\n".join(f"{card.name}, {card.label}: {card.text}" for card in cards)
+
+
+def discards(deck: Deck, view: Record, viewer: int) -> str:
+    lines = []
+    for title, player in (("Their discards", 1 - viewer), ("Your discards", viewer)):
+        copies = Counter(deck.names(view["gone"][player]))
+        names = ", ".join(name + f" × {n}" * (n > 1) for name, n in copies.items())
+        lines.append(f"<b>{title}:</b> {escape(names) or 'none'}")
+    return f'<div class="duel-discards">{"<br>".join(lines)}</div>'
 
 
 def lane(deck: Deck, view: Record, number: int, viewer: int) -> str:

@@ -10,13 +10,15 @@ from ttt_core.neural.threads import one_blas_thread
 from ttt_studies.hidden.duel.game import checked_duel
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.playing import play
-from ttt_studies.hidden.policies import Policy, as_policy
+from ttt_studies.hidden.policies import Policy, Rule, as_policy
 
 DEALS_AT_ONCE = 500
 PURPOSE = 1  # keeps a match's deals apart from those of a training run with the same seed
 
 
-def match(game: Game, one: Policy, other: Policy, games: int = 2000, seed: int = 0) -> Estimate:
+def match(
+    game: Game, one: Policy | Rule, other: Policy | Rule, games: int = 2000, seed: int = 0
+) -> Estimate:
     """The first policy's share of the points, with a 95% interval. A draw is half a win.
 
     Each deal is played four times, so that both policies have both seats with both piles. The
@@ -34,4 +36,7 @@ def match(game: Game, one: Policy, other: Policy, games: int = 2000, seed: int =
             payoffs = play(duel, states, players, seating, choosing).payoffs
             scores.append(((1 + payoffs * (1 - 2 * seating[:, 0])) / 2).reshape(4, -1).mean(axis=0))
             bar.update(4 * count)
-    return mean(np.concatenate(scores))
+    results = np.concatenate(scores)
+    # With one lost and one won deal more, a few equal results don't pass for certainty.
+    plain, padded = mean(results), mean(np.append(results, [0, 1]))
+    return Estimate(plain.value, min(plain.low, padded.low), max(plain.high, padded.high))

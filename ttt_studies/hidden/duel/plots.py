@@ -37,8 +37,8 @@ def _draw(axes: Axes, deck: Deck, view: Record, title: str) -> None:
     axes.set_axis_off()
     mover = view["turn"] % 2
     for player, side in ((mover, -1), (1 - mover, 1)):
-        copies, held = zip(deck.cards, view["hand"][player], strict=False), view["held"][player]
-        hand = [card.name for card, n in copies for _ in range(n)] or ["?"] * held
+        held = view["held"][player]
+        hand = list(deck.names(view["hand"][player])) or ["?"] * held
         if held > MOST_HELD:
             hand[MOST_HELD - 1 :] = [f"{held - MOST_HELD + 1} more"]
         for place, name in enumerate(hand):

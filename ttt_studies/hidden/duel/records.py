@@ -14,18 +14,19 @@ from ttt_core.learning.settings import SEED
 from ttt_core.neural.mlp import Array
 from ttt_core.neural.threads import one_blas_thread
 from ttt_core.wording import count
-from ttt_studies.hidden.duel.game import NOTHING, Duel, checked_duel
+from ttt_studies.hidden.duel.batches import NOTHING, plays
+from ttt_studies.hidden.duel.game import Duel, checked_duel
 from ttt_studies.hidden.duel.sitting import Sitting
 from ttt_studies.hidden.games import Game, Seen
 from ttt_studies.hidden.playing import play
-from ttt_studies.hidden.policies import Policy, as_policy, other_game
+from ttt_studies.hidden.policies import Policy, Rule, as_policy, other_game
 
 KIND = "duel-games"
 PURPOSE = 2  # keeps these deals apart from those of a match or a training run
 
 
 class Recording:
-    """`actions[game, step]` ends in NOTHING, and leaves out turns that could only be ended."""
+    """`actions[game, step]` is by real lanes, and leaves out turns that could only be ended."""
 
     def __init__(self, game: Duel, piles: Array, actions: Array, players: Array) -> None:
         self.game, self._piles, self._actions = game, piles, actions
@@ -56,7 +57,8 @@ class Recording:
         sitting, choices = Sitting(self.game, self._piles[number]), iter(self._actions[number])
         while not sitting.is_over:
             yield sitting
-            sitting.act(int(next(choices)) if sitting.has_choice else 0)
+            play = int(next(choices)) if sitting.has_choice else 0
+            sitting.act(sitting.plays[divmod(play - 1, self.game.deck.lanes)] if play else 0)
 
     def decisions(self) -> Iterator[tuple[Array, Seen, Array]]:
         """Step by step: the games still going, what their movers saw, and what they did."""
@@ -72,7 +74,8 @@ class Recording:
         for actions in (*self._actions.T, np.full(len(self), NOTHING)):
             _refuse((actions == NOTHING) != states["over"], "does not end when the rules say so")
             live = np.flatnonzero(actions != NOTHING)
-            seen, taken = self.game.look(states.take(live)), actions[live].astype(int)
+            seen = self.game.look(states.take(live))
+            taken = (plays(self.game.deck, seen.views) == actions[live, None]).argmax(axis=1)
             illegal = np.zeros(len(self), bool)
             illegal[live] = ~seen.legal[np.arange(len(live)), taken]
             _refuse(illegal, "has an illegal move")
@@ -80,7 +83,9 @@ class Recording:
             states.put(live, self.game.act(states.take(live), taken))
 
 
-def record(game: Game, first: Policy, second: Policy, games: int = 1, seed: int = 0) -> Recording:
+def record(
+    game: Game, first: Policy | Rule, second: Policy | Rule, games: int = 1, seed: int = 0
+) -> Recording:
     """Let two policies play, each always in the same seat."""
     duel, players = checked_duel(game), [as_policy(game, first), as_policy(game, second)]
     rng = np.random.default_rng([SEED.check("seed", seed), PURPOSE])
@@ -88,7 +93,8 @@ def record(game: Game, first: Policy, second: Policy, games: int = 1, seed: int 
     with one_blas_thread():
         trace = play(duel, duel.begin(piles), players, np.tile([0, 1], (len(piles), 1)), rng)
     lengths = np.bincount(trace.game, minlength=len(piles))
-    actions = padded(trace.action[np.argsort(trace.game, kind="stable")], lengths)
+    made = plays(duel.deck, trace.seen.views)[np.arange(len(trace.action)), trace.action]
+    actions = padded(made[np.argsort(trace.game, kind="stable")], lengths)
     return Recording(duel, piles, actions, np.tile([p.kind for p in players], (len(piles), 1)))
 
 

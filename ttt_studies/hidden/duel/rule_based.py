@@ -15,13 +15,14 @@ from ttt_studies.hidden.duel.cards import (
     ITS_ATTACK,
     MANA,
     MINION,
+    RAIDER,
     RALLY,
     SACRIFICE,
     SWEEP,
 )
 from ttt_studies.hidden.duel.encoding import decode, lane_damage, open_damage
 from ttt_studies.hidden.duel.game import Duel, checked_duel
-from ttt_studies.hidden.duel.rules import EMPTY, Record, minions
+from ttt_studies.hidden.duel.rules import EMPTY, Record, is_blocked, minions, will_attack
 from ttt_studies.hidden.games import Game, Seen
 from ttt_studies.hidden.policies import Policy
 
@@ -61,22 +62,20 @@ def _choose(decks: Array, views: Array, legal: Flags, chances: Array) -> None:
 @compiled
 def _worth(deck: Record, view: Record, card: int, lane: int) -> int:
     me, foe = view.turn % 2, 1 - view.turn % 2
-    if deck.kind[card] == MINION:  # the dearest first
-        return int(SUMMON + 20 * deck.cost[card] + _fit(deck, view, card, lane))
     effect = deck.trait[card]
     amount = view.attack[me, lane] if deck.amount[card] == ITS_ATTACK else deck.amount[card]
     given_up = (view.attack[me, lane] + view.health[me, lane]) * (deck.kind[card] == SACRIFICE)
-    if effect == BURN and amount >= view.life[foe]:
-        return FINISH
-    if open_damage(deck, view, me) >= view.life[foe]:
+    attack, extra = open_damage(deck, view, me), _extra_damage(deck, view, card, lane, amount)
+    if attack >= view.life[foe]:
         return NEVER  # the attack will win as it is
-    if effect == BURN and _is_time_to_burn(deck, view, card, lane, amount):
-        return FINISH
+    if attack + extra >= view.life[foe] or (extra > 0 and view.turn // 2 + 1 == deck.rounds):
+        return FINISH + extra
+    if deck.kind[card] == MINION:  # the dearest first
+        return int(SUMMON + 20 * deck.cost[card] + _fit(deck, view, card, lane))
     if effect in (DAMAGE, SWEEP):
         killed = 0  # the cost of the visible minions that it would kill
         for each in range(deck.lanes):
-            hit = view.minion[foe, each] >= 0 and (effect == SWEEP or each == lane)
-            if hit and view.health[foe, each] <= amount:
+            if _kills(view, effect, amount, lane, each):
                 killed += deck.cost[view.minion[foe, each]]
         return int(REMOVE + killed) if killed >= max(1, deck.cost[card] + given_up // 2) else NEVER
     useful = (
@@ -90,13 +89,27 @@ def _worth(deck: Record, view: Record, card: int, lane: int) -> int:
 
 
 @compiled
-def _is_time_to_burn(deck: Record, view: Record, card: int, lane: int, amount: int) -> bool:
-    """In the last round, or if the attack that follows would then win."""
-    me = view.turn % 2
-    attack = open_damage(deck, view, me)
-    if deck.kind[card] == SACRIFICE:
-        attack -= lane_damage(deck, view, me, lane)
-    return bool(view.turn // 2 + 1 == deck.rounds or amount + attack >= view.life[1 - me])
+def _extra_damage(deck: Record, view: Record, card: int, lane: int, amount: int) -> int:
+    """How much more the enemy hero would surely lose in this turn, with this one card."""
+    me, foe, effect = view.turn % 2, 1 - view.turn % 2, deck.trait[card]
+    if deck.kind[card] == MINION:
+        return int(deck.attack[card] * (effect == RAIDER and view.minion[foe, lane] == EMPTY))
+    extra = amount * (effect == BURN)
+    for each in range(deck.lanes):
+        if deck.kind[card] == SACRIFICE and each == lane:
+            extra -= lane_damage(deck, view, me, each)
+        elif will_attack(deck, view, me, each) and not is_blocked(deck, view, me, each):
+            extra += amount * (effect == RALLY)
+        elif will_attack(deck, view, me, each):
+            extra += view.attack[me, each] * _kills(view, effect, amount, lane, each)
+    return int(extra)
+
+
+@compiled
+def _kills(view: Record, effect: int, amount: int, aim: int, lane: int) -> bool:
+    """Whether the effect would kill a visible enemy in this lane."""
+    foe, hits = 1 - view.turn % 2, effect == SWEEP or (effect == DAMAGE and lane == aim)
+    return bool(hits and view.minion[foe, lane] >= 0 and view.health[foe, lane] <= amount)
 
 
 @compiled

@@ -20,6 +20,7 @@ from ttt_studies.hidden.duel.cards import (
     HEAL,
     ITS_ATTACK,
     MINION,
+    MOST_AMOUNT,
     MOST_CARDS,
     MOST_KINDS,
     MOST_LANES,
@@ -103,7 +104,7 @@ def play_card(deck: Record, state: Record, card: int, lane: int) -> None:
     amount = state.attack[me, lane] if deck.amount[card] == ITS_ATTACK else deck.amount[card]
     if deck.kind[card] == SACRIFICE:
         _change(state, me, lane, 0, -state.health[me, lane])
-    _take_effect(deck, state, deck.trait[card], min(amount, 99), lane)
+    _take_effect(deck, state, deck.trait[card], min(amount, MOST_AMOUNT), lane)
     state.over = state.life[1 - me] <= 0
 
 

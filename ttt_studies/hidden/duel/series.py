@@ -14,18 +14,17 @@ from ttt_studies.hidden.policies import Policy
 
 
 class Series:
-    """The person goes first and second in turn."""
+    """The person changes seats after each finished game."""
 
     def __init__(self, game: Duel, opponents: Mapping[str, Policy], seed: int | None) -> None:
         self.game, self.opponents, self._rng = game, opponents, np.random.default_rng(seed)
         self.finished: list[tuple[Sitting, str]] = []
-        self.seat = 1
         for policy in opponents.values():  # so that no click has to wait for Numba
             policy.chances(game.look(game.deal(0, self._rng)))
         self.begin(next(iter(opponents)))
 
     def begin(self, opponent: str) -> None:
-        self.opponent, self.seat = opponent, 1 - self.seat
+        self.opponent, self.seat = opponent, len(self.finished) % 2
         self.sitting = Sitting(self.game, self.game.shuffle(1, self._rng)[0], self.seat)
         self._carry_on()
 

@@ -5,9 +5,10 @@ import numpy as np
 from ttt_core.errors import InputError
 from ttt_core.neural.mlp import Array
 from ttt_core.wording import count, listed
+from ttt_studies.hidden.duel.batches import copied
 from ttt_studies.hidden.duel.cards import MINION
 from ttt_studies.hidden.duel.encoding import decode
-from ttt_studies.hidden.duel.game import Duel, copied
+from ttt_studies.hidden.duel.game import Duel
 from ttt_studies.hidden.duel.rules import UNKNOWN, Record, hide_from, is_blocked, will_attack
 from ttt_studies.hidden.games import Seen
 
@@ -60,12 +61,13 @@ class Sitting:
         plays = {number: play for play, number in self.plays.items()}
         if self.is_over or (action and action not in plays):
             raise InputError("The game is over." if self.is_over else "That move is not legal.")
-        self.choices += [action] * bool(plays)
+        card, lane = plays.get(action, (0, -1))
+        self.choices += [1 + card * self.game.deck.lanes + lane] * bool(plays)
         before, mover = copied(self._states)[0], self.mover
         self._states = self.game.act(self._states, np.array([action]), skipping=False)
         if len(self.story) <= before["turn"]:
             self.story.append([f"Round {before['turn'] // 2 + 1}."])
-        told = [self._play(mover, *plays[action])] if action else self._attacks(mover, before)
+        told = [self._play(mover, card, lane)] if action else self._attacks(mover, before)
         self.story[-1] += [*told, *self._losses(mover, before), *[self.result()] * self.is_over]
 
     def result(self) -> str:
@@ -76,11 +78,12 @@ class Sitting:
 
     def _play(self, mover: int, number: int, lane: int) -> str:
         card = self.game.deck.cards[number]
-        where = f" in lane {lane + 1}" * (card.needs_lane and self.game.deck.lanes > 1)
+        where = self._where(lane) * card.needs_lane
         if card.kind == MINION:
             name = "a minion" if self.view["minion"][mover, lane] == UNKNOWN else card.name
             return f"{self._do(mover, 'put')} {name} face down{where}."
-        return f"{self._do(mover, 'play')} {card.name}{where}."
+        text = f" ({card.text})" * (self.viewer not in (None, mover))
+        return f"{self._do(mover, 'play')} {card.name}{text}{where}."
 
     def _attacks(self, mover: int, before: Record) -> list[str]:
         """Every minion that is named here has been turned up by the fight."""
@@ -91,7 +94,7 @@ class Sitting:
                 target = self._name(1 - mover).replace("You", "you").replace("The", "the")
                 if is_blocked(deck.packed[0], before, mover, lane):
                     target = deck.cards[blocker].name
-                told.append(f"{deck.cards[attacker].name} attacks {target}.")
+                told.append(f"{deck.cards[attacker].name} attacks {target}{self._where(lane)}.")
         return [f"{self._do(mover, 'end')} the turn.", *told]
 
     def _losses(self, mover: int, before: Record) -> list[str]:
@@ -107,6 +110,9 @@ class Sitting:
             told += [f"{self._do(player, 'lose')} {listed(lost)}."] * bool(lost)
             told += [f"{self._do(player, 'gain')} {life} life."] * (life > 0)
         return told
+
+    def _where(self, lane: int) -> str:
+        return f" in lane {lane + 1}" * (self.game.deck.lanes > 1)
 
     def _name(self, player: int) -> str:
         if self.viewer is None:

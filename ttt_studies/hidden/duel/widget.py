@@ -1,5 +1,7 @@
 """The table: click a card and then a lane. The browser is sent nothing but the person's view."""
 
+import math
+import time
 from collections.abc import Callable
 from functools import partial
 from html import escape
@@ -20,6 +22,7 @@ after round {rounds}. Each turn you draw a card and your mana is refilled, by on
 up to {mana}. Minions arrive face down, and turn up when anything touches them. When you end your
 turn, those that were there before it attack: the minion opposite, which strikes back, or else the
 hero. Wounds stay. Of the empty lanes, only the first is on offer.</details>"""
+DOUBLE_CLICK = 0.4  # seconds
 
 
 class Tile(widgets.Box):  # type: ignore[misc]
@@ -29,8 +32,8 @@ class Tile(widgets.Box):  # type: ignore[misc]
         self.picture, self.button = widgets.HTML(), button
         super().__init__([self.picture, button], _dom_classes=["duel-tile"])
 
-    def show(self, html: str, **states: bool) -> None:
-        self.picture.value = html
+    def show(self, html: str, tooltip: str, **states: bool) -> None:
+        self.picture.value, self.button.tooltip = html, tooltip
         self._dom_classes = ["duel-tile", *(f"duel-{name}" for name in states if states[name])]
 
 
@@ -40,6 +43,7 @@ class DuelWidget(Panel):
         self.series, deck = series, series.game.deck
         self._chosen: int | None = None  # the card in the person's fingers
         self._notice, self._saved = "", set[Path]()
+        self._ended, self.discards = -math.inf, widgets.HTML()
         self.foe, self.own, self.status, self.story, self.about = (widgets.HTML() for _ in range(5))
         self.cards = [
             Tile(self._button(card.name, partial(self._pick, number)))
@@ -61,7 +65,15 @@ class DuelWidget(Panel):
         board = styled(widgets.VBox([self.foe, lanes, self.own]), "duel-board")
         prompt = styled(widgets.HBox([self.status, styled(self.end, "duel-end")]), "duel-prompt")
         rules = widgets.HTML(RULES.format(rounds=deck.rounds, mana=deck.most_mana))
-        side = [self.opponent, row(self.again), self.about, rules, self.story, self.file]
+        side = [
+            self.opponent,
+            row(self.again),
+            self.about,
+            rules,
+            self.story,
+            self.discards,
+            self.file,
+        ]
         self.lay_out(
             styled(
                 widgets.VBox([board, prompt, styled(widgets.HBox(self.cards), "duel-hand")]),
@@ -79,16 +91,27 @@ class DuelWidget(Panel):
         self.foe.value = markup.hero(deck, view, 1 - seat, series.opponent, held)
         self.own.value = markup.hero(deck, view, seat, "You", "" if sitting.is_over else mana)
         for lane, tile in enumerate(self.lanes):
-            tile.show(markup.lane(deck, view, lane, seat), target=self._action(lane) is not None)
+            cards = [deck.cards[n] for n in view["minion"][[1 - seat, seat], lane] if n >= 0]
+            tile.show(
+                markup.lane(deck, view, lane, seat),
+                markup.in_full(cards),
+                target=self._action(lane) is not None,
+            )
         playable = {card for card, _ in plays}
         for number, (card, tile) in enumerate(zip(deck.cards, self.cards, strict=True)):
             copies = int(view["hand"][seat, number])
             html = markup.face(card, note=f"× {copies}" * (copies > 1)) if copies else ""
-            tile.show(html, chosen=number == self._chosen, idle=number not in playable)
+            tile.show(
+                html,
+                markup.in_full([card] * bool(copies)),
+                chosen=number == self._chosen,
+                idle=number not in playable,
+            )
             show_if(tile, copies > 0)
         dim(self.end, sitting.is_over)
         self.status.value = f'<div role="status">{self._status(bool(plays))}</div>'
         self.story.value = markup.story(sitting.story)
+        self.discards.value = markup.discards(deck, view, seat)
         won, drawn, lost = series.tally()
         self.about.value = (
             f"Against this opponent you have won {won}, drawn {drawn} and lost {lost}."
@@ -134,16 +157,18 @@ class DuelWidget(Panel):
 
     def _aim(self, lane: int) -> None:
         if (action := self._action(lane)) is not None:
-            self._chosen = None
+            self._chosen, self._ended = None, -math.inf
             self.series.act(action)
         elif self._chosen is not None:
             lanes = [str(n + 1) for n in range(len(self.lanes)) if self._action(n) is not None]
             self._notice = f"That card can go only to lane {listed(lanes, 'or')}."
 
     def _end(self) -> None:
-        if not self.series.sitting.is_over:
+        """The second half of a double click would throw away the next turn."""
+        if not self.series.sitting.is_over and time.monotonic() >= self._ended + DOUBLE_CLICK:
             self._chosen = None
             self.series.act(0)
+            self._ended = time.monotonic()
 
     def _new(self) -> None:
         self._challenge(self.series.opponent)

@@ -117,7 +117,7 @@ class Bluffs:
         leduc = {k: _leduc_bluffs(p, self._reach) for k, p in self.policies["leduc"].items()}
         shares = listed([f"{_share(share)} for {label}" for label, share in leduc.items()])
         habit = {1.0: "always bluffs there", 0.0: "never bluffs there"}.get(
-            kuhn[DQN], "is untrained"
+            kuhn[DQN], "is still undecided"
         )
         return (
             f"Holding the jack after a check, CFR+ bluffs with a chance of {kuhn['CFR+']:.0%}, and "

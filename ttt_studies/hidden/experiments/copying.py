@@ -5,13 +5,14 @@ import pandas as pd
 
 from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
 from ttt_core.learning.measures import Estimate, mean
+from ttt_core.learning.settings import seeds_from
 from ttt_core.parallel import Progress, in_parallel
 from ttt_core.wording import count
 from ttt_studies.hidden.duel.imitation import BALANCE, HELD_OUT, Imitation, imitate
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.records import record
 from ttt_studies.hidden.duel.rule_based import rule_based
-from ttt_studies.hidden.experiments.runs import percent, seeds_from, table_of
+from ttt_studies.hidden.experiments.runs import percent, table_of
 from ttt_studies.hidden.games import Game
 
 WEIGHTS = {0.0: "all moves alike", BALANCE: "by the square root", 1.0: "all actions alike"}

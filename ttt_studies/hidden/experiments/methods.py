@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 
 from ttt_core.learning.hidden_settings import BluffingSettings, BluffingStudy
 from ttt_core.learning.measures import Estimate
+from ttt_core.learning.settings import seeds_from
 from ttt_core.parallel import Progress, in_parallel
 from ttt_core.plots.bands import curve
 from ttt_core.plots.style import new_figure
-from ttt_core.wording import listed, roughly
+from ttt_core.wording import capitalised, listed, roughly
 from ttt_studies.hidden.catalogue import load
 from ttt_studies.hidden.cfr import CFRPlus, MonteCarloCFR
 from ttt_studies.hidden.experiments import runs
@@ -64,7 +65,7 @@ class Methods:
         return pd.DataFrame(
             {"Method": label}
             | {
-                _capital(title.split()[0]): courses[label].exploitability[-1].spelled(small)
+                capitalised(title.split()[0]): courses[label].exploitability[-1].spelled(small)
                 for title, courses in self.courses.items()
             }
             for label in (DQN, NFSP, SAMPLED, PLUS)
@@ -76,7 +77,9 @@ class Methods:
         for axes, (title, courses) in zip(panels, self.courses.items(), strict=True):
             for look, (label, course) in enumerate(courses.items()):
                 curve(axes, *course, look, label if axes is panels[0] else None)
-            axes.set(xscale="log", yscale="log", title=_capital(title), xlabel="Histories visited")
+            axes.set(
+                xscale="log", yscale="log", title=capitalised(title), xlabel="Histories visited"
+            )
             axes.minorticks_off()
         panels[0].set_ylabel("Exploitability")
         figure.legend(loc="outside lower center", ncols=4)
@@ -103,7 +106,7 @@ class Methods:
                 _catching_up(label, courses[label], courses[NFSP]) for label in (PLUS, SAMPLED)
             ]
             lines.append(
-                f"- **{_capital(title)}.** Double DQN ends at {small(dqn[-1].value)}, which is "
+                f"- **{capitalised(title)}.** Double DQN ends at {small(dqn[-1].value)}, which is "
                 f"{fall} the {small(dqn[0].value)} of its first stage. NFSP goes from "
                 f"{small(nfsp[0].value)} to {small(nfsp[-1].value)}, in "
                 f"{roughly(courses[NFSP].work[-1]):,} visits. {rivals[0]}, and {rivals[1]}."
@@ -137,7 +140,7 @@ def _solvers(game: Game, first_seed: int, options: BluffingStudy) -> dict[str, C
             points.append((solver.visits, exploitability(game, solver.policy)))
         return points
 
-    seeds = [None, *runs.seeds_from(first_seed, options.seeds)]
+    seeds = [None, *seeds_from(first_seed, options.seeds)]
     whole, *sampled = in_parallel(follow, seeds, "runs", "sharedmem")
     return {SAMPLED: _course(sampled), PLUS: _course([whole])}
 
@@ -158,7 +161,3 @@ def _catching_up(label: str, course: Course, goal: Course) -> str:
         return f"{label} is that low within {roughly(course.work[0]):,}"
     visits = np.exp(np.interp(level, grades[[stage, stage - 1]], work[[stage, stage - 1]]))
     return f"{label} gets that low in about {roughly(visits):,}"
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]

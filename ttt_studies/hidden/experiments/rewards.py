@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
@@ -35,10 +34,6 @@ class Rewards:
             trained = runs.train_all(runs.repeated(job, options.seeds, options.games))
             self._games = [stage.policy.games for stage in trained[0]]
             self._scores[label] = over_seeds([[stage.measured for stage in run] for run in trained])
-
-    def table(self) -> pd.DataFrame:
-        columns = {k: [e.spelled(percent) for e in scores] for k, scores in self._scores.items()}
-        return pd.DataFrame({"Games": [f"{games:,}" for games in self._games]} | columns)
 
     def plot(self) -> Figure:
         figure = new_figure(2.3)

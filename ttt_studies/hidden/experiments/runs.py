@@ -9,6 +9,7 @@ import numpy as np
 from ttt_core.errors import InputError
 from ttt_core.learning.hidden_settings import BluffingSettings
 from ttt_core.learning.measures import Estimate, mean
+from ttt_core.learning.settings import seeds_from
 from ttt_core.parallel import Progress, in_parallel
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.networks import Network
@@ -41,10 +42,6 @@ def repeated(job: Job, seeds: int, games: int) -> list[Job]:
     """The same on each of so many seeds, for so many games."""
     numbers = seeds_from(job.settings.seed, seeds)
     return [job._replace(settings=replace(job.settings, seed=n, games=games)) for n in numbers]
-
-
-def seeds_from(first: int, count: int) -> list[int]:
-    return [(first + n) % 2**64 for n in range(count)]
 
 
 def _train(job: Job, on_progress: Progress) -> list[Stage]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ttt_core.errors import InputError
 from ttt_core.game.positions import Floats
+from ttt_core.learning.settings import seeds_from
 from ttt_core.learning.study_settings import SearchStudy
 from ttt_studies.search import mmto
 from ttt_studies.search.alphabeta import WIN
@@ -41,7 +42,7 @@ def stream(seed: int, purpose: str) -> np.random.Generator:
 
 
 def seeds_of(settings: SearchStudy) -> list[int]:
-    return [(settings.seed + n) % 2**64 for n in range(settings.seeds)]
+    return seeds_from(settings.seed, settings.seeds)
 
 
 @lru_cache(maxsize=8)

@@ -9,7 +9,7 @@ from ttt_core.learning.measures import Estimate, mean
 from ttt_core.learning.study_settings import SearchStudy
 from ttt_core.plots.bands import curve
 from ttt_core.plots.style import COLOURS, DASHES, GREY, new_figure
-from ttt_core.wording import count, listed, signed
+from ttt_core.wording import capitalised, count, listed, signed
 from ttt_studies.search import mmto
 from ttt_studies.search.engine import Integers
 from ttt_studies.search.evaluation import Evaluation, feature_names
@@ -48,7 +48,7 @@ class Weights:
         columns = {"Weight of": [*feature_names(RULES.k), f"Blunders at depth {self._depth}"]}
         for name, blunders in self._blunders.items():
             weights = np.mean([run.weights[name] for run in self._runs], axis=0)
-            columns[name[0].upper() + name[1:]] = [
+            columns[capitalised(name)] = [
                 *(signed(round(weight, 2), ".2f") for weight in weights),
                 blunders[self._depth].spelled(rate),
             ]
