@@ -70,6 +70,6 @@ class BluffingStudy(Checked):
 class DuelStudy(Checked):
     seeds: int = setting(6, STUDY_SEEDS)
     games: int = setting(8000, STUDY_GAMES)  # for each run that compares the rewards
-    pocket_games: int = setting(48_000, STUDY_GAMES)
+    pocket_games: int = setting(40_000, STUDY_GAMES)
     recorded_games: int = setting(2000, whole(10, 20_000))
     match_games: int = setting(2000, MATCH_GAMES)

@@ -105,7 +105,8 @@ def test_the_story():
     story = scene("archer, flyer 1, end", "raider, heal, end", "burn, end").story
     assert " ".join(story[2]) == (
         "Round 2. Player 1 plays burn. Player 2 loses 2 life. Player 1 ends the turn. archer "
-        "attacks raider in lane 1. flyer attacks Player 2 in lane 2. Player 2 loses raider and 2 life."
+        "attacks raider in lane 1. flyer attacks Player 2 in lane 2. Player 2 loses raider and "
+        "2 life."
     )
 
 

@@ -137,7 +137,7 @@ def test_the_league_and_its_generations(standard):
     assert "Double DQN (50.0%) is not clearly ahead or behind" in league.verdict()
     assert "NFSP (70.0%) and NFSP from imitation (60.0%) are clearly ahead" in league.verdict()
     assert league.summary().endswith("70.0% (69.0%–71.0%), by NFSP.")
-    league.score = lambda late, early: about(0.3 if late.games == 80 else 0.6)
+    league.scores = lambda pairs: [about(0.3 if late.games == 80 else 0.6) for late, _ in pairs]
     generations = study.Generations(league)
     assert "in 3 of 9 pairings, and clearly lose in 6" in generations.summary()
     assert (

@@ -1,5 +1,6 @@
 """All the agents against each other, and each learner against its earlier selves."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +12,7 @@ from matplotlib.patches import Rectangle
 from ttt_core.errors import InputError
 from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
 from ttt_core.learning.measures import Estimate
+from ttt_core.parallel import in_parallel
 from ttt_core.plots.style import BLUE, ORANGE, new_figure
 from ttt_core.wording import count, listed
 from ttt_studies.hidden.duel.matches import match
@@ -46,13 +48,22 @@ class League:
         }
         self.agents |= {name: stages[-1] for name, stages in self.generations.items()}
         self._scores: dict[tuple[str, str], Estimate] = {}
-        for one, other in combinations(self.agents, 2):
-            score = self._scores[one, other] = self.score(self.agents[one], self.agents[other])
+        names = list(combinations(self.agents, 2))
+        pairs = [(self.agents[one], self.agents[other]) for one, other in names]
+        youngest = self.generations[WARM][0], self.generations[NFSP][0]
+        self._head_start, *scores = self.scores([youngest, *pairs])
+        for (one, other), score in zip(names, scores, strict=True):
+            self._scores[one, other] = score
             self._scores[other, one] = Estimate(1 - score.value, 1 - score.high, 1 - score.low)
-        self._head_start = self.score(self.generations[WARM][0], self.generations[NFSP][0])
 
-    def score(self, one: Policy, other: Policy) -> Estimate:
-        return match(self._game, one, other, self.match_games, self._settings.seed)
+    def scores(self, pairs: Sequence[tuple[Policy, Policy]]) -> list[Estimate]:
+        game, games, seed = self._game, self.match_games, self._settings.seed
+        return in_parallel(
+            lambda pair, _: match(game, pair[0], pair[1], games, seed),
+            pairs,
+            "matches",
+            "processes",
+        )
 
     def table(self) -> pd.DataFrame:
         """Each row's score against each column, in percent, with its interval's longer arm."""
@@ -107,13 +118,10 @@ class Generations:
         if not isinstance(league, League):
             raise InputError(f"Generations takes a League, not {type(league).__name__}.")
         self._games = [policy.games for policy in league.generations[DQN]]
-        self._scores = {
-            name: {
-                (late, early): league.score(stages[late], stages[early])
-                for early, late in combinations(range(len(stages)), 2)
-            }
-            for name, stages in league.generations.items()
-        }
+        pairs, self._scores = [(b, a) for a, b in combinations(range(len(self._games)), 2)], {}
+        for name, stages in league.generations.items():
+            scores = league.scores([(stages[late], stages[early]) for late, early in pairs])
+            self._scores[name] = dict(zip(pairs, scores, strict=True))
 
     def plot(self) -> Figure:
         figure, size = new_figure(2.2), len(self._games) - 1
