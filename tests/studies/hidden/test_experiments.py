@@ -116,7 +116,7 @@ def test_copying_and_rewards(standard):
     )
     rewards = study.Rewards(standard, DUEL, MATCHES)
     assert rewards.plot().axes[0].get_xticks().tolist() == [20, 40, 60, 100]
-    assert len(rewards.plot().axes[0].lines) == 3 and "w = 1" in rewards.explain()
+    assert len(rewards.plot().axes[0].lines) == 3 and "lambda = 1" in rewards.explain()
     rewards._scores = {"Win or loss": [about(0.3)] * 4, "Shaped": [about(0.4)] * 3 + [about(0.2)]}
     assert "20 games the shaped reward is clearly ahead of" in rewards.verdict()
     assert rewards.summary() == "A shaped reward ends clearly behind the plain one."

@@ -82,7 +82,9 @@ class Sitting:
         if card.kind == MINION:
             name = "a minion" if self.view["minion"][mover, lane] == UNKNOWN else card.name
             return f"{self._do(mover, 'put')} {name} face down{where}."
-        text = f" ({card.text})" * (self.viewer not in (None, mover))
+        text = f" ({card.text.replace('your', 'its').replace('the other', 'your')})" * (
+            self.viewer not in (None, mover)
+        )
         return f"{self._do(mover, 'play')} {card.name}{text}{where}."
 
     def _attacks(self, mover: int, before: Record) -> list[str]:

@@ -78,7 +78,7 @@ class Copying:
             f"Without weights the network makes {percent(plain[0].value)} of the held-out moves, "
             f"and its balanced accuracy is {percent(plain[1].value)}. Weighing by the square root "
             f"{effect(usual, 1)}, and {effect(usual, 0)}. Weighing all actions alike "
-            f"{effect(even, 1)}, and {effect(even, 0)}. We go on with the square root, whose "
+            f"{effect(even, 1)}, and {effect(even, 0)}. We go on with the middle way, whose "
             f"networks score {percent(usual[2].value)} against their teacher."
         )
 

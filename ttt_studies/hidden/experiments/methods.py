@@ -124,7 +124,7 @@ class Methods:
         claims = [
             f"{how} exploitable than Double DQN in {listed(games)}" for how, games in groups.items()
         ]
-        return f"NFSP ends {'; it ends '.join(claims)}."
+        return f"After the same games, NFSP is {'; it is '.join(claims)}."
 
 
 def _grade(policy: Policy, _seed: int) -> float:

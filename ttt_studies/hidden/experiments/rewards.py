@@ -51,9 +51,9 @@ class Rewards:
         options = self._options
         return (
             f"With each reward, Double DQN plays itself for {options.games:,} games, on "
-            f"{options.seeds} seeds. The shaping has a weight of $w = {self._shaping:g}$. Each "
-            f"stage is scored in {options.match_games:,} games against the rule-based agent, which "
-            "the learner never meets in training."
+            f"{options.seeds} seeds. The shaping has a weight of $\\lambda = {self._shaping:g}$. "
+            f"Each stage is scored in {options.match_games:,} games against the rule-based agent, "
+            "which the learner never meets in training."
         )
 
     def verdict(self) -> str:
