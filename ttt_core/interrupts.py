@@ -24,18 +24,15 @@ def uninterrupted() -> Iterator[None]:
 @contextmanager
 def finishing_first() -> Iterator[None]:
     """Put Ctrl-C off until this piece of work is whole. A second one acts at once."""
-    if not _is_main_thread() or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+    usual = signal.default_int_handler
+    if not _is_main_thread() or signal.getsignal(signal.SIGINT) is not usual:
         yield
         return
-    signal.signal(
-        signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.default_int_handler)
-    )
+    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, usual))
     try:
         yield
     finally:
-        pressed = (
-            signal.signal(signal.SIGINT, signal.default_int_handler) is signal.default_int_handler
-        )
+        pressed = signal.signal(signal.SIGINT, usual) is usual
     if pressed:
         raise KeyboardInterrupt
 

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ttt_core.errors import InputError, suggestion
+from ttt_core.errors import InputError, blaming, suggestion
 from ttt_core.files import SETTINGS_FILE, find_project, read_text
 from ttt_core.learning.hidden_settings import (
     BluffingSettings,
@@ -100,14 +100,12 @@ def load_file(path: str | PathLike[str] | None = None) -> SettingsFile:
     """Every table of a settings file, checked; by default the nearest settings.toml."""
     file = find_project() / SETTINGS_FILE if path is None else Path(path)
     text = read_text(file, LARGEST_FILE)
-    try:
+    with blaming(file.name):
         document = lower_case(parse(text, KINDS))
         tables = SettingsFile(**{name: _table(name, keys) for name, keys in document.items()})
         given = lower_case(document.get("network", {}))
         shared = {key: getattr(tables.training, key) for key in SHARED if key not in given}
         return replace(tables, network=replace(tables.network, **shared))
-    except InputError as error:
-        raise InputError(f"{file.name}: {error}") from None
 
 
 def to_toml(settings: Settings) -> str:

@@ -1,9 +1,9 @@
 """A game as learners meet it: many copies at once, of which each player sees only its part."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -49,6 +49,20 @@ class Game(ABC):
     def identity(self) -> str:
         """The same for two games if their policies can be exchanged."""
         return self.name
+
+    @property
+    def stamp(self) -> dict[str, Any]:
+        """What ties a saved file to this game."""
+        return {"game": self.name, "identity": self.identity}
+
+    def check_stamp(self, stamp: Mapping[str, Any], subject: str) -> None:
+        if str(stamp["identity"]) == self.identity:
+            return
+        if (name := str(stamp["game"])[:80]) == self.name:
+            raise InputError(
+                f"{subject} is for another version of {name!r}: its cards or its rules differ."
+            )
+        raise InputError(f"{subject} is for the game {name!r}, not {self.name!r}.")
 
     @property
     @abstractmethod

@@ -10,7 +10,7 @@ from ttt_core.errors import InputError
 from ttt_core.game.positions import Flags
 from ttt_core.neural.mlp import MLP, Array, parameter_count
 from ttt_studies.hidden.games import Game, Seen, checked_game
-from ttt_studies.hidden.policies import Policy, other_game
+from ttt_studies.hidden.policies import Policy
 
 KIND = "hidden-network"
 
@@ -31,7 +31,7 @@ class Network(Policy):
 
     def save(self, path: str | PathLike[str]) -> None:
         """If this fails, an older file stays as it was."""
-        about = {"game": self.game.name, "identity": self.game.identity, "games": self.games}
+        about = self.game.stamp | {"games": self.games}
         shape = {"sizes": self.mlp.sizes, "greedy": self.greedy}
         write_archive(path, KIND, **about, **shape, weights=self.mlp.parameters)
 
@@ -41,8 +41,7 @@ def load_policy(path: str | PathLike[str], game: Game) -> Network:
     ends = checked_game(game).inputs, len(game.actions)
 
     def parse(stored: np.lib.npyio.NpzFile) -> Network:
-        if str(stored["identity"]) != game.identity:
-            raise InputError(other_game("it", str(stored["game"])[:80], game))
+        game.check_stamp(stored, "it")
         sizes, weights = stored["sizes"].tolist(), stored["weights"].astype(np.float32)
         if (sizes[0], sizes[-1]) != ends or weights.shape != (parameter_count(sizes),):
             raise InputError("its weights don't fit its layers, or those the game.")

@@ -98,19 +98,12 @@ def as_policy(game: Game, policy: Policy | Rule) -> Policy:
     """A policy for this very game. A listed game asks a function once about each set."""
     checked_game(game)
     if isinstance(policy, Policy):
-        if policy.game.identity != game.identity:
-            raise InputError(other_game("That policy", policy.game.name, game))
+        game.check_stamp(policy.game.stamp, "That policy")
         return policy
     if not callable(policy):
         raise InputError(f"Give a policy or a function, not {type(policy).__name__}.")
     asked = Function(game, policy)
     return Table(game, asked.chances(game.every_set())) if isinstance(game, ListedGame) else asked
-
-
-def other_game(subject: str, name: str, game: Game) -> str:
-    if name == game.name:
-        return f"{subject} is for another version of {name!r}: its cards or its rules differ."
-    return f"{subject} is for the game {name!r}, not {game.name!r}."
 
 
 def _distribution(answer: object, known: object, actions: tuple[str, ...]) -> Floats:

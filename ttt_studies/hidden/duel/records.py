@@ -19,7 +19,7 @@ from ttt_studies.hidden.duel.game import Duel, checked_duel
 from ttt_studies.hidden.duel.sitting import Sitting
 from ttt_studies.hidden.games import Game, Seen
 from ttt_studies.hidden.playing import play
-from ttt_studies.hidden.policies import Policy, Rule, as_policy, other_game
+from ttt_studies.hidden.policies import Policy, Rule, as_policy
 
 KIND = "duel-games"
 PURPOSE = 2  # keeps these deals apart from those of a match or a training run
@@ -66,7 +66,7 @@ class Recording:
 
     def save(self, path: str | PathLike[str]) -> None:
         """If this fails, an older file stays as it was."""
-        about = {"game": self.game.name, "identity": self.game.identity, "players": self.players}
+        about = self.game.stamp | {"players": self.players}
         write_archive(path, KIND, **about, piles=self._piles, actions=self._actions)
 
     def _steps(self, states: Array) -> Iterator[tuple[Array, Seen, Array]]:
@@ -110,8 +110,7 @@ def load_recording(path: str | PathLike[str], game: Game) -> Recording:
     duel = checked_duel(game)
 
     def parse(stored: np.lib.npyio.NpzFile) -> Recording:
-        if str(stored["identity"]) != duel.identity:
-            raise InputError(other_game("it", str(stored["game"])[:80], duel))
+        duel.check_stamp(stored, "it")
         piles, actions = (stored[key].astype(np.int8, casting="no") for key in ("piles", "actions"))
         players, shape = stored["players"].astype(str), (len(actions), 2)
         if actions.ndim != 2 or players.shape != shape or piles.shape != (*shape, duel.deck.size):

@@ -1,10 +1,9 @@
 """Imitating the rule-based agent, with rare actions weighed more or less."""
 
-import numpy as np
 import pandas as pd
 
 from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
-from ttt_core.learning.measures import Estimate, mean
+from ttt_core.learning.measures import Estimate
 from ttt_core.learning.settings import seeds_from
 from ttt_core.parallel import Progress, in_parallel
 from ttt_core.wording import count
@@ -12,7 +11,7 @@ from ttt_studies.hidden.duel.imitation import BALANCE, HELD_OUT, Imitation, imit
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.records import record
 from ttt_studies.hidden.duel.rule_based import rule_based
-from ttt_studies.hidden.experiments.runs import percent, table_of
+from ttt_studies.hidden.experiments.runs import over_seeds, percent, table_of
 from ttt_studies.hidden.games import Game
 
 WEIGHTS = {0.0: "all moves alike", BALANCE: "by the square root", 1.0: "all actions alike"}
@@ -45,7 +44,7 @@ class Copying:
             rows = [
                 (p.accuracy, p.balanced_accuracy, score) for p, score in (r[balance] for r in runs)
             ]
-            self._results[balance] = [mean(column) for column in np.array(rows).T]
+            self._results[balance] = over_seeds(rows)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(

@@ -1,12 +1,10 @@
 """The same agents on a deck that is small enough to grade them exactly."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
-from ttt_core.learning.measures import Estimate, mean
-from ttt_core.plots.bands import count_axis, curve
+from ttt_core.learning.measures import Estimate
 from ttt_core.plots.style import new_figure
 from ttt_core.wording import signed
 from ttt_studies.hidden.cfr import cfr_plus
@@ -15,6 +13,7 @@ from ttt_studies.hidden.duel.records import record
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.experiments import runs
 from ttt_studies.hidden.experiments.league import IMITATION, RANDOM, RULES, said
+from ttt_studies.hidden.experiments.plots import draw_stages
 from ttt_studies.hidden.experiments.runs import LEARNERS, Job, over_seeds, percent, small, table_of
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.judge import exploitability, value
@@ -60,11 +59,8 @@ class Pocket:
     def plot(self) -> Figure:
         figure = new_figure(2.3)
         axes = figure.subplots()
-        for look, (label, course) in enumerate(self._courses.items()):
-            curve(axes, self._games, course, look, label)
-        count_axis(axes, "Training games")
-        axes.set(ylabel="Exploitability", ylim=(0, 1.03), xticks=self._games)
-        figure.legend(loc="outside right center")
+        draw_stages(axes, self._games, self._courses, "Exploitability")
+        axes.set_ylim(0, 1.03)
         return figure
 
     def explain(self) -> str:
@@ -118,4 +114,4 @@ class Pocket:
             ]
             for policy in policies
         ]
-        return [mean(column) for column in np.array(rows).T]
+        return over_seeds(rows)

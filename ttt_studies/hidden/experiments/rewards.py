@@ -6,12 +6,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
-from ttt_core.plots.bands import count_axis, curve
 from ttt_core.plots.style import GREY, new_figure
 from ttt_core.wording import count
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.experiments import runs
+from ttt_studies.hidden.experiments.plots import draw_stages
 from ttt_studies.hidden.experiments.runs import Job, over_seeds, percent, table_of
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.networks import Network
@@ -39,12 +39,8 @@ class Rewards:
         figure = new_figure(2.3)
         axes = figure.subplots()
         axes.axhline(0.5, color=GREY, linewidth=0.6)
-        for look, (label, scores) in enumerate(self._scores.items()):
-            curve(axes, self._games, scores, look, label)
-        count_axis(axes, "Training games")
-        axes.set(ylabel="Score against the rules", xticks=self._games)
+        draw_stages(axes, self._games, self._scores, "Score against the rules")
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        figure.legend(loc="outside right center")
         return figure
 
     def explain(self) -> str:

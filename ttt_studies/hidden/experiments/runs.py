@@ -55,7 +55,7 @@ def _train(job: Job, on_progress: Progress) -> list[Stage]:
 
 
 def over_seeds(values: Sequence[Sequence[float]]) -> list[Estimate]:
-    """[stage], from `values[seed, stage]`."""
+    """An estimate for each column of `values[seed, column]`."""
     return [mean(column) for column in np.array(values).T]
 
 
