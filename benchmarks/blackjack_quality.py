@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from ttt_core.parallel import in_parallel
+from ttt_core.support.parallel import in_parallel
 from ttt_studies.blackjack import Settings, grade, solve, train
 
 

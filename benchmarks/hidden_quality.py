@@ -8,7 +8,7 @@ import time
 
 import numpy as np
 
-from ttt_core.parallel import in_parallel
+from ttt_core.support.parallel import in_parallel
 from ttt_studies import hidden
 
 FIRST_SEED = 60_000

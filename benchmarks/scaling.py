@@ -13,8 +13,8 @@ import joblib
 from timing import duration, in_turn, row, seconds
 
 import ttt_core as ttt
-from ttt_core.play.log import HEADING, GameLog
-from ttt_core.play.records import PART_1, Record
+from ttt_lab.play.log import HEADING, GameLog
+from ttt_lab.play.records import PART_1, Record
 
 FIRST_TRAIN = "import ttt_core; ttt_core.train()"
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 import ttt_core as ttt
-from ttt_core.play.match import Match
+from ttt_lab.play.match import Match
 
 pytest_plugins = ["lab_fixtures"]
 

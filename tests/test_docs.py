@@ -9,9 +9,9 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.cli import main
 from ttt_core.learning.settings_file import TABLES
-from ttt_core.report.exporter import ReportExporter
+from ttt_lab.cli import main
+from ttt_lab.typeset.exporter import ReportExporter
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

@@ -3,7 +3,7 @@ import errno
 import pytest
 
 from ttt_core import InputError
-from ttt_core.files import write_files
+from ttt_core.support.files import write_files
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from ttt_core.interrupts import finishing_first, heeding_ctrl_c
+from ttt_core.support.interrupts import finishing_first, heeding_ctrl_c
 
 
 @pytest.mark.parametrize("then", [lambda: None, lambda: 1 / 0, lambda: threading.Event().wait(0.5)])

@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ttt_core.errors import InputError
     from ttt_core.game.board import Board
     from ttt_core.game.judge import grade
     from ttt_core.learning.agent import load_agent
@@ -13,6 +12,7 @@ if TYPE_CHECKING:
     from ttt_core.learning.settings import Settings
     from ttt_core.learning.sweeps import sweep
     from ttt_core.learning.training import train
+    from ttt_core.support.errors import InputError
 
 __all__ = [
     "Board",
@@ -29,7 +29,7 @@ __all__ = [
 # Loaded on first use, so that `ttt --help` waits for neither Numba nor pandas.
 _HOMES = {
     "Board": "game.board",
-    "InputError": "errors",
+    "InputError": "support.errors",
     "NetworkSettings": "learning.network_settings",
     "Settings": "learning.settings",
     "grade": "game.judge",

@@ -1,3 +1,3 @@
-from ttt_core.cli import main
+from ttt_lab.cli import main
 
 raise SystemExit(main())

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import ttt_core as ttt
 from ttt_core.game.positions import boards
-from ttt_core.grading.cells import decimal_mark, number
-from ttt_core.grading.marks import load_player
-from ttt_core.grading.policy_tables import VALUES, to_csv
+from ttt_lab.grading.cells import decimal_mark, number
+from ttt_lab.grading.marks import load_player
+from ttt_lab.grading.policy_tables import VALUES, to_csv
 
 OPEN = [board for board in boards() if not board.is_over]
 Q = f"board,{','.join(VALUES)}\n"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ttt_core.learning.measures import Estimate, games_to_goal, mean, median, share
-from ttt_core.wording import signed
+from ttt_core.support.wording import signed
 
 
 def test_the_median_uses_the_binomial_ranks():

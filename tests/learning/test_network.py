@@ -15,8 +15,8 @@ from ttt_core.learning import q_network, sweeps
 from ttt_core.learning.features import view
 from ttt_core.learning.history import streams
 from ttt_core.learning.measures import overestimate
-from ttt_core.learning.value_errors import PLAYED, value_errors
 from ttt_core.neural.mlp import MLP
+from ttt_lab.grading.value_errors import PLAYED, value_errors
 
 SHORT = ttt.NetworkSettings(epochs=4, episodes_per_epoch=90, epsilon_every=2, target_every=5)
 SAMPLE = Path(__file__).parents[1] / "samples" / "network-1.npz"

@@ -9,7 +9,7 @@ from pathlib import Path
 import ttt_core
 
 RULE = """
-from ttt_core.compiled import compiled
+from ttt_core.support.compiled import compiled
 
 @compiled
 def update(q, reward, next_q, eta, gamma):

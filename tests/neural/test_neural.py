@@ -8,7 +8,7 @@ from ttt_core.neural.adam import Adam
 from ttt_core.neural.dqn import DQN, favouring_good_moves, loss_and_gradient
 from ttt_core.neural.mlp import MLP, parameter_count
 from ttt_core.neural.replay import Replay, Steps
-from ttt_core.neural.threads import one_blas_thread
+from ttt_core.support.threads import one_blas_thread
 
 
 def constant(*values):

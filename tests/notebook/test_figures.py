@@ -3,7 +3,7 @@ import pytest
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.plots.style import render
+from ttt_lab.plots.style import render
 
 
 def test_the_briefs_plot_shows_the_test_scores_alone(run):

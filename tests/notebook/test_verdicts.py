@@ -8,8 +8,8 @@ import pytest
 import ttt_core as ttt
 from ttt_core import notebook as nb
 from ttt_core.learning.measures import Estimate, Outcome
-from ttt_core.notebook import explain
-from ttt_core.notebook.comparison import Comparison
+from ttt_lab.notebook import explain
+from ttt_lab.notebook.comparison import Comparison
 
 NEVER = (math.inf,) * 3
 

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ttt_core import Board
-from ttt_core.play.log import GameLog
+from ttt_lab.play.log import GameLog
 
 NOTEBOOK = Path(__file__).parents[2] / "notebooks" / "05_play.ipynb"
 

@@ -6,10 +6,10 @@ from html import unescape
 from pathlib import Path
 
 import ttt_core as ttt
-from ttt_core.cli import main
-from ttt_core.play.board_widget import BoardWidget
-from ttt_core.play.lab_widget import LabWidget
-from ttt_core.play.log import GameLog
+from ttt_lab.cli import main
+from ttt_lab.play.board_widget import BoardWidget
+from ttt_lab.play.lab_widget import LabWidget
+from ttt_lab.play.log import GameLog
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "games-1.csv"
 EVERY_SQUARE = "".join(f"{n}\n" for n in range(9))

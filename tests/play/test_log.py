@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ttt_core import Board, InputError
-from ttt_core.play.log import GameLog
-from ttt_core.play.records import Record, attempts
+from ttt_lab.play.log import GameLog
+from ttt_lab.play.records import Record, attempts
 
 SAMPLE = (Path(__file__).parents[1] / "samples" / "games-1.csv").read_text()
 AGENT = "v1-0123456789ab"
@@ -151,7 +151,7 @@ def test_a_file_that_is_no_log_is_never_written_to(log_with):
 def test_two_processes_at_once_lose_nothing(project):
     code = f"""
 from pathlib import Path
-from ttt_core.play.log import GameLog, Record
+from ttt_lab.play.log import GameLog, Record
 log = GameLog(Path.cwd())
 print(flush=True), input()
 for _ in range(60):

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 import ttt_core as ttt
 from ttt_core.game.judge import result_chances
 from ttt_core.game.positions import O, X
-from ttt_core.play.log import GameLog
-from ttt_core.play.match import Match
-from ttt_core.play.opponents import SCRIPTED, Opponent
+from ttt_lab.play.log import GameLog
+from ttt_lab.play.match import Match
+from ttt_lab.play.opponents import SCRIPTED, Opponent
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

@@ -15,8 +15,8 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from ttt_core.cli import main
-from ttt_core.report import execute
+from ttt_lab.cli import main
+from ttt_lab.report import execute
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 FEW_SEEDS = "[exploration]\nseeds = 6\n[learning_rates]\nseeds = 6\n[appendix]\nseeds = 6\n"

@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from pypdf import PdfReader
 
 import ttt_core as ttt
-from ttt_core.cli import main
+from ttt_lab.cli import main
 
 ROOT = Path(__file__).parents[2]
 
@@ -24,7 +24,8 @@ def test_the_hand_in(project, match, finish, run, tmp_path, capsys):
             match.new_game()
             finish(match)
 
-    shutil.copytree(ROOT / "ttt_core", "ttt_core")
+    for code in ("ttt_core", "ttt_lab"):
+        shutil.copytree(ROOT / code, code)
     for name in ("notebooks/05_play.ipynb", "notebooks/board.png", "Makefile", "README.md"):
         shutil.copy(ROOT / name, name)
     for name in (

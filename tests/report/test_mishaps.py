@@ -17,8 +17,8 @@ from jupyter_core.paths import jupyter_runtime_dir
 from nbformat.v4 import new_markdown_cell, new_notebook
 from pypdf import PdfReader
 
-from ttt_core.cli import main
-from ttt_core.report import build, outputs
+from ttt_lab.cli import main
+from ttt_lab.report import build, outputs
 
 
 @pytest.fixture

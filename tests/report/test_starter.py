@@ -8,9 +8,9 @@ import nbformat
 import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from ttt_core.cli import main
-from ttt_core.report.handin import INSTRUCTIONS
-from ttt_core.report.starter import OWN_FILES
+from ttt_lab.cli import main
+from ttt_lab.report.handin import INSTRUCTIONS
+from ttt_lab.report.starter import OWN_FILES
 
 ROOT = Path(__file__).parents[2]
 
@@ -52,7 +52,12 @@ def test_the_hand_in_takes_the_installed_code(project):
     Path("README.md").write_text("Mine")
     assert main(["handin"]) == 0
     with zipfile.ZipFile("report/handin.zip") as packed:
-        for name in ("ttt_core/learning/update.py", "pyproject.toml", "Makefile", "docs/api.md"):
+        for name in (
+            "ttt_core/learning/update.py",
+            "ttt_lab/tables.py",
+            "pyproject.toml",
+            "docs/api.md",
+        ):
             assert packed.read(f"handin/{name}") == (ROOT / name).read_bytes()
         assert {"agent.npz", "network.npz", "words.txt"} < {
             Path(x).name for x in packed.namelist() if x.count("/") == 1

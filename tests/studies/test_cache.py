@@ -1,6 +1,6 @@
 """A study's compiled code calls the core's, so its cache has to follow both."""
 
-from ttt_core import compiled
+from ttt_core.support import compiled
 
 
 def test_a_study_has_a_cache_of_its_own_that_follows_the_core(tmp_path, monkeypatch):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
 
-from ttt_core.errors import InputError
-from ttt_core.wording import count
+from ttt_core.support.errors import InputError
+from ttt_core.support.wording import count
 
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
 

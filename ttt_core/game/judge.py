@@ -8,8 +8,6 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ttt_core.compiled import compiled
-from ttt_core.errors import InputError
 from ttt_core.game.board import Board
 from ttt_core.game.positions import (
     LOSS,
@@ -27,6 +25,8 @@ from ttt_core.game.positions import (
     unfinished,
 )
 from ttt_core.game.solver import reference_policies
+from ttt_core.support.compiled import compiled
+from ttt_core.support.errors import InputError
 
 NEVER = -1  # in place of a lost position
 UNSEEN = 2**16 - 1  # in place of a parent

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ttt_core.compiled import compiled
 from ttt_core.game.judge import grade_greedy
 from ttt_core.game.positions import START, Floats, Game, Indices, entries, game
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.q_learning import Stream, epsilon_greedy, pick
+from ttt_core.support.compiled import compiled
 
 
 class History:

@@ -1,6 +1,6 @@
 """How large a sweep may be. The build checks that too, without loading the learners."""
 
-from ttt_core.errors import InputError
+from ttt_core.support.errors import InputError
 
 MOST_RUNS = 100_000
 MOST_ROWS = 20_000_000  # about 1 GB of history

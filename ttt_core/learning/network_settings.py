@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from os import PathLike
 
-from ttt_core.learning.rules import SWITCH, Checked, Rule, number, setting, whole
 from ttt_core.learning.settings import EPOCHS, FRACTION, VALUE, Settings, same_as
+from ttt_core.support.rules import SWITCH, Checked, Rule, number, setting, whole
 
 FEATURES = 50  # as features.py makes them
 _WIDTH = whole(1, 1024)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_core.compiled import compiled
 from ttt_core.game.positions import START, Choices, Floats, Game, Indices, O
 from ttt_core.learning.update import update
+from ttt_core.support.compiled import compiled
 
 Stream = NDArray[np.uint64]  # one number: the state of a random generator
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
-from ttt_core.errors import InputError, suggestion
-from ttt_core.learning.rules import SWITCH, Checked, number, one_of, setting, whole
+from ttt_core.support.errors import InputError, suggestion
+from ttt_core.support.rules import SWITCH, Checked, number, one_of, setting, whole
 
 FRACTION = number(0, 1)
 VALUE = number(-1_000_000, 1_000_000)

@@ -7,8 +7,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ttt_core.errors import InputError, blaming, suggestion
-from ttt_core.files import SETTINGS_FILE, find_project, read_text
 from ttt_core.learning.hidden_settings import (
     BluffingSettings,
     BluffingStudy,
@@ -16,10 +14,12 @@ from ttt_core.learning.hidden_settings import (
     DuelStudy,
 )
 from ttt_core.learning.network_settings import SHARED, NetworkSettings
-from ttt_core.learning.rules import Checked, Rule, list_of, one_of, setting, whole
 from ttt_core.learning.settings import EPOCHS, FRACTION, Settings
 from ttt_core.learning.study_settings import BlackjackSettings, BlackjackStudy, SearchStudy
-from ttt_core.learning.toml_slips import parse
+from ttt_core.support.errors import InputError, blaming, suggestion
+from ttt_core.support.files import SETTINGS_FILE, find_project, read_text
+from ttt_core.support.rules import Checked, Rule, list_of, one_of, setting, whole
+from ttt_core.support.toml_slips import parse
 
 LARGEST_FILE = 1_000_000  # bytes
 TEXT = Rule("text in quotes", lambda v: isinstance(v, str), str.strip)

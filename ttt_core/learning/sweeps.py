@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from ttt_core.errors import InputError
 from ttt_core.learning.limits import MOST_RUNS, check_size
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.q_network import learn_network
 from ttt_core.learning.training import learn
-from ttt_core.parallel import Progress, in_parallel
+from ttt_core.support.errors import InputError
+from ttt_core.support.parallel import Progress, in_parallel
 
 WORTH_PROCESSES = 6_000  # this many updates take about as long as starting them
 

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from ttt_core.compiled import compiled
-from ttt_core.errors import InputError
 from ttt_core.game.positions import Choices, Floats, Game, choices, entries, game
 from ttt_core.game.solver import optimal_moves
-from ttt_core.interrupts import heeding_ctrl_c
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.history import History, epsilon_schedule, streams
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.q_learning import Learner, Stream, learn_from_game
 from ttt_core.learning.settings import Settings
+from ttt_core.support.compiled import compiled
+from ttt_core.support.errors import InputError
+from ttt_core.support.interrupts import heeding_ctrl_c
 
 # Compiled code can't hear Ctrl-C, so it returns to Python after this much work.
 GAMES_AT_ONCE = 100_000

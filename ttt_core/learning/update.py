@@ -1,6 +1,6 @@
 """The update rule. Edit it freely: the next build, or a restarted kernel, runs your version."""
 
-from ttt_core.compiled import compiled
+from ttt_core.support.compiled import compiled
 
 
 @compiled

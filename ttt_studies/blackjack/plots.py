@@ -14,12 +14,12 @@ from matplotlib.ticker import (
     StrMethodFormatter,
 )
 
-from ttt_core.errors import InputError, check_labelled
 from ttt_core.game.positions import Floats
 from ttt_core.learning.measures import Estimate
 from ttt_core.learning.study_settings import BlackjackSettings
-from ttt_core.plots.bands import curve
-from ttt_core.plots.style import BLUE, INK, ORANGE, new_figure
+from ttt_core.support.errors import InputError, check_labelled
+from ttt_lab.plots.bands import curve
+from ttt_lab.plots.style import BLUE, INK, ORANGE, new_figure
 from ttt_studies.blackjack.exact import mistake_costs
 from ttt_studies.blackjack.judge import Player, best_grade, grade, hit_chances, solve
 from ttt_studies.blackjack.policy import Policy

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.compiled import compiled
 from ttt_core.game.positions import LOSS, Choices, choices
 from ttt_core.learning.q_learning import (
     Learner,
@@ -15,6 +14,7 @@ from ttt_core.learning.q_learning import (
     max_q,
     random,
 )
+from ttt_core.support.compiled import compiled
 from ttt_studies.blackjack.rules import (
     BUST,
     CARDS,

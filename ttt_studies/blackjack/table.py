@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.errors import InputError
-from ttt_core.learning.rules import one_of
+from ttt_core.support.errors import InputError
+from ttt_core.support.rules import one_of
 from ttt_studies.blackjack.exact import STAKES, best_q, standing
 from ttt_studies.blackjack.judge import hit_chances
 from ttt_studies.blackjack.policy import Policy

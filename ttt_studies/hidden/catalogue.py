@@ -2,7 +2,7 @@
 
 from os import PathLike
 
-from ttt_core.errors import InputError, suggestion
+from ttt_core.support.errors import InputError, suggestion
 from ttt_studies.hidden.duel.card_file import read_decks
 from ttt_studies.hidden.duel.game import Duel
 from ttt_studies.hidden.games import Game, ListedGame

@@ -4,11 +4,11 @@ from os import PathLike
 
 import numpy as np
 
-from ttt_core.archives import read_archive, write_archive
-from ttt_core.compiled import compiled
-from ttt_core.errors import InputError
 from ttt_core.game.positions import Flags
 from ttt_core.neural.mlp import MLP, Array, parameter_count
+from ttt_core.support.archives import read_archive, write_archive
+from ttt_core.support.compiled import compiled
+from ttt_core.support.errors import InputError
 from ttt_studies.hidden.games import Game, Seen, checked_game
 from ttt_studies.hidden.policies import Policy
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cache, reduce
 from typing import NamedTuple
 
-from ttt_core.errors import InputError
 from ttt_core.game.board import Board
+from ttt_core.support.errors import InputError
 from ttt_studies.hidden.rules import OVER, one_hot
 
 _play = cache(Board.play)  # many histories lead to each board

@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ttt_core.errors import InputError
 from ttt_core.game.positions import Floats
 from ttt_core.neural.mlp import Array
+from ttt_core.support.errors import InputError
 from ttt_studies.hidden.games import Game, ListedGame, Seen, checked_game
 
 Rule = Callable[[Any, tuple[str, ...]], str | int | Sequence[float] | Mapping[str, float]]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.compiled import compiled
 from ttt_core.game.positions import Floats
+from ttt_core.support.compiled import compiled
 from ttt_studies.search.engine import Integers, Records, Rules, has_line, winning_squares
 from ttt_studies.search.evaluation import Evaluation, evaluate
 from ttt_studies.search.transpositions import NO_TABLE, look_up, store

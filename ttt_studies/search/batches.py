@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ttt_core.compiled import compiled
 from ttt_core.game.positions import Flags, Floats
-from ttt_core.interrupts import heeding_ctrl_c
-from ttt_core.parallel import in_parallel
+from ttt_core.support.compiled import compiled
+from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_core.support.parallel import in_parallel
 from ttt_studies.search.engine import Integers, Rules, digest, normal_form
 
 NODES_AT_ONCE = 200_000

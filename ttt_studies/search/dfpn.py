@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.compiled import compiled
+from ttt_core.support.compiled import compiled
 from ttt_studies.search.alphabeta import OPENED, PLY, STORED
 from ttt_studies.search.engine import Integers, Records, Rules, size, winning_squares
 from ttt_studies.search.transpositions import NO_TABLE, look_up, store

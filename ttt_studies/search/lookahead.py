@@ -8,11 +8,11 @@ from typing import TypeVar
 import numpy as np
 from tqdm import tqdm
 
-from ttt_core.errors import InputError
 from ttt_core.game.board import Board
 from ttt_core.game.positions import Floats
-from ttt_core.interrupts import heeding_ctrl_c
-from ttt_core.learning.rules import SWITCH, number, one_of, whole
+from ttt_core.support.errors import InputError
+from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_core.support.rules import SWITCH, number, one_of, whole
 from ttt_studies.search import alphabeta, dfpn
 from ttt_studies.search.alphabeta import OPENED, STORED, WIN
 from ttt_studies.search.engine import MOST_SQUARES, Rules

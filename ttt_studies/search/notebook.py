@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ttt_core.notebook import listing
+from ttt_lab.notebook import listing
 from ttt_studies.search.experiments.evaluations import Evaluations
 from ttt_studies.search.experiments.league import League
 from ttt_studies.search.experiments.proofs import Proofs

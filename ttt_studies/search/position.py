@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ttt_core.errors import InputError
 from ttt_core.game.board import Board
-from ttt_core.learning.rules import whole
+from ttt_core.support.errors import InputError
+from ttt_core.support.rules import whole
 from ttt_studies.search.engine import Rules, bits_of, has_line, rules_of
 
 

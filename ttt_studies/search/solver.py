@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_core.compiled import compiled
-from ttt_core.errors import InputError
 from ttt_core.game.board import Board
 from ttt_core.game.positions import Floats
-from ttt_core.interrupts import heeding_ctrl_c
+from ttt_core.support.compiled import compiled
+from ttt_core.support.errors import InputError
+from ttt_core.support.interrupts import heeding_ctrl_c
 from ttt_studies.search.engine import SIDE, Integers, Rules, has_line, lowest, rules_of, size
 from ttt_studies.search.position import Position, unpack
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ttt_core.learning.rules import SWITCH
+from ttt_core.support.rules import SWITCH
 from ttt_studies.search.engine import completes_line, normal_form, rules_of, twins
 
 Bits = tuple[int, int]  # the mover's marks, and the other player's

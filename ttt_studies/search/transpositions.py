@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ttt_core.compiled import compiled
+from ttt_core.support.compiled import compiled
 from ttt_studies.search.engine import Records, digest
 
 # Only unfinished positions are stored, so a slot with no empty squares is free.

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import ttt_core as ttt
 from ttt_core.game.positions import boards, representatives
 from ttt_core.game.solver import optimal_moves
-from ttt_core.play.board_widget import BoardWidget
-from ttt_core.play.match import Match
+from ttt_lab.play.board_widget import BoardWidget
+from ttt_lab.play.match import Match
 from ttt_studies.search import Position, Searcher, Tree, batches, best_move, uct
 
 

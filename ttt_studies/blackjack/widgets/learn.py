@@ -7,13 +7,13 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ttt_core.errors import InputError
 from ttt_core.learning.settings_file import KINDS
 from ttt_core.learning.study_settings import ALGORITHMS, CHOICES, BlackjackSettings
-from ttt_core.learning.toml_slips import THOUSANDS, Ambiguous, parse
-from ttt_core.play.controls import FileBox, dim
-from ttt_core.play.panel import Panel, alert, problem_text, row, show_if, styled
-from ttt_core.wording import signed
+from ttt_core.support.errors import InputError
+from ttt_core.support.toml_slips import THOUSANDS, Ambiguous, parse
+from ttt_core.support.wording import signed
+from ttt_lab.play.controls import FileBox, dim
+from ttt_lab.play.panel import Panel, alert, problem_text, row, show_if, styled
 from ttt_studies.blackjack.judge import best_grade, grade, solve
 from ttt_studies.blackjack.rules import rules_of
 from ttt_studies.blackjack.table import Table

@@ -5,9 +5,9 @@ from html import escape
 
 import ipywidgets as widgets
 
-from ttt_core.play.controls import FileBox, dim
-from ttt_core.play.panel import Panel, row, show_if, styled
-from ttt_core.wording import count, signed
+from ttt_core.support.wording import count, signed
+from ttt_lab.play.controls import FileBox, dim
+from ttt_lab.play.panel import Panel, row, show_if, styled
 from ttt_studies.blackjack.judge import grade
 from ttt_studies.blackjack.policy import load_policy
 from ttt_studies.blackjack.table import PERSON, PLAYERS, Table

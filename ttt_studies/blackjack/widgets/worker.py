@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ttt_core.learning.study_settings import BlackjackSettings
-from ttt_core.plots.style import quick_png
+from ttt_lab.plots.style import quick_png
 from ttt_studies.blackjack.plots import plot_learning
 from ttt_studies.blackjack.training import Run, Training
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ttt_core.compiled import compiled
 from ttt_core.game.positions import Flags, Floats
 from ttt_core.neural.mlp import Array
+from ttt_core.support.compiled import compiled
 from ttt_studies.hidden.duel.cards import Deck
 from ttt_studies.hidden.duel.encoding import decode, describe, input_count, mark_legal
 from ttt_studies.hidden.duel.rules import (

@@ -4,9 +4,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from ttt_core.errors import InputError
-from ttt_core.plots.boards import SHADE
-from ttt_core.plots.style import GREY, INK, new_figure
+from ttt_core.support.errors import InputError
+from ttt_lab.plots.boards import SHADE
+from ttt_lab.plots.style import GREY, INK, new_figure
 from ttt_studies.hidden.duel.cards import Deck
 from ttt_studies.hidden.duel.records import Recording
 from ttt_studies.hidden.duel.rules import EMPTY, UNKNOWN, Record, hide_from

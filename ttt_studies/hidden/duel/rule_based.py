@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ttt_core.compiled import compiled
 from ttt_core.game.positions import Flags
 from ttt_core.neural.mlp import Array
+from ttt_core.support.compiled import compiled
 from ttt_studies.hidden.duel.cards import (
     BURN,
     DAMAGE,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ttt_core.errors import InputError
+from ttt_core.support.errors import InputError
 from ttt_studies.hidden.duel.game import Duel
 from ttt_studies.hidden.duel.records import Recording, padded
 from ttt_studies.hidden.duel.sitting import Sitting

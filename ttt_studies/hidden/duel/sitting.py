@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ttt_core.errors import InputError
 from ttt_core.neural.mlp import Array
-from ttt_core.wording import count, listed
+from ttt_core.support.errors import InputError
+from ttt_core.support.wording import count, listed
 from ttt_studies.hidden.duel.batches import copied
 from ttt_studies.hidden.duel.cards import MINION
 from ttt_studies.hidden.duel.encoding import decode

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
-from ttt_core.errors import InputError
-from ttt_core.play.controls import FileBox, dim
-from ttt_core.play.panel import Panel, row, show_if, styled
-from ttt_core.wording import count, listed
+from ttt_core.support.errors import InputError
+from ttt_core.support.wording import count, listed
+from ttt_lab.play.controls import FileBox, dim
+from ttt_lab.play.panel import Panel, row, show_if, styled
 from ttt_studies.hidden.duel import markup
 from ttt_studies.hidden.duel.cards import MINION, SACRIFICE
 from ttt_studies.hidden.duel.series import Series

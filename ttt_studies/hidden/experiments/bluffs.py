@@ -10,9 +10,9 @@ from matplotlib.ticker import PercentFormatter
 
 from ttt_core.game.positions import Floats
 from ttt_core.learning.hidden_settings import BluffingSettings, BluffingStudy
-from ttt_core.plots.boards import SHADE
-from ttt_core.plots.style import BLUE, INK, ORANGE, new_figure
-from ttt_core.wording import listed
+from ttt_core.support.wording import listed
+from ttt_lab.plots.boards import SHADE
+from ttt_lab.plots.style import BLUE, INK, ORANGE, new_figure
 from ttt_studies.hidden.catalogue import load
 from ttt_studies.hidden.cfr import cfr_plus
 from ttt_studies.hidden.experiments.runs import LEARNERS, Job, small, table_of, train_all

@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ttt_core.errors import InputError
 from ttt_core.game.board import Board
 from ttt_core.game.positions import index
 from ttt_core.game.solver import move_results
-from ttt_core.plots.boards import centre, draw_board, shade
-from ttt_core.plots.style import new_figure
+from ttt_core.support.errors import InputError
+from ttt_lab.plots.boards import centre, draw_board, shade
+from ttt_lab.plots.style import new_figure
 from ttt_studies.hidden.games import Game, checked_game
 from ttt_studies.hidden.phantom import Phantom
 from ttt_studies.hidden.policies import Policy

@@ -9,12 +9,12 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ttt_core.errors import InputError
 from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
 from ttt_core.learning.measures import Estimate
-from ttt_core.parallel import in_parallel
-from ttt_core.plots.style import BLUE, ORANGE, new_figure
-from ttt_core.wording import count, listed
+from ttt_core.support.errors import InputError
+from ttt_core.support.parallel import in_parallel
+from ttt_core.support.wording import count, listed
+from ttt_lab.plots.style import BLUE, ORANGE, new_figure
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.experiments.runs import LEARNERS, Job, percent, table_of, train_all

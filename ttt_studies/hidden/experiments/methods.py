@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from ttt_core.learning.hidden_settings import BluffingSettings, BluffingStudy
 from ttt_core.learning.measures import Estimate
 from ttt_core.learning.settings import seeds_from
-from ttt_core.parallel import Progress, in_parallel
-from ttt_core.plots.bands import curve
-from ttt_core.plots.style import new_figure
-from ttt_core.wording import capitalised, listed, roughly
+from ttt_core.support.parallel import Progress, in_parallel
+from ttt_core.support.wording import capitalised, listed, roughly
+from ttt_lab.plots.bands import curve
+from ttt_lab.plots.style import new_figure
 from ttt_studies.hidden.catalogue import load
 from ttt_studies.hidden.cfr import CFRPlus, MonteCarloCFR
 from ttt_studies.hidden.experiments import runs

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from matplotlib.axes import Axes
 
 from ttt_core.learning.measures import Estimate
-from ttt_core.plots.bands import count_axis, curve
+from ttt_lab.plots.bands import count_axis, curve
 
 
 def draw_stages(

@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 
 from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
 from ttt_core.learning.measures import Estimate
-from ttt_core.plots.style import new_figure
-from ttt_core.wording import signed
+from ttt_core.support.wording import signed
+from ttt_lab.plots.style import new_figure
 from ttt_studies.hidden.cfr import cfr_plus
 from ttt_studies.hidden.duel.imitation import imitate
 from ttt_studies.hidden.duel.records import record

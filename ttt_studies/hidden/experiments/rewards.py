@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
-from ttt_core.plots.style import GREY, new_figure
-from ttt_core.wording import count
+from ttt_core.support.wording import count
+from ttt_lab.plots.style import GREY, new_figure
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.experiments import runs

@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, PercentFormatter
 
-from ttt_core.errors import InputError
 from ttt_core.game.positions import Floats
 from ttt_core.learning.measures import Estimate
-from ttt_core.plots.bands import curve
-from ttt_core.plots.style import new_figure
-from ttt_core.wording import count, signed
+from ttt_core.support.errors import InputError
+from ttt_core.support.wording import count, signed
+from ttt_lab.plots.bands import curve
+from ttt_lab.plots.style import new_figure
 from ttt_studies.search import curves
 from ttt_studies.search.evaluation import feature_names, features
 from ttt_studies.search.experiments.common import (

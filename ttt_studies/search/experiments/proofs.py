@@ -11,10 +11,10 @@ from matplotlib.ticker import NullLocator
 from ttt_core.game.positions import Floats
 from ttt_core.learning.measures import Estimate, median
 from ttt_core.learning.study_settings import SearchStudy
-from ttt_core.parallel import Progress, in_parallel
-from ttt_core.plots.bands import count_axis
-from ttt_core.plots.style import COLOURS, GREY, MARKERS, new_figure
-from ttt_core.wording import count, listed
+from ttt_core.support.parallel import Progress, in_parallel
+from ttt_core.support.wording import count, listed
+from ttt_lab.plots.bands import count_axis
+from ttt_lab.plots.style import COLOURS, GREY, MARKERS, new_figure
 from ttt_studies.search.batches import random_positions
 from ttt_studies.search.engine import Integers, Rules, rules_of
 from ttt_studies.search.experiments.common import (

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.errors import InputError
 from ttt_core.game.judge import Player, grade_policy, policy_of, references, turn_chances
 from ttt_core.game.positions import unfinished
 from ttt_core.game.solver import optimal_moves
@@ -15,9 +14,10 @@ from ttt_core.learning.measures import Estimate, mean
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.study_settings import SearchStudy
 from ttt_core.learning.training import train
-from ttt_core.plots.bands import count_axis, curve
-from ttt_core.plots.style import GREY, INK, new_figure
-from ttt_core.wording import count, roughly
+from ttt_core.support.errors import InputError
+from ttt_core.support.wording import count, roughly
+from ttt_lab.plots.bands import count_axis, curve
+from ttt_lab.plots.style import GREY, INK, new_figure
 from ttt_studies.search.experiments.common import (
     PER,
     checked,

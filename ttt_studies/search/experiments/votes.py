@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from ttt_core.game.positions import Floats
 from ttt_core.learning.measures import Estimate, mean
 from ttt_core.learning.study_settings import SearchStudy
-from ttt_core.plots.bands import curve
-from ttt_core.plots.style import new_figure
-from ttt_core.wording import count
+from ttt_core.support.wording import count
+from ttt_lab.plots.bands import curve
+from ttt_lab.plots.style import new_figure
 from ttt_studies.search.batches import random_positions
 from ttt_studies.search.experiments.common import (
     MMTO,

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from ttt_core.game.positions import Floats
 from ttt_core.learning.measures import Estimate, mean
 from ttt_core.learning.study_settings import SearchStudy
-from ttt_core.plots.bands import curve
-from ttt_core.plots.style import COLOURS, DASHES, GREY, new_figure
-from ttt_core.wording import capitalised, count, listed, signed
+from ttt_core.support.wording import capitalised, count, listed, signed
+from ttt_lab.plots.bands import curve
+from ttt_lab.plots.style import COLOURS, DASHES, GREY, new_figure
 from ttt_studies.search import mmto
 from ttt_studies.search.engine import Integers
 from ttt_studies.search.evaluation import Evaluation, feature_names

@@ -6,13 +6,13 @@ from itertools import accumulate
 import numpy as np
 from matplotlib.figure import Figure
 
-from ttt_core.errors import InputError, check_labelled
 from ttt_core.game.board import Board
 from ttt_core.game.positions import Floats
 from ttt_core.learning.settings import SEED
-from ttt_core.plots.boards import centre, draw_board, draw_cells, shade
-from ttt_core.plots.style import WIDTH, new_figure
-from ttt_core.wording import signed
+from ttt_core.support.errors import InputError, check_labelled
+from ttt_core.support.wording import signed
+from ttt_lab.plots.boards import centre, draw_board, draw_cells, shade
+from ttt_lab.plots.style import WIDTH, new_figure
 from ttt_studies.search.engine import image, lowest, normal_form, twins
 from ttt_studies.search.players import favourites
 from ttt_studies.search.position import Position, cells_of, unpack, unpack_unfinished

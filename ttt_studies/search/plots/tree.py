@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from ttt_core.errors import InputError
 from ttt_core.game.board import Board
-from ttt_core.plots.boards import draw_cells, shade
-from ttt_core.plots.style import BLUE, GREY, INK, ORANGE, WIDTH
+from ttt_core.support.errors import InputError
+from ttt_lab.plots.boards import draw_cells, shade
+from ttt_lab.plots.style import BLUE, GREY, INK, ORANGE, WIDTH
 from ttt_studies.search.position import Position, unpack
 from ttt_studies.search.tree import Tree
 

@@ -1,0 +1,252 @@
+"""What authors write comes out right, or the error names the cell and the cause."""
+
+import base64
+import io
+import re
+import string
+from itertools import pairwise
+
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from PIL import Image
+from pypdf import PdfReader
+
+from ttt_core import InputError
+from ttt_core.learning.settings_file import Report
+from ttt_lab.typeset.cells import PROMPT
+from ttt_lab.typeset.exporter import ReportExporter
+from ttt_lab.typeset.spelling import misspellings
+
+
+class Exported:
+    def __init__(self, *cells, folder=".", **about):
+        cells = [new_markdown_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+        given = {"report": Report(**about), "metadata": {"path": str(folder)}}
+        self.bytes, made = ReportExporter().from_notebook_node(new_notebook(cells=cells), given)
+        self.document, self.html = made["document"], BeautifulSoup(made["html"], "html.parser")
+        self.pdf = PdfReader(io.BytesIO(self.bytes))
+        self.text = " ".join(" ".join(page.extract_text() for page in self.pdf.pages).split())
+
+
+def shown(data, **metadata):
+    return new_code_cell(
+        "hidden_code()", outputs=[new_output("display_data", data, metadata=metadata)]
+    )
+
+
+def png():
+    file = io.BytesIO()
+    Image.new("RGB", (30, 20), "teal").save(file, "png")
+    return file.getvalue()
+
+
+def test_body_text_is_12_pt_on_24_pt_baselines():
+    lines = []
+
+    def visit(text, outer, inner, _font, size):
+        if "word" in text:
+            lines.append(
+                (round(size * abs(outer[0] * inner[0]), 3), outer[5] + inner[5] * outer[3])
+            )
+
+    paragraph = r"word word $\max_{a} Q^2$ word `x` " * 12
+    Exported(paragraph, paragraph).pdf.pages[1].extract_text(visitor_text=visit)
+    heights = sorted({round(y, 2) for _, y in lines})
+    assert {size for size, _ in lines} == {12}
+    assert len(heights) > 5
+    assert {round(b - a, 1) for a, b in pairwise(heights)} == {24}
+
+
+def test_the_title_page_comes_out_as_typed():
+    title, author = 'C# & $5 <b>_x_</b> "\\', "Nguyễn Đức"
+    report = Exported("Text.", title=title, author=author)
+    assert title in report.text and author in report.text
+    assert report.html.h1.text == title
+
+
+@settings(max_examples=20)
+@given(st.text(string.punctuation + "abη", min_size=1, max_size=30))
+def test_no_character_is_markup(text):
+    escaped = re.sub(r"([^abη])", lambda match: f"&#{ord(match[0])};", text)
+    assert Exported(f"<p>{escaped}</p>").html.select("body > p")[-1].text == text
+
+
+def test_markdown():
+    report = Exported(
+        "# Top\n\n**bold** *slanted* ~~gone~~ `a_b` H<sub>2</sub>O costs $5 or $6 ✕\n\n"
+        "3. three\n   - inner\n4. four\n\n> quoted\n\n```python\nx = 1\n```\n\n[site](https://a.org)"
+    )
+    for selector, text in {
+        "strong": "bold", "em": "slanted", "s": "gone", "p code": "a_b", "sub": "2",
+        "ol[start='3'] ul li": "inner", "blockquote": "quoted", "pre": "x = 1",
+        "a[href='https://a.org']": "site",
+    }.items():  # fmt: skip
+        assert report.html.select_one(selector).text.strip() == text
+    assert "costs $5 or $6 ✕" in report.text
+
+
+def test_numbers_references_and_the_order_of_parts():
+    report = Exported(
+        "# One\nSee [Table](#t), [Equation](#e), [Appendix](#side) and [Section](#Two).",
+        shown({"text/markdown": "Ending."}, ttt={"into": "conclusions"}),
+        '<a id="side"></a>\n# Appendix: Side\n$$a$$ so $$b \\label{e}$$',
+        shown({"text/markdown": "Overview."}, ttt={"into": "summary"}),
+        '# Two\nTable: Mine. <a id="t"></a>\n\n| a |\n|---|\n| 1 |',
+        new_markdown_cell("Last.", metadata={"tags": ["gather-conclusions"]}),
+    )
+    assert "See Table 1, Equation 2, Appendix A and Section 2." in report.text
+    assert re.search(
+        r"Overview.*Contents.*Table 1\. Mine.*Ending.*Last.*Appendix A ?Side", report.text
+    )
+    assert "hidden_code" not in report.text
+
+
+def test_images_are_embedded_and_captioned(tmp_path):
+    (tmp_path / "my plot.png").write_bytes(png())
+    encoded = {"image/png": base64.b64encode(png()).decode()}
+    pasted = new_markdown_cell(
+        "![image.png](attachment:image.png)", attachments={"image.png": encoded}
+    )
+    report = Exported(
+        "![At 0.001](my%20plot.png)", pasted, shown(encoded), "Figure: Drawn.", folder=tmp_path
+    )
+    assert [image["src"][:5] for image in report.html("img")] == ["data:"] * 3
+    assert "Figure 1. At 0.001 Figure 2. Drawn." in report.text
+    assert not report.html.select("script, link")
+
+
+def test_data_frames_keep_every_cell():
+    frame = pd.DataFrame({"key": ["<b>$x$"] * 2 + ["z"], "n": [1, 2, 3], "v": [71, 72, 73]})
+    long = pd.DataFrame({"n": range(1000, 1060)})
+    grouped = frame.groupby(["key", "n"]).agg(["min", "max"])
+    report = Exported(*(shown({"text/html": table._repr_html_()}) for table in (grouped, long)))
+    assert all(text in report.text for text in ("<b>$x$", "1 71 71", "2 72 72", "z 3 73 73"))
+    assert all(str(n) in report.text for n in long.n)
+
+
+@pytest.mark.parametrize(
+    ("tex", "expected"),
+    [
+        (r"\arg\max_a Q", "arg max𝑎𝑄"),
+        (r"\operatorname*{arg\,max}_a Q", "arg max𝑎𝑄"),
+        (r"\mathbb{1} \mathbb{E} \mathcal{L} \mathrm{d}", "𝟙𝔼ℒd"),
+        (r"\begin{aligned} a &= b \\ &\le c \end{aligned}", "𝑎=𝑏≤𝑐"),
+        (r"\begin{cases} 1 & \text{a<b \& c} \\ 0 & x \end{cases}", "{1a<b & c0𝑥"),
+        (r"\begin{bmatrix} 1 & 2 \end{bmatrix} \frac{a}{\sqrt{b}}", "[12]𝑎𝑏"),
+        (r"\mathop{E}_x s' \not= 19{,}683", "𝐸𝑥𝑠′≠19,683"),
+    ],
+)
+def test_tex(tex, expected):
+    def plain(text):
+        return re.sub(r"[\s\ufe00\ufe01]", "", text)
+
+    math = Exported(f"${tex}$ and $${tex}$$").html.math
+    spelled = math.text.replace("d", "d" if 'mathvariant="normal"' in str(math) else "𝑑")
+    assert plain(spelled) == plain(expected)
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        (r"$\foo x$", r"\\foo is not supported"),
+        (r"$\frac{a}$", "lacks an argument"),
+        (r"$x^{2$", "braces"),
+        (r"$x^$", "can't be parsed"),
+        (r"$$\begin{foo}x\end{foo}$$", "environment foo"),
+        ("$$" + "a+" * 80 + "b$$", "too wide"),
+        ("|" + "columnheading|" * 16 + "\n|" + "-|" * 16, "too wide"),
+        ("| a |\n|---|\n| $|x|$ |", "more cells"),
+        ("![x](missing.png)", "missing.png"),
+        ("![x](https://a.org/x.png)", "offline"),
+        ("![x](data:image/png;base64,AAAA)", "not a whole PNG"),
+        (shown({"image/svg+xml": "<svg><g></svg>"}), "SVG"),
+        ("I won $70%$", "percent sign"),
+        ("Shown[^1].\n\n[^1]: Someone.", "no footnotes"),
+        ("Shown[^1].\n\n[^1]: Some more words.", "no footnotes"),
+        (r"See \eqref{a}.", "outside a formula"),
+        (r"$$a \label{a} \\ b \label{b}$$", "one number"),
+        ("a <vector> b", "<vector>"),
+        ("<script>x</script>", "<script>"),
+        ("[Figure](#nowhere)", "leads to nothing"),
+        ('<a id="first"></a>again', "taken by cell 1"),
+        ("\u0378", "U\\+0378"),
+        ("so\n$$\n- a\n$$", "blank line"),
+        (shown({"application/javascript": "x"}), "application/javascript"),
+    ],
+)
+def test_what_cannot_be_printed_names_its_cell(cell, cause):
+    with pytest.raises(InputError, match=f"(?s)^cell 2: .*{cause}"):
+        Exported('<a id="first"></a>Fine.', cell)
+
+
+@pytest.mark.parametrize(
+    ("markdown", "formulas"),
+    [
+        (r"A 3$\times$3 board, $\eta=$0.1", ["×", "𝜂="]),
+        ("$5 or $6, $5-$6, in $, it is $7, and $x$", ["𝑥"]),
+        ("$ x $ and $2 + 2 $", ["𝑥", "2+2"]),
+        (r"\(x_1\), \\(y\\), \[z^2\], but \[1\] and \(a\) \[2\]", ["𝑥1", "𝑦"]),
+    ],
+)
+def test_what_is_a_formula(markdown, formulas):
+    html = Exported(markdown).html
+    assert [math.text for math in html("math")] == formulas
+    assert len(html.select(".equation svg")) == markdown.count("z^2")
+
+
+@pytest.mark.parametrize(
+    ("order", "captioned", "notes"), [("A1B2", "AB", 0), ("1A2B", "AB", 0), ("A1B2C", "AB", 1)]
+)
+def test_captions_stay_with_their_tables(order, captioned, notes):
+    parts = [f"Table: caption {x}" if x.isdigit() else f"| {x} |\n|-|" for x in order]
+    report = Exported("\n\n".join(parts))
+    found = [
+        (x.figcaption.text[-1], x.table.text.strip()) for x in report.html("figure") if x.figcaption
+    ]
+    assert found == list(zip("12", captioned, strict=True))
+    assert len(report.document.notes) == notes
+
+
+def test_only_a_plots_echo_is_dropped():
+    def cell(source, result):
+        plot = new_output("display_data", {"image/png": base64.b64encode(png()).decode()})
+        return new_code_cell(
+            source, outputs=[new_output("execute_result", {"text/plain": result}), plot]
+        )
+
+    text = Exported(cell("mean, sd", "(0.97, 0.01)"), cell("plt.ylim(0, 7)", "(0.0, 7.0)")).text
+    assert "(0.97, 0.01)" in text and "7.0" not in text
+
+
+def test_what_is_left_out_is_noted():
+    warning = new_code_cell(outputs=[new_output("stream", name="stderr", text="careful")])
+    widget = shown({"application/vnd.jupyter.widget-view+json": {}, "text/plain": "Button()"})
+    report = Exported(warning, widget, '<span style="color: red">kept</span>')
+    assert [note[:6] for note in report.document.notes] == ["cell 1", "cell 2", "cell 3"]
+    assert "kept" in report.text and "Button" not in report.text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_shown"),
+    [(PROMPT, False), ("", False), (f"{PROMPT}\n\nMy view.", True), ("My view.", True)],
+)
+def test_a_discussion_is_left_out_while_it_is_empty(text, is_shown):
+    report = Exported(new_markdown_cell(f"## Mine\n\n{text}", metadata={"tags": ["discussion"]}))
+    assert ("Mine" in report.text, "My view." in report.text) == (is_shown, is_shown)
+    assert "Double-click" not in report.text
+
+
+def test_spelling(tmp_path):
+    document = Exported(
+        "# Heding\nThe agent’s well-trained behaviour, by Zyxq, is qwertish: `codde` $xyzzy$ η.",
+        "| a |\n|---|\n| tabel |\n\nTable: A captoin.",
+    ).document
+    (tmp_path / "words.txt").write_bytes("# tabel\r\nQwertish\r\n".encode("utf-16"))
+    found = misspellings(document, Report(title="Titel", author="Zyxq"), tmp_path / "words.txt")
+    assert [line.split(" (")[0] for line in found] == [
+        'settings.toml: "Titel"', 'cell 1: "Heding"', 'cell 2: "tabel"', 'cell 2: "captoin"',
+    ]  # fmt: skip

@@ -1,0 +1,80 @@
+"""Reading text as editors save it, and writing files whole or not at all."""
+
+import codecs
+import os
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from ttt_core.support.errors import InputError
+from ttt_core.support.interrupts import uninterrupted
+
+SETTINGS_FILE = "settings.toml"
+LARGEST_FILE = 50_000_000  # bytes
+PIECE = 2**16
+
+
+def find_project() -> Path:
+    """The nearest folder, from the current one upwards, that holds a settings file."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if (folder / SETTINGS_FILE).is_file():
+            return folder
+    raise InputError(
+        f"There is no {SETTINGS_FILE} in {here} or above it. "
+        "Go to the project's folder first, or start one with `ttt init FOLDER`."
+    )
+
+
+def encoding_of(data: bytes) -> str:
+    """UTF-16 if a byte order mark says so, and otherwise UTF-8."""
+    return {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(
+        data[:2], "utf-8"
+    )
+
+
+def read_text(path: Path, largest: int = LARGEST_FILE, errors: str = "strict") -> str:
+    """The text of a UTF-8 or UTF-16 file, without a byte order mark and with \\n line ends."""
+    try:
+        with path.open("rb") as file:
+            pieces = iter(partial(file.read, PIECE), b"")
+            data = b"".join(islice(pieces, largest // PIECE + 1))
+        if len(data) > largest:
+            raise InputError(f"{path.name} is larger than the limit of {largest:,} bytes.")
+        text = data.decode(encoding_of(data), errors).removeprefix("\ufeff")
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        # Guessing a legacy code page could misspell the author's name without a word.
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path.name}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Write every file beside its place, and only then move them all in, in the order given."""
+    drafts = {path: path.parent / f".{uuid.uuid4().hex}.partial" for path in contents}
+    try:
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as file:
+                file.write(contents[path])
+                file.flush()
+                os.fsync(file.fileno())  # some disks only now say that they are full
+        with uninterrupted():
+            for path, draft in drafts.items():
+                draft.replace(path)
+    except OSError as error:
+        raise write_error(path, error) from None
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+def write_error(path: Path, error: OSError) -> InputError:
+    hint = " Close any program that has it open." if isinstance(error, PermissionError) else ""
+    return InputError(f"Can't write {path}: {error.strerror}.{hint}")

@@ -1,0 +1,99 @@
+"""What a setting may be. Each field of a settings class carries its rule, checked on creation."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from reprlib import repr as brief
+from typing import Any, Self, TypeVar
+
+from ttt_core.support.errors import InputError, suggestion
+
+Value = TypeVar("Value")
+SYMBOLS = {
+    "eta": "learning_rate",
+    "alpha": "learning_rate",
+    "gamma": "discount",
+    "delta": "epsilon_step",
+    "m": "epsilon_every",
+}
+
+
+@dataclass(frozen=True)
+class Rule:
+    allowed: str  # completes "<key> must be ..."
+    accepts: Callable[[Any], bool]
+    tidy: Callable[[Any], Any] = lambda value: value
+
+    def check(self, name: str, value: object) -> Any:
+        """The value in its tidy form, or an error that says what it must be."""
+        if not self.accepts(value):
+            given = f'the text "{value}"' if isinstance(value, str) else brief(value)
+            raise InputError(f"{name} must be {self.allowed}, not {given}.")
+        return self.tidy(value)
+
+
+def setting(default: Value, rule: Rule) -> Value:
+    return field(default=default, metadata={"rule": rule})
+
+
+def number(low: float, high: float) -> Rule:
+    return Rule(f"a number from {low:,} to {high:,}", lambda v: _within(v, low, high), float)
+
+
+def whole(low: int, high: int) -> Rule:
+    return Rule(
+        f"a whole number from {low:,} to {high:,}",
+        lambda v: _within(v, low, high) and (isinstance(v, Integral) or float(v).is_integer()),
+        int,
+    )
+
+
+def one_of(*names: str) -> Rule:
+    return Rule(
+        " or ".join(f'"{name}"' for name in names),
+        lambda v: isinstance(v, str) and v.strip().lower() in names,
+        lambda v: v.strip().lower(),
+    )
+
+
+def list_of(item: Rule, longest: int) -> Rule:
+    return Rule(
+        f"a list in square brackets of 1 to {longest} different values, each {item.allowed}",
+        lambda v: (
+            isinstance(v, list | tuple)
+            and all(map(item.accepts, v))
+            and 1 <= len(set(v)) == len(v) <= longest
+        ),
+        lambda v: tuple(map(item.tidy, v)),
+    )
+
+
+# NumPy's bool, which is what comes out of a DataFrame, has the same name as Python's.
+SWITCH = Rule("true or false", lambda v: type(v).__name__ == "bool", bool)
+
+
+class Checked:
+    """The base of a frozen dataclass whose fields are all made with `setting`."""
+
+    __dataclass_fields__: Any
+
+    def __new__(cls, *_: object, **values: object) -> Self:
+        cls.check_keys(values)  # before the dataclass can raise its plainer TypeError
+        return super().__new__(cls)
+
+    @classmethod
+    def check_keys(cls, values: Mapping[str, object]) -> None:
+        for key in values:
+            if key not in cls.__dataclass_fields__:
+                hint = suggestion(SYMBOLS.get(key, key), cls.__dataclass_fields__)
+                raise InputError(f"There is no setting called {key}. {hint}")
+
+    def __post_init__(self) -> None:
+        for spec in fields(self):  # type: ignore[arg-type]
+            value = spec.metadata["rule"].check(spec.name, getattr(self, spec.name))
+            object.__setattr__(self, spec.name, value)
+
+
+def _within(value: Any, low: float, high: float) -> bool:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return is_number and bool(low <= value <= high)  # false for NaN

@@ -1,0 +1,98 @@
+"""TOML as people type it: slips with one meaning are mended, and the others are explained."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from ttt_core.support.errors import InputError
+
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
+PLAIN = str.maketrans("−–\xa0", "-- ")
+
+
+class Ambiguous(InputError):
+    def __init__(self, line: int, reason: str) -> None:
+        super().__init__(f"line {line}: {reason}")
+        self.reason = reason
+
+
+def parse(text: str, kinds: Mapping[str, str]) -> dict[str, Any]:
+    """`kinds` marks keys as "whole" or "list", in which a comma is no decimal mark."""
+    lines = text.split("\n")
+    values = dict(_bare_values(lines))
+    for at, (key, value) in values.items():
+        if kinds.get(key.lower()) == "whole" and re.fullmatch(r"[1-9]\d{0,2}\.000", value):
+            whole, thousands = value[:-4], value.replace(".", "")
+            raise Ambiguous(
+                at + 1, f"{value} could mean {whole} or {thousands}. Write it without the dot."
+            )
+    with suppress(ValueError, RecursionError):
+        return tomllib.loads(text)
+    try:
+        return tomllib.loads("\n".join(_mended(lines, values, kinds)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(_explain(error, text)) from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise InputError(
+            "It has a number that is too long, or brackets nested too deeply."
+        ) from None
+
+
+def _bare_values(lines: list[str]) -> Iterator[tuple[int, tuple[str, str]]]:
+    """Each line's key and its value, which is left empty if it has quotes."""
+    in_long_text = False
+    for at, line in enumerate(lines):
+        key, equals, rest = line.partition("=")
+        if equals and not in_long_text and re.fullmatch(r"[\w.-]+", key.strip()):
+            value = rest.partition("#")[0].strip()
+            yield at, (key.strip(), "" if re.search("[\"']", value) else value)
+        in_long_text ^= (line.count('"""') + line.count("'''")) % 2 == 1
+
+
+def _mended(
+    lines: list[str], values: Mapping[int, tuple[str, str]], kinds: Mapping[str, str]
+) -> list[str]:
+    """Nothing between quotes is ever changed."""
+    mended, has_decimal_comma = list(lines), False
+    for at, (key, value) in values.items():
+        value = value.translate(PLAIN)
+        value = value.lower() if value.lower() in ("true", "false") else value
+        is_decimal = re.fullmatch(r"[+-]?\d+,\d+", value) and not THOUSANDS.fullmatch(value)
+        if is_decimal and key.lower() not in kinds:
+            value, has_decimal_comma = value.replace(",", "."), True
+        value = re.sub(r"(?<![\w.])\.(?=\d)", "0.", value) or lines[at].partition("=")[2].strip()
+        mended[at] = f"{key} = {value}"
+    for at, (_, value) in values.items():
+        if has_decimal_comma and value.startswith("[") and re.search(r"(?<![\d.])0,\d", value):
+            raise InputError(
+                f"line {at + 1}: in {value[:60]}, a comma could mark decimals or separate. "
+                "In a list, write decimals with a dot and put a space after each comma."
+            )
+    return mended
+
+
+def _explain(error: tomllib.TOMLDecodeError, text: str) -> str:
+    """TOML's complaint, with the line itself and the usual cause."""
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1] if place else text.strip().split("\n")[-1]
+    if "overwrite" in str(error) or "twice" in str(error):
+        hint = "It is given twice; keep one."
+    elif re.search("[“”‘’]", line):
+        hint = 'Use straight quotes (") around text.'
+    elif "\xa0" in line:
+        hint = "It has a no-break space, as pasted text often does. Type its spaces again."
+    elif line.count("{") > line.count("}"):
+        hint = "Close the brace, and keep all that is within it on one line."
+    elif "\\" in line:
+        hint = "Put text that has a backslash in single quotes."
+    elif re.match(r"[^#\"']*\d,\d", line):
+        hint = "A comma could mark decimals or thousands, or separate. Write 1.5, 1500 or [1, 5]."
+    elif "=" not in line and line.strip()[:1].isalpha():
+        hint = "If it is a title or a remark, start the line with #."
+    else:
+        hint = 'Write values like 0.5, 10000, true, "text in quotes" or [1, 2].'
+    return f"{error}: {line.strip()[:200]}\n{hint}"

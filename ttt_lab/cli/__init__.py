@@ -1,0 +1,92 @@
+"""The `ttt` command. Each subcommand imports what it needs, so that `--help` is instant."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ttt_core.support.errors import InputError
+from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_lab.cli import agents, project
+from ttt_lab.cli.home import writable_home
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        # A console that lacks a character shouldn't stop us.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
+    options = _parser().parse_args(argv)
+    try:
+        with heeding_ctrl_c(), writable_home():
+            return int(options.command(options) or 0)
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("\nStopped. Earlier results are as they were.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as after `| head`; Python would try to flush again on its way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:  # such as a full disk under the temporary files
+        place = f": {error.filename}" if error.filename else ""
+        print(f"Error: {error.strerror or error}{place}.", file=sys.stderr)
+        return 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "ttt", description="Q-learning on tic-tac-toe, graded exactly."
+    )
+    parser.set_defaults(command=lambda _: parser.print_help())
+    commands = parser.add_subparsers(metavar="COMMAND")
+
+    def add(command: Callable[[argparse.Namespace], int | None]) -> argparse.ArgumentParser:
+        name, text = command.__name__, command.__doc__
+        subparser = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        subparser.set_defaults(command=command)
+        return subparser
+
+    add(project.init).add_argument(
+        "folder", nargs="?", type=Path, default=Path(), help="by default, the current one"
+    )
+    for build in (project.report, project.studies):
+        add(build).add_argument("--strict", action="store_true", help="fail on a misspelled word")
+    lab = add(project.lab)
+    lab.add_argument("notebook", nargs="?", default="01_game", help="the one to show first")
+    add(project.handin)
+    add(project.clean)
+
+    train = add(agents.train)
+    kind = train.add_mutually_exclusive_group()
+    kind.add_argument("--preset", metavar="NAME", help="textbook, optimal or self-play")
+    kind.add_argument("--network", action="store_true", help="Part 3's network, not the matrix")
+    train.add_argument("--seed", type=int, help="in place of the settings' seed")
+    train.add_argument("--save", type=Path, metavar="FILE.npz", help="keep the agent in this file")
+    play = add(agents.play)
+    play.add_argument(
+        "--seat", type=str.lower, choices=("alternate", "x", "o"), default="alternate"
+    )
+    play.add_argument(
+        "--opponent",
+        metavar="NAME",
+        help='for practice: "epoch 2", minimax, FILE.npz, FILE.csv, ...',
+    )
+    grade = add(agents.grade)
+    grade.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="an .npz agent, or a CSV table with a board column and then move or q0 to q8; "
+        "a board is written like X.O/.X./..O, X starts, and squares are 0 to 8, row by row",
+    )
+    grade.add_argument("--json", action="store_true", help="print a list with an object per file")
+    export = add(agents.export)
+    export.add_argument("agent", metavar="AGENT.npz", help="as `ttt train --save` writes it")
+    export.add_argument(
+        "table", nargs="?", type=Path, metavar="TABLE.csv", help="if left out, it is printed"
+    )
+    return parser

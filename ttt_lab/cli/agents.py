@@ -1,0 +1,103 @@
+"""The commands that train, play, grade and export agents."""
+
+import argparse
+import glob
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import ttt_core as ttt
+from ttt_core.support.errors import InputError
+from ttt_core.support.files import SETTINGS_FILE, write_files
+from ttt_lab.cli.project import own_project
+
+
+def train(options: argparse.Namespace) -> None:
+    """Train an agent of settings.toml, or a preset, and print its exact grade."""
+    from ttt_core.game.judge import references
+    from ttt_core.learning.network_settings import AnySettings
+    from ttt_core.learning.training import Run
+    from ttt_lab.grading.text import scores
+    from ttt_lab.play.records import notation
+
+    if options.save and options.save.suffix.lower() != ".npz":
+        raise InputError(f"An agent's file name ends in .npz, unlike {options.save}.")
+    seed = {} if options.seed is None else {"seed": options.seed}
+    run: Run[AnySettings]
+    if options.network:
+        network = ttt.NetworkSettings.load(own_project() / SETTINGS_FILE)
+        run = ttt.train_network(replace(network, **seed))
+    elif options.preset is None:
+        run = ttt.train(replace(ttt.Settings.load(own_project() / SETTINGS_FILE), **seed))
+    else:
+        run = ttt.train(ttt.Settings.preset(options.preset, **seed))
+    result = ttt.grade(run.agent)
+    print(f"Trained on {run.settings.games:,} games with seed {run.settings.seed}.")
+    print(scores(references()["random"], result, references()["safe"]))
+    if result.losing_line is None:
+        print("It cannot be beaten.")
+    else:
+        print(f"It can be beaten: {notation(result.losing_line)} (squares 0 to 8, row by row).")
+    if options.save:
+        run.agent.save(options.save)
+        print(f"Saved it as {options.save}.")
+
+
+def play(options: argparse.Namespace) -> int:
+    """Play the agent in the terminal. The games go into the report, as on the board."""
+    from ttt_lab.grading.marks import load_player
+    from ttt_lab.play.match import Match
+    from ttt_lab.play.records import PART_1
+    from ttt_lab.play.terminal import play_in_terminal
+
+    name, players = options.opponent or PART_1, {}
+    if name.lower().endswith((".npz", ".csv")):
+        players = {f"saved {Path(name).name}": load_player(Path(name))}
+        (name,) = players
+    seats = options.seat if options.seat == "alternate" else options.seat.upper()
+    return int(not play_in_terminal(Match(own_project(), players, name, seats)))
+
+
+def grade(options: argparse.Namespace) -> int:
+    """Grade agent files and CSV tables exactly: one in full, or several in a ranked table."""
+    from tqdm import tqdm
+
+    from ttt_lab.grading import text
+    from ttt_lab.grading.marks import mark, ranked
+
+    files = list(dict.fromkeys(file for given in options.files for file in _expanded(given)))
+    marks, errors = [], {}
+    for file in tqdm(files, unit=" files", delay=2, leave=False, disable=None):
+        try:
+            marks.append(mark(file))
+        except InputError as error:
+            errors[file] = str(error)
+    if options.json:
+        rows = [graded.to_json(rank) for rank, graded in ranked(marks)]
+        print(json.dumps(rows + [{"file": k, "error": v} for k, v in errors.items()], indent=2))
+    elif marks:
+        print(text.in_full(marks[0]) if len(files) == 1 else text.ranking(ranked(marks)))
+    for file, cause in errors.items():
+        lines = [f"Error: {file} is not graded.", *cause.split("\n")]
+        print("\n  ".join(map(text.printable, lines)), file=sys.stderr)
+    return int(bool(errors))
+
+
+def export(options: argparse.Namespace) -> None:
+    """Write an agent file as a CSV table of its Q-values."""
+    from ttt_lab.grading.policy_tables import to_csv
+
+    if options.table and options.table.suffix.lower() != ".csv":
+        raise InputError(f"A table's file name ends in .csv, unlike {options.table}.")
+    table = to_csv(ttt.load_agent(options.agent))
+    if options.table is None:
+        sys.stdout.write(table)
+    else:
+        write_files({options.table: table.encode()})
+        print(f"Wrote {options.table}.")
+
+
+def _expanded(given: str) -> list[str]:
+    """Windows leaves a pattern such as *.csv to the program."""
+    return [given] if Path(given).exists() else sorted(glob.glob(given)) or [given]  # noqa: PTH207

@@ -1,0 +1,119 @@
+"""The commands that work on the project's folder."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from ttt_core.support.errors import InputError, suggestion
+from ttt_core.support.files import SETTINGS_FILE, find_project
+from ttt_core.support.wording import count
+from ttt_lab.report import outputs
+from ttt_lab.report.outputs import REPORT, STUDIES, Volume
+from ttt_lab.report.starter import PACKAGE, start_project
+
+if TYPE_CHECKING:
+    from ttt_lab.report.build import Built
+
+
+def init(options: argparse.Namespace) -> None:
+    """Start a report of your own: copy the notebooks and settings into a folder."""
+    written = start_project(options.folder)
+    print(f"Wrote {count(written, 'file')} to {options.folder}. Go into that folder, and then:")
+    print(f"  edit {SETTINGS_FILE}   to enter your name and pick your own seed")
+    print("  ttt report           to build report/report.pdf")
+    print("  ttt lab              to open the notebooks; `ttt lab 05_play` has the board")
+
+
+def report(options: argparse.Namespace) -> int:
+    """Run the notebooks and write report/report.pdf, report/report.html and figures/."""
+    built = _build(own_project())
+    if not built.settings.report.author:
+        print("Note: The title page has no author yet. Add your name to settings.toml.")
+    if built.empty_discussions:
+        print(
+            f"Note: Your own discussion is still to come in {'; '.join(built.empty_discussions)}."
+        )
+    if built.games is not None:
+        how = " Play them with `make play` or `ttt play`, then build again." * (built.games < 10)
+        print(f"Your games against the agent: {built.games} of 10 are recorded.{how}")
+    return int(options.strict and bool(built.misspellings))
+
+
+def studies(options: argparse.Namespace) -> int:
+    """Run notebooks/studies and write report/studies.pdf and figures/studies/."""
+    built = _build(own_project(), STUDIES)
+    return int(options.strict and bool(built.misspellings))
+
+
+def handin(_: argparse.Namespace) -> None:
+    """Build the report, and pack it with the code and your games into report/handin.zip."""
+    from ttt_lab.report.handin import ZIP, checklist, pack
+
+    project = own_project()
+    try:
+        built = _build(project)
+        pack(project, built)
+    except InputError as error:
+        old = f" The {ZIP.as_posix()} there is from an earlier build." * (project / ZIP).exists()
+        raise InputError(f"{error}\nNo zip was written.{old}") from None
+    print(f"\nWrote {ZIP.as_posix()}. Before you hand it in:")
+    for done, line in checklist(project, built):
+        print(f"  [{'x' if done else ' '}] {line}")
+
+
+def _build(project: Path, volume: Volume = REPORT) -> "Built":
+    from ttt_lab.report.build import build
+
+    built = build(project, volume)
+    pdf, html, figures = (path.as_posix() for path in (volume.pdf, volume.html, volume.figures))
+    print(f"Wrote {pdf}, {html} and {count(built.figures, 'figure')} in {figures}/.")
+    if built.misspellings:
+        print("Spelling: correct these words, or add them to words.txt.")
+        print("\n".join(f"  {line}" for line in built.misspellings))
+    else:
+        print("Spelling: no unknown words.")
+    for note in built.notes:
+        print(f"Note: {note}")
+    return built
+
+
+def lab(options: argparse.Namespace) -> None:
+    """Open the notebooks in JupyterLab."""
+    from jupyterlab.labapp import main as start
+
+    project = own_project()
+    found = [path for v in (STUDIES, REPORT) for path in (project / v.notebooks).glob("*.ipynb")]
+    names = {path.stem: path.relative_to(project).as_posix() for path in sorted(found)}
+    if (name := Path(options.notebook).stem) not in names:
+        raise InputError(f"There is no notebook called {name}. {suggestion(name, names)}")
+    arguments = [
+        f"--ServerApp.root_dir={project}",
+        f"--LabApp.default_url=/lab/tree/{quote(names[name])}",
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
+        arguments.append("--allow-root")
+    # Make "python3" mean this environment's kernel, whatever others the user has installed.
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+    ours = str(Path(sys.prefix, "share", "jupyter"))
+    os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [ours, os.getenv("JUPYTER_PATH")]))
+    start(arguments)
+
+
+def clean(_: argparse.Namespace) -> None:
+    """Remove the built report and studies, their figures and the caches. Your own files stay."""
+    outputs.clean(find_project())
+
+
+def own_project() -> Path:
+    """The project that we are in, with a warning if it has its own copy of the code."""
+    project, running = find_project(), PACKAGE
+    if (project / "ttt_core").is_dir() and not running.samefile(project / "ttt_core"):
+        print(
+            f"Note: this runs the code in {running}, so edits to this folder's ttt_core have no "
+            "effect. Use `python -m ttt_core` from the project's top folder.",
+            file=sys.stderr,
+        )
+    return project

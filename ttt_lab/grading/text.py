@@ -1,0 +1,153 @@
+"""Grades as plain text: one agent in full, or several in a ranked table."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from textwrap import fill
+
+from ttt_core.game.board import Board
+from ttt_core.game.judge import Grade
+from ttt_core.game.solver import losing_turn
+from ttt_core.support.wording import count, listed
+from ttt_lab.grading.blunders import Blunder
+from ttt_lab.grading.marks import MOST_BLUNDERS, Mark
+
+WIDTH = 88
+
+
+def in_full(mark: Mark) -> str:
+    remarks = [f"The table is for {mark.seats} alone, and is graded in that seat."] * (
+        mark.seats != "XO"
+    )
+    if mark.missing:
+        remarks.append(
+            f"It lacks {count(mark.missing, 'position')}, where it plays at random; "
+            f"it can get into {mark.missing_reached:,} of them."
+        )
+    sections = [
+        "\n".join([printable(mark.file), *(fill(x, WIDTH) for x in [*remarks, *mark.notes])]),
+        scores(mark.floor, mark.grade, mark.ceiling),
+        _verdict(mark),
+        _blunders(mark),
+    ]
+    return "\n\n".join(sections)
+
+
+def scores(floor: Grade, grade: Grade, ceiling: Grade) -> str:
+    names = ("floor: random play", "this agent", "ceiling: the best unbeatable player")
+    rows = [
+        (f"  {name}", *_scores(x)) for name, x in zip(names, (floor, grade, ceiling), strict=True)
+    ]
+    return _columns(
+        [("Exact score against a random opponent", "as X", "as O", "mean"), *rows], "<>>>"
+    )
+
+
+def ranking(rows: Sequence[tuple[int, Mark]]) -> str:
+    tables = []
+    for seats in dict.fromkeys(mark.seats for _, mark in rows):
+        group = [(rank, mark) for rank, mark in rows if mark.seats == seats]
+        lines = [
+            ("Rank", "File", "as X", "as O", "mean", "Verdict", "Missing"),
+            ("", "(ceiling)", *_scores(group[0][1].ceiling), "", ""),
+            *(
+                (
+                    str(rank),
+                    printable(x.file),
+                    *_scores(x.grade),
+                    _in_brief(x.grade),
+                    f"{x.missing:,}",
+                )
+                for rank, x in group
+            ),
+            ("", "(floor)", *_scores(group[0][1].floor), "", ""),
+        ]
+        title = "" if seats == "XO" else f"Tables for {seats} alone\n"
+        tables.append(title + _columns(lines, "><>>><>"))
+    notes = [f"{printable(mark.file)}: {note}" for _, mark in rows for note in mark.notes]
+    key = (
+        "Scores are exact, against a random opponent. Missing positions are played at random.\n"
+        "Grade one file alone to see its losing game and its blunders."
+    )
+    return "\n\n".join(filter(None, [*tables, "\n".join(notes), key]))
+
+
+def printable(name: str) -> str:
+    """Someone else's file name must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
+
+
+def _verdict(mark: Mark) -> str:
+    line = mark.grade.losing_line
+    if line is None:
+        seats = "in either seat" if mark.seats == "XO" else f"as {mark.seats}"
+        return f"It cannot be beaten, {seats}."
+    played = list(accumulate(line, Board.play, initial=Board()))[1:]
+    panels = [
+        [f"{n + 1}. {'XO'[n % 2]}{move}", *_drawn(board, move)]
+        for n, (move, board) in enumerate(zip(line, played, strict=True))
+    ]
+    drawing = ["  " + "".join(f"{part:<9}" for part in row) for row in zip(*panels, strict=True)]
+    turn = losing_turn(line)
+    return "\n".join([
+        f"It can be beaten. A shortest game that it loses, playing {'XO'[len(line) % 2]} "
+        "(squares 0 to 8, row by row):\n",
+        *map(str.rstrip, drawing),
+        f"\nThe mistake is move {turn + 1}, on square {line[turn]}. "
+        "After it, the opponent can force a win.",
+    ])  # fmt: skip
+
+
+def _drawn(board: Board, last: int) -> list[str]:
+    """Three rows, with brackets around the last move."""
+    rows = [list(f" {' '.join(row)} ") for row in board.text.split("/")]
+    at = 2 * (last % 3)
+    rows[last // 3][at], rows[last // 3][at + 2] = "[", "]"
+    return ["".join(row) for row in rows]
+
+
+def _blunders(mark: Mark) -> str:
+    if not mark.blunders:
+        return "It makes no blunders: each of its moves is one of the best safe ones."
+    shown = mark.blunders[:MOST_BLUNDERS]
+    rows = [
+        (f"  {x.board}", str(x.move), listed(list(map(str, x.better)), "or"), _effect(x),
+         f"{x.chance:.2%}", f"{x.cost:.5f}")
+        for x in shown
+    ]  # fmt: skip
+    heading = ("  Board", "Plays", "Better", "Under perfect play", "Games", "Cost")
+    key = (
+        "Games is the share of games with that move, or a turned or mirrored copy of it. Cost is "
+        "the exact score lost by it; all the costs add up to the gap to the ceiling."
+        + " A cost below 0 is a gamble that pays against random play."
+        * (shown[-1].cost < 0)
+    )
+    title = f"The blunders that cost most ({len(shown)} of {len(mark.blunders):,}):"
+    return "\n\n".join([title, _columns([heading, *rows], "<<<<>>"), fill(key, WIDTH)])
+
+
+def _effect(blunder: Blunder) -> str:
+    if blunder.before == blunder.after:
+        return f"still a {blunder.after}"
+    return f"a {blunder.before} becomes a {blunder.after}"
+
+
+def _in_brief(grade: Grade) -> str:
+    if grade.losing_line is None:
+        return "unbeatable"
+    return f"beatable in {len(grade.losing_line)} moves"
+
+
+def _scores(grade: Grade) -> list[str]:
+    return [
+        "-" if x is None else f"{x:.4f}" for x in (grade.as_x, grade.as_o, grade.expected_score)
+    ]
+
+
+def _columns(rows: Sequence[Sequence[str]], sides: str) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(
+            f"{cell:{side}{width}}" for cell, side, width in zip(row, sides, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    )

@@ -1,0 +1,73 @@
+"""Tables for the report: the size of the game, the yardsticks and the parameters."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from ttt_core.game.judge import references
+from ttt_core.game.positions import START, boards, entries, game, is_legal
+from ttt_core.learning.network_settings import AnySettings, NetworkSettings
+from ttt_core.support.wording import signed
+
+
+def counts() -> dict[str, int]:
+    """The numbers of positions, final positions, games and Q-values, counted from the rules."""
+    routes = Counter({START: 1})
+    for position, board in enumerate(boards()):
+        for move in board.legal_moves:
+            routes[int(game().after[position, move])] += routes[position]
+    final = [position for position, board in enumerate(boards()) if board.is_over]
+    return {
+        "positions": len(boards()),
+        "distinct positions": len(np.unique(entries(True) // 9)),
+        "final positions": len(final),
+        "games": sum(routes[position] for position in final),
+        "values": int(is_legal().sum()),
+        "distinct values": len(np.unique(entries(True)[is_legal()])),
+    }
+
+
+def yardsticks() -> pd.DataFrame:
+    """The exact grades of four solved players, indexed by "random", "minimax", "safe", "best"."""
+    return pd.DataFrame({name: vars(grade) for name, grade in references().items()}).T
+
+
+def parameters(**columns: AnySettings) -> pd.DataFrame:
+    """Every parameter of one or more set-ups, a column each; a dash where one has no such."""
+    described = {heading: _describe(settings) for heading, settings in columns.items()}
+    return pd.DataFrame(described).fillna("–").rename_axis("Parameter").reset_index()
+
+
+def _describe(s: AnySettings) -> dict[str, str]:
+    rewards = {"Rewards for a win, a draw and a loss": ", ".join(map(signed, reversed(s.rewards)))}
+    rewards["Symmetric moves share a value"] = "yes" if s.symmetry else "no"
+    schedule = {
+        "Discount γ": f"{s.discount:g}",
+        "Starting ε, its step Δ, and epochs per step m": (
+            f"{s.epsilon:g}, {s.epsilon_step:g}, {s.epsilon_every}"
+        ),
+        "Epochs × training games in each": f"{s.epochs:,} × {s.episodes_per_epoch:,}",
+        "Test games after each epoch": f"{s.test_games:,}",
+    }
+    if isinstance(s, NetworkSettings):
+        return {
+            "Units in each layer": ", ".join(map(str, s.layers)),
+            "Adam's learning rate, falling evenly to 0": f"{s.learning_rate:g}",
+            "Moves in a batch, and games per update": f"{s.batch_size:,}; {s.games_per_update:,}",
+            "Moves in the replay memory, at most": f"{s.replay_size:,}",
+            "Updates between copies to the target network": f"{s.target_every:,}",
+            "Double DQN, and the focus f": f"{'yes' if s.double else 'no'}, {s.focus:g}",
+            **rewards,
+            **schedule,
+            "Seed": str(s.seed),
+        }
+    return {
+        "Starting value of Q": signed(s.initial_q),
+        **rewards,
+        "Learning rate η, and its decay d": f"{s.learning_rate:g}, {s.learning_rate_decay:g}",
+        **schedule,
+        "Algorithm": "SARSA" if s.algorithm == "sarsa" else "Q-learning",
+        "Training opponent": s.opponent,
+        "Seed": str(s.seed),
+    }

@@ -1,0 +1,138 @@
+"""The widgets, and the report's account of the games that were played on them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from IPython.display import display
+
+from ttt_core.game.judge import policy_of, result_chances
+from ttt_core.game.positions import O, X
+from ttt_core.learning.agent import Agent
+from ttt_core.learning.settings import Settings
+from ttt_core.support.files import find_project
+from ttt_core.support.wording import count, listed
+from ttt_lab.notebook.display import figure, say, table
+from ttt_lab.play.log import AGENTS, GameLog
+from ttt_lab.play.match import Match
+from ttt_lab.play.opponents import SCRIPTED, Opponent
+from ttt_lab.play.records import PART_1, POINTS, Record, attempts, notation, tally
+from ttt_lab.plots.boards import draw_boards
+
+
+def play(opponents: Mapping[str, Any] | None = None, *, first: str = PART_1) -> None:
+    """Show the board, set to the opponent `first`. `opponents` adds players to its list by name."""
+    from ttt_lab.play.board_widget import BoardWidget  # a build never needs ipywidgets
+
+    display(BoardWidget(Match(find_project(), opponents, first)).view)
+
+
+def lab(settings: Settings) -> None:
+    """Show sliders that retrain an agent, starting from these settings."""
+    from ttt_lab.play.lab_widget import LabWidget
+
+    display(LabWidget(find_project(), settings).view)
+
+
+def against_scripts(agent: Agent) -> pd.DataFrame:
+    """The agent's exact chances against each scripted player, in each seat."""
+    policy, rows = policy_of(agent), []
+    for name, make in SCRIPTED.items():
+        script, row = make().policy, {"Scripted opponent": name}
+        for seat in (X, O):
+            loss, draw, win = (_percent(chance) for chance in result_chances(policy, script, seat))
+            row[f"As {'XO'[seat]}: wins, draws, losses"] = f"{win}, {draw}, {loss}"
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def ten_games(agent: Agent) -> str:
+    """Show the author's recorded games against an agent, and return a summary of them."""
+    contents, fingerprint = GameLog(find_project()).read(), Opponent.of(agent).fingerprint
+    tens = attempts(contents.records, fingerprint)
+    ten = tens[-1]
+    summary = _summary(ten, len(tens))
+    how = (
+        " To play them, run `make play` for the board or `ttt play` for the terminal, and then "
+        "build the report again."
+    )
+    where = " [Table](#ten-games) lists the games, and [Figure](#ten-boards) shows how they ended."
+    say(summary + where * bool(ten) + how * (len(ten) < 10))
+    if ten:
+        _show(ten)
+    _show_the_rest(contents.records, tens, fingerprint)
+    if contents.problems:
+        say("Some rows of the log could not be used:")
+        say("\n".join(f"- `{problem.replace('`', chr(39))}`" for problem in contents.problems[:10]))
+        say(f"There are {len(contents.problems) - 10:,} more." * (len(contents.problems) > 10))
+    for_the_build = {"games": len(ten), "bad_rows": contents.problems}
+    display({"text/plain": ""}, metadata={"ttt": for_the_build}, raw=True)
+    return summary
+
+
+def _summary(ten: list[Record], tries: int) -> str:
+    attempt = (
+        f" This is attempt {tries}." if tries > 1 else " This is the first attempt." * bool(ten)
+    )
+    if not ten:
+        return f"So far, **0 of 10** games between the author and the agent are recorded.{attempt}"
+    points = sum(POINTS[record.result] for record in ten)
+    return (
+        f"In all, **{len(ten)} of 10** games between the author and the agent are recorded. The "
+        f"author scored **{points:g} out of {len(ten)}** ({tally(ten)}), and the agent "
+        f"{len(ten) - points:g}.{attempt}"
+    )
+
+
+def _show(ten: list[Record]) -> None:
+    winners = {"win": "Author won", "draw": "Draw", "loss": "Agent won"}
+    rows = [
+        (str(n), game.seat, notation(game.moves), winners[game.result], POINTS[game.result])
+        for n, game in enumerate(ten, 1)
+    ]
+    rows.append(("Total", "", "", "", sum(row[-1] for row in rows)))
+    frame = pd.DataFrame(rows, columns=["Game", "Author as", "Moves", "Result", "Author's score"])
+    caption = "The author's unaided games against the Part 1 agent. X4 is X's move on square 4."
+    table(frame, "ten-games", caption)
+    titles = [f"{n}. {winners[game.result]}" for n, game in enumerate(ten, 1)]
+    boards = draw_boards([game.board for game in ten], titles)
+    figure(boards, "ten-boards", "The final boards of the author's games.")
+
+
+def _show_the_rest(records: list[Record], tens: list[list[Record]], fingerprint: str) -> None:
+    """Earlier attempts, practice, and games against agents that were once the Part 1 agent."""
+    former: dict[str, list[Record]] = {}
+    games = [record for record in records if record.moves]
+    for game in games:
+        if game.is_official and game.agent != fingerprint:
+            former.setdefault(game.agent, []).append(game)
+    sentences = []
+    if earlier := [f"attempt {n} ({tally(ten)})" for n, ten in enumerate(tens[:-1], 1)]:
+        sentences.append(f"The author's earlier results were those of {listed(earlier)}.")
+    if practice := len(games) - sum(map(len, [*tens, *former.values()])):
+        sentences.append(
+            f"The log also holds {count(practice, 'practice game')}: played with an aid, against "
+            "another opponent, or after a ten was complete."
+        )
+    if aided := [g for g in games if g.is_official and g.agent == fingerprint and g.helped]:
+        sentences.append(f"With aids against this agent, the author's results were {tally(aided)}.")
+    if former:
+        sentences.append(
+            "[Table](#earlier-agents) lists games against earlier versions of the agent, which "
+            f"do not count. Their settings are kept in `{AGENTS.as_posix()}`, under these names."
+        )
+    say(" ".join(sentences))
+    if former:
+        rows = [
+            (agent, len(played), sum(game.helped for game in played), tally(played))
+            for agent, played in former.items()
+        ]
+        frame = pd.DataFrame(rows, columns=["Agent", "Games", "With aids", "Author's results"])
+        table(frame, "earlier-agents", "Games against earlier agents.")
+
+
+def _percent(chance: float) -> str:
+    """Only what is impossible shows as 0%, and only what is certain as 100%."""
+    if chance == 0 or chance > 1 - 1e-12:
+        return f"{chance:.0%}"
+    return "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"

@@ -1,0 +1,122 @@
+"""The lab: move a slider, and a new agent is trained and graded."""
+
+import gc
+from dataclasses import replace
+from functools import partial
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+
+from ttt_core.game.judge import grade, references
+from ttt_core.learning.settings import Settings
+from ttt_core.learning.settings_file import to_toml
+from ttt_core.learning.training import train
+from ttt_lab.play.board_widget import BoardWidget
+from ttt_lab.play.match import Match
+from ttt_lab.play.panel import Panel, row, show_if, styled
+from ttt_lab.play.records import notation
+from ttt_lab.plots.curves import plot_exact
+from ttt_lab.plots.style import quick_png
+
+SLIDERS = {  # label, lowest, highest, step
+    "learning_rate": ("η, the rate", 0, 1, 0.01),
+    "discount": ("γ, the discount", 0, 1, 0.01),
+    "epsilon": ("ε at the start", 0, 1, 0.01),
+    "epsilon_step": ("Δ, its step", 0, 0.1, 0.001),
+    "epsilon_every": ("m, its epochs", 1, 100, 1),
+    "reward_win": ("Win", 0, 10, 0.5),
+    "reward_draw": ("Draw", -1, 1, 0.1),
+    "reward_loss": ("Loss", -30, 0, 0.5),
+}
+CHOICES = {
+    "algorithm": ("Algorithm", ("q-learning", "sarsa")),
+    "opponent": ("Trained against", ("random", "minimax", "self")),
+}
+NAME = "lab agent"
+
+
+class LabWidget(Panel):
+    def __init__(self, project: Path, settings: Settings) -> None:
+        super().__init__()
+        self._project, self.run = project, train(settings)
+        self.controls = {
+            name: _control(name, getattr(settings, name)) for name in SLIDERS | CHOICES
+        }
+        for name, control in self.controls.items():
+            self.watched(control, partial(self._change, name))
+        self.curve, self.verdict, self.toml = widgets.Image(), widgets.HTML(), widgets.HTML()
+        self.play = self.button("Play this agent", self._play)
+        self.play.button_style = "primary"
+        self.show_toml = self.button("Show its settings", self._toggle_toml)
+        self._toml_shown, self._drawn = False, False
+        self.board: BoardWidget | None = None
+        side = [*self.controls.values(), row(self.play, self.show_toml), self.errors]
+        self.lay_out(
+            styled(widgets.VBox(side), "ttt-side"),
+            styled(widgets.VBox([self.verdict, self.curve, self.toml]), "ttt-result"),
+        )
+        gc.collect()
+        gc.freeze()  # or every few redraws would wait while Python scans all of Numba for garbage
+
+    def redraw(self) -> list[str]:
+        settings = self.run.settings
+        for name, control in self.controls.items():
+            control.value = getattr(settings, name)  # puts back a change that failed
+            control.disabled = name.startswith("reward") and settings.opponent == "self"
+        if not self._drawn:
+            self._draw_results()
+            self._drawn = True
+        self.toml.value = (
+            "To make this your Part 1 agent, put this in place of the [training] table in "
+            f"settings.toml.<pre>{escape(to_toml(settings))}</pre>"
+        )
+        self.play.description = "The board is below ↓" if self.board else "Play this agent"
+        show_if(self.toml, self._toml_shown)
+        self.show_toml.description = (
+            "Hide its settings" if self._toml_shown else "Show its settings"
+        )
+        return []
+
+    def _draw_results(self) -> None:
+        result, ceiling = grade(self.run.agent), references()["safe"].expected_score
+        line = result.losing_line
+        self.verdict.value = (
+            f'<div role="status"><div class="ttt-turn">It {"can" if line else "cannot"} be beaten.'
+            f"</div>Exact score {result.expected_score:.4f}; the ceiling is {ceiling:.4f}."
+            f"{f' It loses to {notation(line)}.' if line else ''}</div>"
+        )
+        margins = {"left": 0.09, "right": 0.98, "bottom": 0.27, "top": 0.9, "wspace": 0.3}
+        self.curve.value = quick_png(plot_exact(self.run), **margins)
+
+    def _change(self, name: str, value: float | str) -> None:
+        # A slider's steps add up to numbers like 0.30000000000000004.
+        change: dict[str, Any] = {name: round(value, 9) if isinstance(value, float) else value}
+        self.run, self._drawn = train(replace(self.run.settings, **change)), False
+        self._put_below(None)  # that board has the previous agent
+
+    def _play(self) -> None:
+        self._toml_shown = False  # it would push the board out of sight
+        self._put_below(BoardWidget(Match(self._project, {NAME: self.run.agent}, NAME)))
+
+    def _put_below(self, board: BoardWidget | None) -> None:
+        self.board = board
+        self.view.children = [*self.view.children[:2], *([board.view] if board else [])]
+
+    def _toggle_toml(self) -> None:
+        self._toml_shown = not self._toml_shown
+
+
+def _control(name: str, value: float | str) -> widgets.Widget:
+    style = {"description_width": "100px"}
+    if isinstance(value, str):
+        label, options = CHOICES[name]
+        return widgets.Dropdown(value=value, options=options, description=label, style=style)
+    label, low, high, step = SLIDERS[name]
+    slider = widgets.IntSlider if isinstance(value, int) else widgets.FloatSlider
+    return slider(
+        value, min=min(low, value), max=max(high, value), step=step, description=label,
+        style=style, continuous_update=False,
+        readout_format=".3f" if step < 0.01 else ".2f" if step < 1 else "d",
+    )  # fmt: skip

@@ -1,0 +1,131 @@
+"""report/games.csv. Rows are only ever appended, under a lock and in a single write."""
+
+import os
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import cast
+
+from filelock import FileLock, Timeout
+
+from ttt_core.learning.agent import Agent
+from ttt_core.learning.settings import Settings
+from ttt_core.learning.settings_file import to_toml
+from ttt_core.support.errors import InputError
+from ttt_core.support.files import encoding_of, read_text, write_error, write_files
+from ttt_core.support.interrupts import uninterrupted
+from ttt_lab.play.records import COLUMNS, Record
+from ttt_lab.tables import Table, read_table
+
+LOG, AGENTS = Path("report", "games.csv"), Path("report", "agents")
+REQUIRED = [name for name in COLUMNS if name != "time"]
+HEADING = ",".join(COLUMNS)
+PATIENCE = 5  # seconds to wait for the lock
+
+
+@dataclass(frozen=True)
+class Contents:
+    records: list[Record]  # in the order played
+    problems: list[str]  # a sentence for each row that was left out
+
+
+class GameLog:
+    def __init__(self, project: Path) -> None:
+        self._project, self.path = project, project / LOG
+        self.unsaved: list[tuple[Record, Agent | None]] = []
+
+    def read(self) -> Contents:
+        return _contents(self._table())
+
+    def add(self, record: Record, keep: Agent | None = None) -> None:
+        """Queue a record for `save`, with an agent that its player may want to go back to."""
+        record.time = datetime.now().strftime("%Y-%m-%d %H:%M:%S")
+        self.unsaved.append((record, keep))
+
+    def save(self) -> None:
+        """Number and write the queued records. If that fails, they all wait for the next try."""
+        if not self.unsaved:
+            return
+        try:
+            self.path.parent.mkdir(exist_ok=True)
+            with FileLock(self.path.with_name(".games.lock"), timeout=PATIENCE), uninterrupted():
+                self._append([record for record, _ in self.unsaved])
+                saved, self.unsaved = self.unsaved, []
+                for record, agent in saved:
+                    if agent is not None:
+                        self._keep(agent, record.agent)
+        except Timeout:
+            raise InputError(f"Can't write {self.path}: another program is holding it.") from None
+        except OSError as error:
+            raise write_error(self.path, error) from None
+
+    def _table(self) -> Table | None:
+        # A kill during the very first write can leave part of the heading, and nothing else.
+        is_short = self.path.is_file() and self.path.stat().st_size < len(HEADING)
+        if not self.path.exists() or (
+            is_short and HEADING.startswith(read_text(self.path, errors="replace"))
+        ):
+            return None
+        advice = "Put them back, or move the file away to start a new one."
+        return read_table(self.path, REQUIRED, advice=advice)
+
+    def _keep(self, agent: Agent, fingerprint: str) -> None:
+        settings = self._project / AGENTS / f"{fingerprint}.toml"
+        if not settings.exists():
+            agent.save(settings.with_suffix(".npz"))
+            write_files({settings: to_toml(cast(Settings, agent.settings)).encode()})
+
+    def _append(self, records: list[Record]) -> None:
+        found = self._table()
+        table = found or Table(COLUMNS, ",", {})
+        last = max((record.number for record in _contents(table).records), default=0)
+        for number, record in enumerate(records, last + 1):
+            record.number = number
+        lines = [table.line(record.to_row()) for record in records]
+        with self.path.open("a+b", buffering=0) as file:
+            file.seek(0)
+            old = file.readall()
+            new = _continuation(old, lines if found else [HEADING, *lines])
+            try:
+                while new:  # once, unless the disk fills up
+                    new = new[file.write(new) :]
+                os.fsync(file.fileno())
+            except OSError:
+                file.truncate(len(old))  # or the next try would record a game twice
+                raise
+
+
+@cache
+def log_of(project: Path) -> GameLog:
+    """One log for all of a kernel's boards, so that unsaved games outlive a rerun of the cell."""
+    return GameLog(project)
+
+
+def _contents(table: Table | None) -> Contents:
+    records: list[Record] = []
+    problems, seen, last = [], dict[object, int](), 0
+    for line, row in table.rows.items() if table else ():
+        try:
+            record = Record.from_row(row)
+            record.number = record.number or last + 1  # a row that was added by hand
+            key = (record.number, record.agent, record.seat, record.moves)
+            if seen.setdefault(key, line) != line:
+                raise InputError(f"it repeats line {seen[key]}.")
+        except InputError as error:
+            cause = str(error)
+            problems.append(f"{LOG.name}, line {line}, is left out: {cause[0].lower()}{cause[1:]}")
+        else:
+            records.append(record)
+            last = max(last, record.number)
+    return Contents(sorted(records, key=lambda record: record.number), problems)
+
+
+def _continuation(old: bytes, lines: list[str]) -> bytes:
+    """Further lines in a file's own encoding and line ends, even if its last line was cut short."""
+    encoding = encoding_of(old)
+    text = old.decode(encoding, "replace")
+    end = next((end for end in ("\r\n", "\r") if end in text), "\n")
+    half_a_character = b" " if encoding != "utf-8" and len(old) % 2 else b""
+    start = "" if not text.strip("\ufeff") or text.endswith(("\n", "\r")) else end
+    return half_a_character + (start + end.join(lines) + end).encode(encoding, "replace")

@@ -1,0 +1,79 @@
+"""What every widget here shares: the look, and errors that show instead of vanishing."""
+
+import threading
+from collections.abc import Callable, Iterable
+from html import escape
+from pathlib import Path
+
+import ipywidgets as widgets
+
+from ttt_core.support.errors import InputError
+
+CSS = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
+
+
+class Panel:
+    """Subclasses fill `view` and write `redraw`, which shows their whole state."""
+
+    def __init__(self, more_css: str = "") -> None:
+        self.errors = widgets.HTML()
+        self._style = widgets.HTML(f"<style>{CSS}{more_css}</style>", layout={"display": "none"})
+        self.view = widgets.VBox()
+        self._busy, self.lock = False, threading.RLock()
+
+    def redraw(self) -> Iterable[str]:
+        """Update the view, and return any lasting problems."""
+        raise NotImplementedError
+
+    def lay_out(self, *columns: widgets.Widget) -> None:
+        self.view.children = [self._style, styled(widgets.Box(columns), "ttt")]
+        self.act(lambda: None)
+
+    def act(self, action: Callable[[], object]) -> None:
+        """Do something and redraw. Jupyter swallows a handler's errors, so they are shown here."""
+        with self.lock:  # a click waits for a redraw from another thread
+            if not self._busy:  # or else a redraw has set a control, and not the person
+                self._act(action)
+
+    def _act(self, action: Callable[[], object]) -> None:
+        self._busy = True
+        problems: list[str] = []
+        try:
+            for step in (action, lambda: problems.extend(self.redraw())):
+                try:
+                    step()
+                except Exception as error:
+                    problems.append(problem_text(error))
+        finally:
+            self._busy = False
+        self.errors.value = "".join(map(alert, problems))
+
+    def button(self, text: str, action: Callable[[], object], tooltip: str = "") -> widgets.Button:
+        button = widgets.Button(description=text, tooltip=tooltip)
+        button.on_click(lambda _: self.act(action))
+        return button
+
+    def watched(self, control: widgets.Widget, action: Callable[..., object]) -> widgets.Widget:
+        control.observe(lambda change: self.act(lambda: action(change.new)), "value")
+        return control
+
+
+def alert(problem: str) -> str:
+    return f'<div class="ttt-error" role="alert"><b>Problem:</b> {escape(problem)}</div>'
+
+
+def problem_text(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+
+
+def styled(widget: widgets.Widget, name: str) -> widgets.Widget:
+    widget.add_class(name)
+    return widget
+
+
+def row(*children: widgets.Widget) -> widgets.Widget:
+    return styled(widgets.HBox(children), "ttt-row")
+
+
+def show_if(widget: widgets.Widget, shown: bool) -> None:
+    widget.layout.display = None if shown else "none"

@@ -1,0 +1,110 @@
+"""Figures that compare set-ups over many seeds."""
+
+import math
+from collections.abc import Mapping
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+
+from ttt_core.game.positions import Floats
+from ttt_core.learning.measures import Outcome, student
+from ttt_lab.plots.curves import epoch_axis
+from ttt_lab.plots.style import COLOURS, DASHES, GREY, MARKERS, new_figure
+
+
+def plot_curves(outcomes: Mapping[str, Outcome], smooth: int = 1) -> Figure:
+    """Mean exact scores with 95% bands: the first epochs, then all of them, smoothed, closer up."""
+    columns = len(outcomes) if len(outcomes) <= 4 else 3
+    figure = new_figure(2.5 + 0.22 * math.ceil(len(outcomes) / columns))
+    early, close = figure.subplots(1, 2)
+    late = []
+    for (label, outcome), colour, dash in zip(outcomes.items(), cycle(COLOURS), cycle(DASHES)):
+        epochs = outcome.scores.shape[1]
+        _band(early, outcome.scores[:, : max(11, epochs // 10 + 1)], colour, dash, label)
+        late += list(
+            _band(close, _smoothed(outcome.scores, smooth), colour, dash, None)[epochs // 4 :]
+        )
+    margin = max(0.002, (max(late) - min(late)) / 10)
+    early.set(title="The first epochs", ylabel="Mean exact score")
+    close.set(title="All epochs, closer view", ylabel="Mean exact score")
+    close.set_ylim(min(late) - margin, max(late) + margin)
+    for axes in (early, close):
+        epoch_axis(axes)
+    figure.legend(loc="outside lower center", ncols=columns)
+    return figure
+
+
+def plot_overestimates(curves: Mapping[str, Floats], smooth: int = 1) -> Figure:
+    """Each set-up's mean overestimate, `curves[label][seed, epoch]`, with its 95% band."""
+    figure = new_figure(2.7 + 0.22 * (len(curves) > 4))
+    axes = figure.add_subplot()
+    axes.axhline(0, color=GREY, linewidth=0.6)
+    late = [0.0]
+    for (label, runs), colour, dash in zip(curves.items(), cycle(COLOURS), cycle(DASHES)):
+        mean = _band(axes, _smoothed(runs, smooth), colour, dash, label)
+        late += list(mean[len(mean) // 10 :])
+    margin = max(0.01, (max(late) - min(late)) / 4)
+    axes.set(ylabel="Overestimate", ylim=(min(late) - margin, max(late) + margin))
+    epoch_axis(axes)
+    figure.legend(loc="outside lower center", ncols=len(curves) if len(curves) <= 4 else 3)
+    return figure
+
+
+def _smoothed(runs: Floats, epochs: int) -> Floats:
+    """Each run's mean over a window around each epoch, which is cut short at both ends."""
+    if epochs == 1:
+        return runs
+    return pd.DataFrame(runs.T).rolling(epochs, min_periods=1, center=True).mean().to_numpy().T
+
+
+def _band(axes: Axes, runs: Floats, colour: str, dash: Any, label: str | None) -> Floats:
+    """Draw the mean of `runs[seed, epoch]` in its 95% band, and return it."""
+    mean = runs.mean(axis=0)
+    reach = student(len(runs)) * runs.std(axis=0, ddof=1) / math.sqrt(len(runs))
+    epoch = np.arange(len(mean))
+    axes.fill_between(epoch, mean - reach, mean + reach, color=colour, alpha=0.18, linewidth=0)
+    axes.plot(epoch, mean, linestyle=dash, color=colour, label=label)
+    return np.asarray(mean)
+
+
+def plot_measures(
+    groups: Mapping[str, Mapping[str, Outcome]], headings: Mapping[str, str]
+) -> Figure:
+    """A panel per measure and a row per set-up, with a dot and its interval for each group."""
+    labels = list(dict.fromkeys(label for outcomes in groups.values() for label in outcomes))
+    figure = new_figure(0.9 + 0.26 * len(labels))
+    panels = dict(zip(headings, figure.subplots(1, len(headings), sharey=True), strict=True))
+    for n, (group, outcomes) in enumerate(groups.items()):
+        shift = 0.34 * (n - (len(groups) - 1) / 2)
+        colour, marker = COLOURS[n % len(COLOURS)], MARKERS[n % len(MARKERS)]
+        look = {"color": colour, "marker": marker, "ms": 4, "mfc": "white" if n % 2 else colour}
+        panels["score"].plot([], [], **look, label=group)
+        for name, axes in panels.items():
+            for label, outcome in outcomes.items():
+                row, (value, low, high) = labels.index(label) + shift, outcome.measures[name]
+                if math.isinf(value):
+                    where = axes.get_yaxis_transform()
+                    axes.text(1, row, "not reached", color=colour, size=8.5, transform=where,
+                              ha="right", va="center")  # fmt: skip
+                    continue
+                axes.hlines(row, low, min(high, outcome.games[-1]) if name == "speed" else high,
+                            color=colour, linewidth=1)  # fmt: skip
+                axes.plot(value, row, **look)
+    for name, axes in panels.items():
+        axes.set_xlabel(headings[name])
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=name == "speed"))
+        axes.tick_params(axis="y", length=0)
+        for row in range(0, len(labels), 2):
+            axes.axhspan(row - 0.5, row + 0.5, color="#f2f2f2", linewidth=0, zorder=0)
+    panels["speed"].set_yticks(range(len(labels)), [x.removeprefix("the ") for x in labels])
+    panels["speed"].set_ylim(len(labels) - 0.5, -0.5)
+    panels["speed"].set_xlim(0, max(1, panels["speed"].get_xlim()[1]))
+    panels["speed"].xaxis.set_major_formatter(EngFormatter(sep=""))
+    panels["unbeatable"].xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    figure.legend(loc="outside lower center", ncols=len(groups))
+    return figure

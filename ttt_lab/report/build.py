@@ -1,0 +1,122 @@
+"""A build: check the settings, run the notebooks, export them, and only then write files."""
+
+from base64 import b64decode
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_notebook
+
+from ttt_core.learning.limits import check_size
+from ttt_core.learning.settings_file import SettingsFile, load_file
+from ttt_core.support.errors import MANGLED_TEX, InputError, blaming
+from ttt_core.support.files import SETTINGS_FILE
+from ttt_lab.report import outputs
+from ttt_lab.report.execute import execute, read_notebook
+from ttt_lab.report.outputs import REPORT, Volume
+from ttt_lab.report.starter import is_draft
+from ttt_lab.report.watch import check_one_agent
+from ttt_lab.typeset.cells import is_empty_discussion
+from ttt_lab.typeset.exporter import ReportExporter
+from ttt_lab.typeset.fonts import is_file_name, named_font
+from ttt_lab.typeset.spelling import WORD_LIST, misspellings
+
+STUDIES_TITLE = "Studies in Learning Small Games"
+
+
+@dataclass(frozen=True)
+class Built:
+    settings: SettingsFile
+    notebooks: dict[Path, NotebookNode]  # executed
+    extras: list[Path]  # the images that their Markdown shows, and a font that is named by its file
+    written: dict[Path, bytes]  # the PDF, HTML and figures
+    figures: int
+    games: int | None  # of the author's ten; None if no notebook reports them
+    bad_rows: int  # in the log of games
+    empty_discussions: list[str]
+    misspellings: list[str]
+    notes: list[str]
+
+
+def build(project: Path, volume: Volume = REPORT, tell: Callable[[str], None] = print) -> Built:
+    settings, folder = load_file(project / SETTINGS_FILE), project / volume.notebooks
+    about, paths = settings.report, sorted(folder.glob("[!.]*.ipynb"))
+    if volume != REPORT:
+        about = replace(about, title=STUDIES_TITLE, parts=(1, 2, 3))
+    found = {path: read_notebook(path) for path in paths if not is_draft(path)}
+    notebooks = {path: nb for path, nb in found.items() if part_of(nb) in about.parts}
+    if not notebooks:
+        raise InputError(f"There are no notebooks in {folder} whose names start with a digit.")
+    _check_size(settings, volume)
+    for key in ("title", "author", "course", "font"):
+        if MANGLED_TEX.search(getattr(about, key)):
+            raise InputError(f"{SETTINGS_FILE}: {key} has a backslash. Put it in single quotes.")
+    fonts = named_font(about.font, project)
+
+    execute(notebooks, tell)
+    check_one_agent(notebooks.values(), settings)
+
+    tell("Typesetting")
+    cells = [cell for notebook in notebooks.values() for cell in notebook.cells]
+    whole = new_notebook()
+    whole.cells = [NotebookNode({**cell, "id": f"cell-{n}"}) for n, cell in enumerate(cells)]
+    given = {"report": about, "fonts": fonts, "metadata": {"name": "report", "path": str(folder)}}
+    pdf, resources = ReportExporter().from_notebook_node(whole, given)
+    document, figures = resources["document"], _figures(cells)
+    typos = misspellings(document, about, project / WORD_LIST)
+    with outputs.locked(project):
+        written = outputs.publish(project, volume, pdf, resources["html"], figures)
+
+    told = [ours for ours, _ in _marked_outputs(cells)]
+    bad_rows = [row for ours in told for row in ours.get("bad_rows", ())]
+    notes = [*document.notes, *bad_rows]
+    notes += [
+        f"{path.name} is left out. To have it in, name it like 07_mine.ipynb."
+        for path in paths
+        if is_draft(path)
+    ]
+    return Built(
+        settings=settings,
+        notebooks=notebooks,
+        extras=[*resources["images"], *(fonts if is_file_name(about.font) else ())],
+        written=written,
+        figures=len(figures) // 2,
+        games=next((ours["games"] for ours in told if "games" in ours), None),
+        bad_rows=len(bad_rows),
+        empty_discussions=[cell.metadata.ttt_place for cell in cells if is_empty_discussion(cell)],
+        misspellings=typos,
+        notes=notes,
+    )
+
+
+def _check_size(settings: SettingsFile, volume: Volume) -> None:
+    """Refuse now what a notebook would refuse only after the earlier ones had run."""
+    parts = settings.report.parts
+    tables = ["exploration", "appendix", *["learning_rates"] * (2 in parts)]
+    tables += ["network_comparison"] * (3 in parts)
+    for name in tables if volume == REPORT else ["network_study"]:
+        epochs = (settings.network if name.startswith("network") else settings.training).epochs
+        with blaming(f"{SETTINGS_FILE}, [{name}]"):
+            check_size((epochs + 1) * getattr(settings, name).seeds)
+
+
+def part_of(notebook: NotebookNode) -> int:
+    return int(notebook.metadata.get("ttt", {}).get("part", 1))
+
+
+def _marked_outputs(cells: list[NotebookNode]) -> Iterator[tuple[dict[str, Any], NotebookNode]]:
+    """What the helpers in `ttt_core.notebook` have told the build, and the output that it is on."""
+    for output in (output for cell in cells for output in cell.get("outputs", ())):
+        if ours := output.get("metadata", {}).get("ttt"):
+            yield ours, output
+
+
+def _figures(cells: list[NotebookNode]) -> dict[str, bytes]:
+    files = {}
+    for ours, output in _marked_outputs(cells):
+        if name := ours.get("figure"):
+            files[f"{name}.png"] = b64decode(output.data["image/png"])
+            files[f"{name}.svg"] = output.data["image/svg+xml"].encode()
+    return files

@@ -1,0 +1,99 @@
+"""`ttt handin`: one zip with the report and all that it takes to build it again."""
+
+import copy
+import io
+import tempfile
+import zipfile
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from pypdf import PdfReader
+
+from ttt_core.learning.q_network import train_network
+from ttt_core.learning.training import train
+from ttt_core.support.errors import InputError
+from ttt_core.support.files import SETTINGS_FILE, write_files
+from ttt_core.support.wording import count
+from ttt_lab.play.log import AGENTS, LOG
+from ttt_lab.report.build import Built, part_of
+from ttt_lab.report.outputs import REPORT, STUDIES, locked
+from ttt_lab.report.starter import CODE, OWN_FILES, PACKAGE, SHIPPED, files_in
+from ttt_lab.typeset.spelling import WORD_LIST
+
+ZIP = Path("report", "handin.zip")
+RESULTS = (REPORT.figures, LOG, AGENTS)  # the PDF comes from the build itself
+INSTRUCTIONS = (
+    "README.md", "Makefile", "pyproject.toml", "requirements.txt", "requirements-dev.txt",
+    "docs", "tests",
+)  # fmt: skip
+
+
+def pack(project: Path, built: Built) -> None:
+    try:
+        with locked(project):
+            sources = _sources(project, built)
+            files = {name: path.read_bytes() for name, path in sources.items()}
+    except OSError as error:
+        raise InputError(f"Can't read {error.filename}: {error.strerror}.") from None
+    # Another build may have replaced these since.
+    files |= {name: content for name, content in built.written.items() if name != REPORT.html}
+    files |= {path.relative_to(project): _executed(nb) for path, nb in built.notebooks.items()}
+    agents = {"agent.npz": train(built.settings.training).agent}
+    if any(part_of(notebook) == 3 for notebook in built.notebooks.values()):
+        agents["network.npz"] = train_network(built.settings.network).agent
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, agent in agents.items():
+            agent.save(saved := Path(scratch, name))
+            files[Path(name)] = saved.read_bytes()
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as packed:
+        for path, content in sorted(files.items()):
+            member = zipfile.ZipInfo(f"{ZIP.stem}/{path.as_posix()}")
+            member.external_attr = 0o100644 << 16
+            packed.writestr(member, content, zipfile.ZIP_DEFLATED)
+    write_files({project / ZIP: archive.getvalue()})
+
+
+def checklist(project: Path, built: Built) -> list[tuple[bool, str]]:
+    """Whether each item is done, and its line."""
+    author, games, empty = built.settings.report.author, built.games or 0, built.empty_discussions
+    typos, pdf = len(built.misspellings), PdfReader(project / REPORT.pdf)
+    to_do = "; run make play or ttt play" * (games < 10)
+    if built.bad_rows:
+        to_do += f"; {count(built.bad_rows, 'row')} of the log left out, as listed above"
+    return [
+        (bool(author), f"Author: {author or f'missing; add your name to {SETTINGS_FILE}'}"),
+        (games == 10 and not built.bad_rows, f"Games: {games} of 10 recorded{to_do}"),
+        (not typos, f"Spelling: {count(typos, 'unknown word')}" + ", listed above" * bool(typos)),
+        (not empty, f"Discussions: {'empty in ' + '; '.join(empty) if empty else 'none is empty'}"),
+        (True, f"Pages: {len(pdf.pages)}, appendices included; check your course's limit"),
+    ]
+
+
+def _sources(project: Path, built: Built) -> dict[Path, Path]:
+    """Each name in the zip, and the file that goes there."""
+    if (project / PACKAGE.name).is_dir():
+        code = files_in(project, *CODE, *INSTRUCTIONS)
+    else:  # a project from `ttt init` runs on the installed code
+        code = files_in(PACKAGE.parent, *CODE) | files_in(SHIPPED, *INSTRUCTIONS, WORD_LIST)
+        code |= files_in(project, "README.md", "docs", "tests")  # unless the author has their own
+    found = code | files_in(project, *OWN_FILES, *RESULTS)
+    found = {name: path for name, path in found.items() if not _is_study(name)}
+    for extra in built.extras:
+        if not extra.is_relative_to(project):
+            raise InputError(f"The file {extra} can't be handed in. Move it into the project.")
+        found[extra.relative_to(project)] = extra
+    return found
+
+
+def _is_study(name: Path) -> bool:
+    folders = (STUDIES.notebooks, STUDIES.figures, Path("tests/studies"))
+    return any(name.is_relative_to(folder) for folder in folders)
+
+
+def _executed(notebook: NotebookNode) -> bytes:
+    notebook = copy.deepcopy(notebook)
+    for cell in notebook.cells:
+        del cell.metadata["ttt_place"]
+    return str(nbformat.writes(notebook)).encode()

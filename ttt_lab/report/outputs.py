@@ -1,0 +1,81 @@
+"""The files that a build owns. It touches no others in report/ or figures/."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ttt_core.support.errors import InputError
+from ttt_core.support.files import read_text, write_files
+
+
+@dataclass(frozen=True)
+class Volume:
+    """A folder of notebooks, and where its results go. Paths start from the project's folder."""
+
+    notebooks: Path
+    pdf: Path
+    figures: Path
+
+    @property
+    def html(self) -> Path:
+        return self.pdf.with_suffix(".html")
+
+    @property
+    def manifest(self) -> Path:
+        """It tells the build's figures from pictures that an author keeps among them."""
+        return self.figures / ".built"
+
+
+REPORT = Volume(Path("notebooks"), Path("report/report.pdf"), Path("figures"))
+STUDIES = Volume(Path("notebooks/studies"), Path("report/studies.pdf"), Path("figures/studies"))
+LOCK = ".build.lock"
+
+
+@contextmanager
+def locked(project: Path) -> Iterator[None]:
+    """Keep two builds from mixing their files. The system frees the lock if its holder dies."""
+    try:
+        with FileLock(project / LOCK, timeout=60):
+            yield
+    except Timeout:
+        raise InputError("Another build has been writing its files for a minute.") from None
+
+
+def publish(
+    project: Path, volume: Volume, pdf: bytes, html: str, figures: Mapping[str, bytes]
+) -> dict[Path, bytes]:
+    outdated = [path for path in _built_figures(project, volume) if path.name not in figures]
+    # The PDF goes first: on Windows a viewer may have locked it, and then nothing else changes.
+    contents = {volume.pdf: pdf, volume.html: html.encode()}
+    contents |= {volume.figures / name: content for name, content in figures.items()}
+    contents[volume.manifest] = "".join(f"{name}\n" for name in sorted(figures)).encode()
+    write_files({project / path: content for path, content in contents.items()})
+    current = _built_figures(project, volume)
+    for path in outdated:
+        # Where file names ignore case, an outdated name can be a new figure's too.
+        if not any(path.exists() and path.samefile(new) for new in current):
+            path.unlink(missing_ok=True)
+    return contents
+
+
+def clean(project: Path) -> None:
+    """Remove what a build wrote, and the caches."""
+    for volume in (REPORT, STUDIES):
+        for path in (*_built_figures(project, volume), volume.manifest, volume.pdf, volume.html):
+            (project / path).unlink(missing_ok=True)
+    with suppress(OSError):
+        (project / STUDIES.figures).rmdir()
+    compiled = [f"{code}/**/__pycache__" for code in ("ttt_*", "tests")]
+    for pattern in (".*_cache", ".hypothesis", *compiled):
+        for folder in list(project.glob(pattern)):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _built_figures(project: Path, volume: Volume) -> list[Path]:
+    manifest = project / volume.manifest
+    names = read_text(manifest).split() if manifest.is_file() else []
+    return [project / volume.figures / Path(name).name for name in names]

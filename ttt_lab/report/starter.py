@@ -1,0 +1,47 @@
+"""`ttt init`: a project of one's own, copied from the notebooks and settings that we ship."""
+
+from pathlib import Path
+
+from ttt_core.support.errors import InputError
+from ttt_core.support.files import SETTINGS_FILE, write_files
+from ttt_core.support.wording import listed
+
+PACKAGE = Path(__file__).parents[2] / "ttt_core"
+CODE = ("ttt_core", "ttt_lab")  # all that the report needs
+# A wheel carries the checkout's own files in this folder, so that there is one source for them.
+IN_WHEEL = PACKAGE / "_project"
+SHIPPED = IN_WHEEL if IN_WHEEL.is_dir() else PACKAGE.parent
+OWN_FILES = (SETTINGS_FILE, "words.txt", "notebooks")  # what an author edits
+CLUTTER = {"__pycache__", ".ipynb_checkpoints", ".DS_Store", IN_WHEEL.name}
+
+
+def files_in(folder: Path, *names: str | Path) -> dict[Path, Path]:
+    """Every file at or below these names, by its path from the folder; no caches or drafts."""
+    found = (path for name in names for path in (folder / name, *(folder / name).rglob("*")))
+    return {
+        path.relative_to(folder): path
+        for path in found
+        if path.is_file()
+        and not CLUTTER & set(path.relative_to(folder).parts)
+        and not (path.suffix == ".ipynb" and is_draft(path))
+    }
+
+
+def is_draft(notebook: Path) -> bool:
+    """JupyterLab's scratch notebooks and copies would otherwise end up in the report."""
+    return not notebook.name[0].isdigit() or "-Copy" in notebook.name
+
+
+def start_project(folder: Path) -> int:
+    """Write all the files, or none if any is there already. Return their number."""
+    sources = files_in(SHIPPED, *OWN_FILES)
+    if Path(SETTINGS_FILE) not in sources:
+        raise InputError(f"{SHIPPED} has no {SETTINGS_FILE} to copy. Install the package again.")
+    there = [name for name in sources if (folder / name).exists() or (folder / name).is_symlink()]
+    if there:
+        named = [name.as_posix() for name in there[:3]] + ["more"] * (len(there) > 3)
+        raise InputError(
+            f"{folder} already has {listed(named)}. Nothing was written; choose another folder."
+        )
+    write_files({folder / name: path.read_bytes() for name, path in sources.items()})
+    return len(sources)

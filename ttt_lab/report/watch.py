@@ -1,0 +1,64 @@
+"""One report, one agent. Notebooks keep Part 1 in the variables `settings` and `run`, and Part 3
+in `network_settings` and `network_run`.
+
+The build loads this module into each kernel, where it shows those settings after every cell, and
+afterwards compares them with settings.toml, whose agents are the ones played and handed in.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from ttt_core.learning.settings_file import TABLES, SettingsFile
+from ttt_core.support.errors import InputError
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+MIME = "application/vnd.ttt.settings+json"
+WATCHED = {  # each variable's table
+    "settings": "training",
+    "run": "training",
+    "network_settings": "network",
+    "network_run": "network",
+}
+
+
+def load_ipython_extension(shell: Any) -> None:
+    def publish(_result: object) -> None:
+        found = {}
+        for name, table in WATCHED.items():
+            held = shell.user_ns.get(name)
+            if isinstance(held := getattr(held, "settings", held), TABLES[table]):
+                found[name] = _plain(held)
+        shell.display_pub.publish({MIME: found})
+
+    shell.events.register("post_run_cell", publish)
+
+
+def check_one_agent(notebooks: Iterable["NotebookNode"], file: SettingsFile) -> None:
+    """Take the shown settings out of executed notebooks, and refuse any but the file's."""
+    seen = [sighting for notebook in notebooks for sighting in _take_sightings(notebook)]
+    for name, place, values in seen:
+        wanted = _plain(getattr(file, WATCHED[name]))
+        if keys := [key for key in values if values[key] != wanted[key]]:
+            here, there = (", ".join(f"{k} = {v[k]}" for k in keys) for v in (values, wanted))
+            raise InputError(
+                f"The report would describe two agents: `{name}` in {place} has {here}, but "
+                f"settings.toml has {there}.\nChange [{WATCHED[name]}] in settings.toml, and give "
+                f"side experiments a name other than `{name}`."
+            )
+
+
+def _plain(settings: Any) -> Any:
+    return json.loads(json.dumps(asdict(settings)))
+
+
+def _take_sightings(notebook: "NotebookNode") -> Iterator[tuple[str, str, dict[str, Any]]]:
+    for cell in notebook.cells:
+        for output in [o for o in cell.get("outputs", ()) if MIME in o.get("data", ())]:
+            cell.outputs.remove(output)
+            if "ttt" in notebook.metadata:  # in an author's own notebook, any name will do
+                for name, values in output.data[MIME].items():
+                    yield name, cell.metadata.ttt_place, values

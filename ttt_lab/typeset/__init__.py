@@ -1,0 +1,1 @@
+"""Notebooks as PDF and HTML. It knows no game, no settings and no project."""

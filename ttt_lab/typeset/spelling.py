@@ -1,0 +1,68 @@
+"""The spell check: all prose, headings, tables and captions, but no code or formulas."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from bs4 import Comment, Tag
+from spellchecker import SpellChecker
+
+from ttt_core.learning.settings_file import Report
+from ttt_core.support.files import SETTINGS_FILE, read_text
+from ttt_lab.typeset.document import Document
+
+WORD_LIST = "words.txt"
+WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+ADDRESS = re.compile(r"\S+(?:://|@)\S+|www\.\S+")
+# The dictionary is American. A British word passes if one of these turns it into an American one.
+BRITISH = (
+    (r"(?<=\w{2})our(?=s?$|ed|ing|al|ite|abl|hood|ful|less)", "or"),
+    (r"(?<=\w{3})([iy])s(?=e[sdr]?$|ers$|ing|ation|able)", r"\1z"),
+    (r"(?<=\w{2})tre(?=s?$)", "ter"),
+    (r"(?<=\w{2})tred$", "tered"),
+    (r"(?<=fe)nce|(?<=lice)nce", "nse"),
+)
+
+
+def misspellings(document: Document, about: Report, word_list: Path) -> list[str]:
+    """A line for each unknown word in each place."""
+    checker = SpellChecker(distance=1)  # suggestions from further away take seconds each
+    for path in (Path(__file__).with_name(WORD_LIST), word_list):
+        if path.is_file():
+            checker.word_frequency.load_words(list(_words(re.sub("#.*", "", read_text(path)))))
+    checker.word_frequency.load_words(list(_words(about.author)))
+    passages = [(SETTINGS_FILE, f"{about.title} {about.course}")]
+    for block in document.blocks:
+        passages += [(block.place, _prose(node)) for node in (block.node, block.caption) if node]
+    found: dict[str, None] = {}
+    for place, text in passages:
+        for word in _words(ADDRESS.sub(" ", text)):
+            if _is_checked(word) and not checker.known(_spellings(word)):
+                guess = checker.correction(word.lower())
+                found[f'{place}: "{word}"{f" ({guess}?)" if guess else ""}'] = None
+    return list(found)
+
+
+def _words(text: str) -> Iterator[str]:
+    return (word.removesuffix("'s") for word in WORD.findall(text.replace("’", "'")))
+
+
+def _is_checked(word: str) -> bool:
+    """Single letters, short acronyms, words with digits and other alphabets are let through."""
+    is_latin = all(letter == "'" or (letter.isalpha() and letter < "\u0250") for letter in word)
+    return is_latin and len(word) > 1 and not (word.isupper() and len(word) <= 4)
+
+
+def _spellings(word: str) -> Iterable[str]:
+    return [word, *(re.sub(british, american, word.lower()) for british, american in BRITISH)]
+
+
+def _prose(node: Tag) -> str:
+    if node.name in ("tex", "code", "pre", "kbd"):
+        return " "
+    text = "".join(
+        _prose(child) if isinstance(child, Tag) else str(child)
+        for child in node.children
+        if not isinstance(child, Comment)
+    )
+    return text if node.name in ("em", "strong", "i", "b", "u", "span") else f" {text} "

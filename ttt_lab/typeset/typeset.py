@@ -1,0 +1,127 @@
+"""Compile a document with Typst, to PDF and to HTML, and trace a failure back to its cell."""
+
+import re
+import tempfile
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+
+import typst
+
+from ttt_core.learning.settings_file import Report
+from ttt_core.support.errors import InputError
+from ttt_core.support.files import SETTINGS_FILE
+from ttt_lab.typeset.document import Block, Document
+from ttt_lab.typeset.fonts import BUNDLED
+from ttt_lab.typeset.images import Images
+from ttt_lab.typeset.literals import string
+from ttt_lab.typeset.writer import Writer
+
+HERE = Path(__file__).parent
+NO_GLYPH = re.compile(r'the text `?"(.+?)"`? could not be displayed')
+
+
+@dataclass(frozen=True)
+class Line:
+    code: str
+    place: str = SETTINGS_FILE
+
+
+def typeset(
+    document: Document, about: Report, images: Images, fonts: Sequence[Path], *, strict_links: bool
+) -> tuple[bytes, str]:
+    """The PDF and the HTML."""
+    lines = _source(document, about, Writer(document, images, strict_links=strict_links))
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        templates = {path.name: path.read_bytes() for path in (*HERE.glob("template.*"), *BUNDLED)}
+        templates |= {f"font-{n}{path.suffix}": path.read_bytes() for n, path in enumerate(fonts)}
+        for name, content in (images.files | templates).items():
+            Path(scratch, name).write_bytes(content)
+        main = Path(scratch, "main.typ")
+        main.write_text("\n\n".join(line.code for line in lines), encoding="utf-8", newline="\n")
+        try:
+            pdf = _compile(main, "pdf", system_fonts=_needs_system_fonts(main))
+            return pdf, _compile(main, "html").decode()
+        except typst.TypstError as error:
+            raise InputError(_explain(error, lines, main)) from None
+
+
+def _source(document: Document, about: Report, writer: Writer) -> list[Line]:
+    def written(blocks: list[Block]) -> list[Line]:
+        return [Line(writer.write(block), block.place) for block in blocks]
+
+    fields = {name: getattr(about, name) for name in ("title", "author", "course", "date")}
+    fields["paper"] = "us-letter" if about.paper == "letter" else about.paper
+    title_page = ", ".join(f"{name}: {string(value)}" for name, value in fields.items())
+    lines = [Line('#import "template.typ": *'), Line(f"#show: report.with(({title_page}))")]
+    if document.summary:
+        lines += [Line("#summary()"), *written(document.summary)]
+    lines += [Line("#contents()"), *written(document.body)]
+    if document.appendix:
+        lines += [Line("#show: appendix"), *written(document.appendix)]
+    return lines
+
+
+def _needs_system_fonts(main: Path) -> bool:
+    """The bundled fonts give the same PDF on every machine, so we keep to them if we can."""
+    try:
+        _compile(main, "check")
+    except typst.TypstError as error:
+        if not NO_GLYPH.search(error.message):
+            raise
+        _compile(main, "check", system_fonts=True)
+        return True
+    return False
+
+
+def _compile(main: Path, target: str, *, system_fonts: bool = False) -> bytes:
+    """The target "check" is PDF/A, which refuses a missing character instead of printing a box."""
+    result: Future[bytes] = Future()
+
+    def work() -> None:
+        try:
+            result.set_result(
+                typst.compile(
+                    main,
+                    font_paths=[main.parent],
+                    ignore_system_fonts=not system_fonts,
+                    sys_inputs={"target": target},
+                    format="html" if target == "html" else "pdf",
+                    pdf_standards=["a-2b"] if target == "check" else [],
+                )
+            )
+        except BaseException as error:  # a panic in Typst is no Exception
+            result.set_exception(error)
+
+    # Typst can't hear Ctrl-C, so this thread only waits for it, in spells, as Windows requires.
+    worker = threading.Thread(target=work, daemon=True)
+    worker.start()
+    while worker.is_alive():
+        worker.join(0.1)
+    return bytes(result.result())
+
+
+def _explain(error: typst.TypstError, lines: list[Line], main: Path) -> str:
+    if missing := NO_GLYPH.search(error.message):
+        text = re.sub(r"\\u\{(\w+)\}", lambda code: chr(int(code[1], 16)), missing[1])
+        code = f"\\u{{{ord(text[0]):x}}}"
+        place = next((x.place for x in lines if text[0] in x.code or code in x.code), "The report")
+        return (
+            f"{place}: No font at hand has the character {text} (U+{ord(text[0]):04X}). "
+            "Install a font that has it, such as one of the Noto fonts, or put a font file in the "
+            f'project and name it under [report] in {SETTINGS_FILE}: font = "MyFont.ttf".'
+        )
+    cause = error.message.removeprefix("assertion failed: ")
+    # An error during layout doesn't say which block it came from, so try them one by one.
+    for line in lines:
+        if line.place != SETTINGS_FILE:
+            main.write_text("\n\n".join(x.code for x in (*lines[:2], line)), encoding="utf-8")
+            try:
+                for target in ("check", "html"):
+                    _compile(main, target)
+            except typst.TypstError as alone:
+                if error.message in alone.message or alone.message in error.message:
+                    return f"{line.place}: {cause}"
+    return f"The report can't be typeset: {error.diagnostic}"
