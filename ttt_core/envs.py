@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ttt_core.game.board import Board
 from ttt_core.game.judge import policy_of, seats_of
 from ttt_core.game.positions import index, is_legal
-from ttt_core.game.solver import evenly
+from ttt_core.support.arrays import evenly
 from ttt_core.support.errors import InputError
 
 try:

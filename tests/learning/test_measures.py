@@ -3,7 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from ttt_core.learning.measures import Estimate, games_to_goal, mean, median, share
+from ttt_core.learning.measures import games_to_goal
+from ttt_core.support.estimates import Estimate, mean, median, share
 from ttt_core.support.wording import signed
 
 

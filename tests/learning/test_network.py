@@ -13,9 +13,9 @@ from ttt_core.game import solver
 from ttt_core.game.positions import boards, entries, index, is_legal
 from ttt_core.learning import q_network, sweeps
 from ttt_core.learning.features import view
-from ttt_core.learning.history import streams
 from ttt_core.learning.measures import overestimate
 from ttt_core.neural.mlp import MLP
+from ttt_core.support.streams import streams
 from ttt_lab.grading.value_errors import PLAYED, value_errors
 
 SHORT = ttt.NetworkSettings(epochs=4, episodes_per_epoch=90, epsilon_every=2, target_every=5)

@@ -9,9 +9,10 @@ import ttt_core as ttt
 from ttt_core.game.board import SYMMETRIES
 from ttt_core.game.judge import references
 from ttt_core.game.positions import O, X, boards, choices, game, index, is_legal
-from ttt_core.learning.q_learning import epsilon_greedy, learn_from_game, random
+from ttt_core.learning.q_learning import epsilon_greedy, learn_from_game
 from ttt_core.learning.training import learn, new_learner
 from ttt_core.learning.update import update
+from ttt_core.support.streams import random
 
 PLAIN = {"symmetry": False, "initial_q": 0, "learning_rate": 1}
 

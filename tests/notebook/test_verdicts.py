@@ -7,7 +7,8 @@ import pytest
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.learning.measures import Estimate, Outcome
+from ttt_core.learning.measures import Outcome
+from ttt_core.support.estimates import Estimate
 from ttt_lab.notebook import explain
 from ttt_lab.notebook.comparison import Comparison
 

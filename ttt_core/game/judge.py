@@ -12,10 +12,7 @@ from ttt_core.game.board import Board
 from ttt_core.game.positions import (
     LOSS,
     START,
-    Flags,
-    Floats,
     Game,
-    Indices,
     O,
     X,
     boards,
@@ -25,6 +22,7 @@ from ttt_core.game.positions import (
     unfinished,
 )
 from ttt_core.game.solver import reference_policies
+from ttt_core.support.arrays import Flags, Floats, Indices
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 

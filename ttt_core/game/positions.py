@@ -7,10 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_core.game.board import SYMMETRIES, Board
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-Indices = NDArray[np.uint16]
+from ttt_core.support.arrays import Flags, Indices
 
 START = 0  # the empty board
 X, O = 0, 1  # the seats  # noqa: E741

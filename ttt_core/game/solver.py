@@ -6,7 +6,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from ttt_core.game.positions import LOSS, START, Flags, Floats, O, X, game, is_legal
+from ttt_core.game.positions import LOSS, START, O, X, game, is_legal
+from ttt_core.support.arrays import Flags, Floats, best_of, evenly
 
 TIE = 1e-12  # far below any true difference between two moves' scores
 
@@ -67,16 +68,6 @@ def reference_policies() -> dict[str, Floats]:
         "safe": evenly(safe_moves() & no_worse),
         "best": evenly(best_of(scores_against_random(safe=False), TIE)),
     }
-
-
-def best_of(values: Floats, tolerance: float = 0.0) -> Flags:
-    """Flag the largest values in each row, passing over NaN."""
-    return np.asarray(values >= np.fmax.reduce(values, axis=-1, keepdims=True) - tolerance)
-
-
-def evenly(moves: Flags) -> Floats:
-    """The policy that picks evenly among the flagged moves."""
-    return np.asarray(moves / np.maximum(moves.sum(axis=-1, keepdims=True), 1))
 
 
 def _move_scores(

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import Floats, boards, entries, index, is_legal, unfinished
-from ttt_core.game.solver import best_of, evenly
+from ttt_core.game.positions import boards, entries, index, is_legal, unfinished
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.settings import Settings
-from ttt_core.neural.mlp import Array, parameter_count
+from ttt_core.neural.mlp import parameter_count
 from ttt_core.support.archives import read_archive, write_archive
+from ttt_core.support.arrays import Array, Floats, best_of, evenly
 from ttt_core.support.errors import InputError
 
 KINDS = {"q-matrix": Settings, "q-network": NetworkSettings}

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_core.game.board import LINES
-from ttt_core.game.positions import Flags, boards, entries, is_legal, representatives
+from ttt_core.game.positions import boards, entries, is_legal, representatives
+from ttt_core.support.arrays import Flags
 
 
 class View(NamedTuple):

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ttt_core.learning.network_settings import LAYERS
-from ttt_core.learning.settings import FRACTION, SEED
 from ttt_core.learning.study_settings import STUDY_SEEDS
-from ttt_core.support.rules import Checked, Rule, number, setting, whole
+from ttt_core.support.rules import FRACTION, LAYERS, SEED, Checked, Rule, number, setting, whole
 
 GAMES, STUDY_GAMES = whole(0, 10**12), whole(100, 10**12)
 RECORDED_GAMES, _ANY_MATCH = whole(1, 20_000), whole(24, 100_000)

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 
 from ttt_core.game.judge import grade_greedy
-from ttt_core.game.positions import START, Floats, Game, Indices, entries, game
+from ttt_core.game.positions import START, Game, entries, game
 from ttt_core.learning.network_settings import AnySettings
-from ttt_core.learning.q_learning import Stream, epsilon_greedy, pick
+from ttt_core.learning.q_learning import epsilon_greedy, pick
+from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.compiled import compiled
+from ttt_core.support.streams import Stream
 
 
 class History:
@@ -35,12 +37,6 @@ class History:
             "unbeatable": unbeatable,
         }
         return pd.DataFrame(columns)
-
-
-def streams(seed: int) -> tuple[Stream, Stream]:
-    """One to train and one to test, so that testing can't change what is learned."""
-    training, testing = np.random.SeedSequence(seed).generate_state(2, np.uint64)[:, None]
-    return training, testing
 
 
 def epsilon_schedule(settings: AnySettings) -> Floats:

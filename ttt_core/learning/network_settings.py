@@ -3,16 +3,20 @@
 from dataclasses import dataclass
 from os import PathLike
 
-from ttt_core.learning.settings import EPOCHS, FRACTION, VALUE, Settings, same_as
-from ttt_core.support.rules import SWITCH, Checked, Rule, number, setting, whole
+from ttt_core.learning.settings import Settings, same_as
+from ttt_core.support.rules import (
+    EPOCHS,
+    FRACTION,
+    LAYERS,
+    SWITCH,
+    VALUE,
+    Checked,
+    number,
+    setting,
+    whole,
+)
 
 FEATURES = 50  # as features.py makes them
-_WIDTH = whole(1, 1024)
-LAYERS = Rule(
-    f"a list of 1 to 4 layer sizes, such as [128] or [64, 64], each {_WIDTH.allowed}",
-    lambda v: isinstance(v, list | tuple) and 1 <= len(v) <= 4 and all(map(_WIDTH.accepts, v)),
-    lambda v: tuple(map(int, v)),
-)
 # In a settings file these follow [training] unless given, so that the two parts' plots compare.
 SHARED = ("epochs", "episodes_per_epoch", "test_games", "seed")
 

@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ttt_core.game.positions import START, Choices, Floats, Game, Indices, O
+from ttt_core.game.positions import START, Choices, Game, O
 from ttt_core.learning.update import update
+from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.compiled import compiled
-
-Stream = NDArray[np.uint64]  # one number: the state of a random generator
+from ttt_core.support.streams import Stream, random
 
 
 class Learner(NamedTuple):
@@ -101,18 +100,3 @@ def max_q(q: Floats, entry: Indices, legal: Choices, state: int) -> float:
 def pick(moves: Choices, state: int, rng: Stream) -> int:
     """One of the listed moves, each equally likely."""
     return int(moves.squares[state, int(random(rng) * moves.size[state])])
-
-
-@compiled
-def random(rng: Stream) -> float:
-    """A number in [0, 1), by SplitMix64: NumPy's generators cost more than the learning does."""
-    rng[0] += np.uint64(0x9E3779B97F4A7C15)
-    return float(np.int64(scramble(rng[0]) >> np.uint64(11))) / 2.0**53
-
-
-@compiled
-def scramble(bits: np.uint64) -> np.uint64:
-    """Each bit of the result depends on all the bits given."""
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))

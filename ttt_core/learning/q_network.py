@@ -5,20 +5,23 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from ttt_core.game.positions import START, Floats, Game, Indices, O, entries, game
+from ttt_core.game.positions import START, Game, O, entries, game
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.features import view
-from ttt_core.learning.history import History, epsilon_schedule, streams
+from ttt_core.learning.history import History, epsilon_schedule
 from ttt_core.learning.measures import overestimate
 from ttt_core.learning.network_settings import NetworkSettings
-from ttt_core.learning.q_learning import Stream, epsilon_greedy, pick
-from ttt_core.learning.training import Run, progress_bar
+from ttt_core.learning.q_learning import epsilon_greedy, pick
+from ttt_core.learning.training import Run
 from ttt_core.neural.dqn import DQN, favouring_good_moves
 from ttt_core.neural.mlp import MLP
 from ttt_core.neural.replay import Replay, Steps
+from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_core.support.parallel import progress_bar
+from ttt_core.support.streams import Stream, streams
 from ttt_core.support.threads import one_blas_thread
 
 GAMES_AT_ONCE = 400  # are played with the same weights

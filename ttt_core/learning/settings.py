@@ -5,12 +5,17 @@ from os import PathLike
 from typing import Any
 
 from ttt_core.support.errors import InputError, suggestion
-from ttt_core.support.rules import SWITCH, Checked, number, one_of, setting, whole
-
-FRACTION = number(0, 1)
-VALUE = number(-1_000_000, 1_000_000)
-EPOCHS = whole(1, 1_000_000)
-SEED = whole(0, 2**64)
+from ttt_core.support.rules import (
+    EPOCHS,
+    FRACTION,
+    SEED,
+    SWITCH,
+    VALUE,
+    Checked,
+    one_of,
+    setting,
+    whole,
+)
 
 # Each preset's differences from the defaults. Stored results rely on both staying as they are.
 PRESETS: dict[str, dict[str, Any]] = {
@@ -92,7 +97,3 @@ def same_as(name: str) -> Any:
     """A field for another settings class, with the default and the rule that it has here."""
     spec = Settings.__dataclass_fields__[name]
     return setting(spec.default, spec.metadata["rule"])
-
-
-def seeds_from(first: int, count: int) -> list[int]:
-    return [(first + n) % 2**64 for n in range(count)]

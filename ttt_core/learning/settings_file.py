@@ -14,14 +14,14 @@ from ttt_core.learning.hidden_settings import (
     DuelStudy,
 )
 from ttt_core.learning.network_settings import SHARED, NetworkSettings
-from ttt_core.learning.settings import EPOCHS, FRACTION, Settings
+from ttt_core.learning.settings import Settings
 from ttt_core.learning.study_settings import BlackjackSettings, BlackjackStudy, SearchStudy
 from ttt_core.support.errors import InputError, blaming, suggestion
-from ttt_core.support.files import SETTINGS_FILE, find_project, read_text
-from ttt_core.support.rules import Checked, Rule, list_of, one_of, setting, whole
-from ttt_core.support.toml_slips import parse
+from ttt_core.support.files import read_text
+from ttt_core.support.project import SETTINGS_FILE, find_project
+from ttt_core.support.rules import EPOCHS, FRACTION, Checked, Rule, list_of, one_of, setting, whole
+from ttt_core.support.toml_slips import LARGEST_FILE, lower_case, parse
 
-LARGEST_FILE = 1_000_000  # bytes
 TEXT = Rule("text in quotes", lambda v: isinstance(v, str), str.strip)
 DATE = Rule("a date, or text in quotes", lambda v: isinstance(v, str | datetime.date), str)
 SEEDS = whole(6, 10_000)  # a median of fewer than six has no 95% interval
@@ -138,12 +138,3 @@ def _home_of(key: str, found_in: str = "") -> str:
         if key in table.__dataclass_fields__ and (name in STUDIES) == (found_in in STUDIES)
     ]
     return f"Put it under {' or '.join(homes)}." if homes else ""
-
-
-def lower_case(table: dict[str, Any]) -> dict[str, Any]:
-    lowered: dict[str, Any] = {}
-    for key, value in table.items():
-        if key.lower() in lowered:
-            raise InputError(f"{key} is given twice, in different letter case.")
-        lowered[key.lower()] = value
-    return lowered

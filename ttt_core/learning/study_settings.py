@@ -3,8 +3,19 @@
 from dataclasses import dataclass
 from os import PathLike
 
-from ttt_core.learning.settings import EPOCHS, FRACTION, SEED, VALUE, same_as
-from ttt_core.support.rules import SWITCH, Checked, number, one_of, setting, whole
+from ttt_core.learning.settings import same_as
+from ttt_core.support.rules import (
+    EPOCHS,
+    FRACTION,
+    SEED,
+    SWITCH,
+    VALUE,
+    Checked,
+    number,
+    one_of,
+    setting,
+    whole,
+)
 
 EXPLORATION = number(0, 100)
 DEALER_STANDS = whole(12, 21)  # from 12, so that the dealer always has a second card

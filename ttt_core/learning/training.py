@@ -2,22 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Generic, NoReturn, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
-from ttt_core.game.positions import Choices, Floats, Game, choices, entries, game
+from ttt_core.game.positions import Choices, Game, choices, entries, game
 from ttt_core.game.solver import optimal_moves
 from ttt_core.learning.agent import Agent
-from ttt_core.learning.history import History, epsilon_schedule, streams
+from ttt_core.learning.history import History, epsilon_schedule
 from ttt_core.learning.network_settings import AnySettings
-from ttt_core.learning.q_learning import Learner, Stream, learn_from_game
+from ttt_core.learning.q_learning import Learner, learn_from_game
 from ttt_core.learning.settings import Settings
+from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_core.support.parallel import progress_bar
+from ttt_core.support.streams import Stream, streams
 
 # Compiled code can't hear Ctrl-C, so it returns to Python after this much work.
 GAMES_AT_ONCE = 100_000
@@ -42,10 +44,6 @@ def train(settings: Settings | None = None) -> Run[Settings]:
     with heeding_ctrl_c(), progress_bar(settings.games) as bar:
         learner, history = learn(settings, on_progress=bar.update)
     return Run(settings, Agent(learner.q[learner.entry], settings), history)
-
-
-def progress_bar(total: int, unit: str = "games") -> "tqdm[NoReturn]":
-    return tqdm(total=total, unit=f" {unit}", unit_scale=True, delay=1, leave=False)
 
 
 def check_finite(finite: bool, when: str) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array
 
 MEAN_DECAY, SQUARE_DECAY, SMALLEST_SIZE = 0.9, 0.999, 1e-8  # β₁, β₂ and ε
 

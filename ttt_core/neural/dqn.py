@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ttt_core.neural.adam import Adam
-from ttt_core.neural.mlp import MLP, Array
+from ttt_core.neural.mlp import MLP
 from ttt_core.neural.replay import Steps
+from ttt_core.support.arrays import Array
 
 Weigh = Callable[[Array], Array]  # from the played moves' values to their weights in the loss
 

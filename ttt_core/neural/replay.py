@@ -5,7 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array
 
 
 class Steps(NamedTuple):

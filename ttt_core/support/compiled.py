@@ -17,7 +17,8 @@ from typing import TypeVar, cast
 import numba
 import platformdirs
 
-PACKAGE = Path(__file__).parents[1]
+from ttt_core.support.project import PACKAGE
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
 

@@ -12,21 +12,8 @@ from pathlib import Path
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import uninterrupted
 
-SETTINGS_FILE = "settings.toml"
 LARGEST_FILE = 50_000_000  # bytes
 PIECE = 2**16
-
-
-def find_project() -> Path:
-    """The nearest folder, from the current one upwards, that holds a settings file."""
-    here = Path.cwd()
-    for folder in (here, *here.parents):
-        if (folder / SETTINGS_FILE).is_file():
-            return folder
-    raise InputError(
-        f"There is no {SETTINGS_FILE} in {here} or above it. "
-        "Go to the project's folder first, or start one with `ttt init FOLDER`."
-    )
 
 
 def encoding_of(data: bytes) -> str:

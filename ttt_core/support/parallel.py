@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal, NoReturn, TypeVar
 
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
@@ -46,3 +46,7 @@ class _Brake:
     def check(self, _done: int) -> None:
         if self.pulled:
             raise InterruptedError
+
+
+def progress_bar(total: int, unit: str = "games") -> "tqdm[NoReturn]":
+    return tqdm(total=total, unit=f" {unit}", unit_scale=True, delay=1, leave=False)

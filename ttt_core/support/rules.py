@@ -36,6 +36,11 @@ def setting(default: Value, rule: Rule) -> Value:
     return field(default=default, metadata={"rule": rule})
 
 
+def _within(value: Any, low: float, high: float) -> bool:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return is_number and bool(low <= value <= high)  # false for NaN
+
+
 def number(low: float, high: float) -> Rule:
     return Rule(f"a number from {low:,} to {high:,}", lambda v: _within(v, low, high), float)
 
@@ -70,6 +75,16 @@ def list_of(item: Rule, longest: int) -> Rule:
 
 # NumPy's bool, which is what comes out of a DataFrame, has the same name as Python's.
 SWITCH = Rule("true or false", lambda v: type(v).__name__ == "bool", bool)
+FRACTION = number(0, 1)
+VALUE = number(-1_000_000, 1_000_000)
+EPOCHS = whole(1, 1_000_000)
+SEED = whole(0, 2**64)
+_WIDTH = whole(1, 1024)
+LAYERS = Rule(
+    f"a list of 1 to 4 layer sizes, such as [128] or [64, 64], each {_WIDTH.allowed}",
+    lambda v: isinstance(v, list | tuple) and 1 <= len(v) <= 4 and all(map(_WIDTH.accepts, v)),
+    lambda v: tuple(map(int, v)),
+)
 
 
 class Checked:
@@ -92,8 +107,3 @@ class Checked:
         for spec in fields(self):  # type: ignore[arg-type]
             value = spec.metadata["rule"].check(spec.name, getattr(self, spec.name))
             object.__setattr__(self, spec.name, value)
-
-
-def _within(value: Any, low: float, high: float) -> bool:
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    return is_number and bool(low <= value <= high)  # false for NaN

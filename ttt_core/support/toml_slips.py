@@ -8,6 +8,7 @@ from typing import Any
 
 from ttt_core.support.errors import InputError
 
+LARGEST_FILE = 1_000_000  # bytes
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
 PLAIN = str.maketrans("−–\xa0", "-- ")
 
@@ -40,6 +41,15 @@ def parse(text: str, kinds: Mapping[str, str]) -> dict[str, Any]:
         raise InputError(
             "It has a number that is too long, or brackets nested too deeply."
         ) from None
+
+
+def lower_case(table: dict[str, Any]) -> dict[str, Any]:
+    lowered: dict[str, Any] = {}
+    for key, value in table.items():
+        if key.lower() in lowered:
+            raise InputError(f"{key} is given twice, in different letter case.")
+        lowered[key.lower()] = value
+    return lowered
 
 
 def _bare_values(lines: list[str]) -> Iterator[tuple[int, tuple[str, str]]]:

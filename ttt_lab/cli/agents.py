@@ -9,7 +9,8 @@ from pathlib import Path
 
 import ttt_core as ttt
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import SETTINGS_FILE, write_files
+from ttt_core.support.files import write_files
+from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab.cli.project import own_project
 
 

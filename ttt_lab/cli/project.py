@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from ttt_core.support.errors import InputError, suggestion
-from ttt_core.support.files import SETTINGS_FILE, find_project
+from ttt_core.support.project import PACKAGE, SETTINGS_FILE, find_project
 from ttt_core.support.wording import count
 from ttt_lab.report import outputs
 from ttt_lab.report.outputs import REPORT, STUDIES, Volume
-from ttt_lab.report.starter import PACKAGE, start_project
+from ttt_lab.report.starter import start_project
 
 if TYPE_CHECKING:
     from ttt_lab.report.build import Built

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ttt_core.game.positions import Floats, boards, entries
+from ttt_core.game.positions import boards, entries
 from ttt_core.game.solver import (
     TIE,
     best_safe_scores,
@@ -12,6 +12,7 @@ from ttt_core.game.solver import (
     reference_policies,
     scores_against_random,
 )
+from ttt_core.support.arrays import Floats
 
 RESULTS = {0.0: "loss", 0.5: "draw", 1.0: "win"}
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ttt_core.game.judge import grade_policy, references
-from ttt_core.game.positions import Flags, Floats, O, entries
+from ttt_core.game.positions import O, entries
+from ttt_core.support.arrays import Flags, Floats
 
 TELLING = 30  # so many positions would include two forms of one board, were that not on purpose
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from ttt_core.game.board import Board, UnreachableBoard
-from ttt_core.game.positions import Flags, Floats, O, X, boards, game, index, is_legal
-from ttt_core.game.solver import evenly
+from ttt_core.game.positions import O, X, boards, game, index, is_legal
 from ttt_core.learning.agent import Agent
+from ttt_core.support.arrays import Flags, Floats, evenly
 from ttt_core.support.errors import InputError
 from ttt_core.support.wording import count, listed
 from ttt_lab.grading.cells import decimal_mark, number

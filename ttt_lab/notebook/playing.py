@@ -10,7 +10,7 @@ from ttt_core.game.judge import policy_of, result_chances
 from ttt_core.game.positions import O, X
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
-from ttt_core.support.files import find_project
+from ttt_core.support.project import find_project
 from ttt_core.support.wording import count, listed
 from ttt_lab.notebook.display import figure, say, table
 from ttt_lab.play.log import AGENTS, GameLog

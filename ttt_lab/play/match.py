@@ -18,7 +18,7 @@ from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.settings_file import load_file
 from ttt_core.support.errors import InputError, suggestion
-from ttt_core.support.files import SETTINGS_FILE
+from ttt_core.support.project import SETTINGS_FILE
 from ttt_core.support.wording import count, signed
 from ttt_lab.play.log import log_of
 from ttt_lab.play.opponents import Opponent, opponents, trained

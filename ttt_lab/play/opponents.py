@@ -11,14 +11,15 @@ import numpy as np
 
 from ttt_core.game.board import LINES, Board
 from ttt_core.game.judge import policy_of
-from ttt_core.game.positions import Floats, boards, is_legal
-from ttt_core.game.solver import evenly, optimal_moves
+from ttt_core.game.positions import boards, is_legal
+from ttt_core.game.solver import optimal_moves
 from ttt_core.learning.agent import load_agent
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.q_network import train_network
 from ttt_core.learning.settings import PRESETS, Settings
 from ttt_core.learning.settings_file import SettingsFile
 from ttt_core.learning.training import train
+from ttt_core.support.arrays import Floats, evenly
 from ttt_lab.play.log import AGENTS
 from ttt_lab.play.records import PART_1
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator, StrMethodFormatter
 
-from ttt_core.learning.measures import Estimate
+from ttt_core.support.estimates import Estimate
 from ttt_lab.plots.style import COLOURS, DASHES, MARKERS
 
 

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import Floats, index
+from ttt_core.game.positions import index
 from ttt_core.learning.agent import Agent
+from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
 from ttt_core.support.wording import signed
 from ttt_lab.plots.style import BLUE, GREY, INK, ORANGE, WIDTH, new_figure

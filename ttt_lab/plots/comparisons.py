@@ -11,8 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from ttt_core.game.positions import Floats
-from ttt_core.learning.measures import Outcome, student
+from ttt_core.learning.measures import Outcome
+from ttt_core.support.arrays import Floats
+from ttt_core.support.estimates import student
 from ttt_lab.plots.curves import epoch_axis
 from ttt_lab.plots.style import COLOURS, DASHES, GREY, MARKERS, new_figure
 

@@ -12,7 +12,7 @@ from nbformat.v4 import new_notebook
 from ttt_core.learning.limits import check_size
 from ttt_core.learning.settings_file import SettingsFile, load_file
 from ttt_core.support.errors import MANGLED_TEX, InputError, blaming
-from ttt_core.support.files import SETTINGS_FILE
+from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab.report import outputs
 from ttt_lab.report.execute import execute, read_notebook
 from ttt_lab.report.outputs import REPORT, Volume

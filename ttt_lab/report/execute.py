@@ -19,8 +19,8 @@ from tqdm import tqdm
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_text
+from ttt_core.support.project import IN_WHEEL, PACKAGE
 from ttt_lab.report import watch
-from ttt_lab.report.starter import IN_WHEEL, PACKAGE
 from ttt_lab.typeset.cells import TERMINAL_CODES, is_try_it
 
 MOST_KERNELS = 2  # one trains while the other starts up or draws; each takes about 300 MB

@@ -13,12 +13,13 @@ from pypdf import PdfReader
 from ttt_core.learning.q_network import train_network
 from ttt_core.learning.training import train
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import SETTINGS_FILE, write_files
+from ttt_core.support.files import write_files
+from ttt_core.support.project import PACKAGE, SETTINGS_FILE, SHIPPED
 from ttt_core.support.wording import count
 from ttt_lab.play.log import AGENTS, LOG
 from ttt_lab.report.build import Built, part_of
 from ttt_lab.report.outputs import REPORT, STUDIES, locked
-from ttt_lab.report.starter import CODE, OWN_FILES, PACKAGE, SHIPPED, files_in
+from ttt_lab.report.starter import CODE, OWN_FILES, files_in
 from ttt_lab.typeset.spelling import WORD_LIST
 
 ZIP = Path("report", "handin.zip")

@@ -3,14 +3,11 @@
 from pathlib import Path
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import SETTINGS_FILE, write_files
+from ttt_core.support.files import write_files
+from ttt_core.support.project import IN_WHEEL, SETTINGS_FILE, SHIPPED
 from ttt_core.support.wording import listed
 
-PACKAGE = Path(__file__).parents[2] / "ttt_core"
 CODE = ("ttt_core", "ttt_lab")  # all that the report needs
-# A wheel carries the checkout's own files in this folder, so that there is one source for them.
-IN_WHEEL = PACKAGE / "_project"
-SHIPPED = IN_WHEEL if IN_WHEEL.is_dir() else PACKAGE.parent
 OWN_FILES = (SETTINGS_FILE, "words.txt", "notebooks")  # what an author edits
 CLUTTER = {"__pycache__", ".ipynb_checkpoints", ".DS_Store", IN_WHEEL.name}
 

@@ -7,7 +7,7 @@ import matplotlib
 import typst
 
 from ttt_core.support.errors import InputError, suggestion
-from ttt_core.support.files import SETTINGS_FILE
+from ttt_core.support.project import SETTINGS_FILE
 
 # DejaVu Sans has what Typst's own fonts lack. Its neighbour LastResort has a box for everything.
 BUNDLED = sorted(Path(matplotlib.get_data_path(), "fonts", "ttf").glob("DejaVuSans[.-]*"))

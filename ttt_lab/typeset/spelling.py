@@ -8,7 +8,8 @@ from bs4 import Comment, Tag
 from spellchecker import SpellChecker
 
 from ttt_core.learning.settings_file import Report
-from ttt_core.support.files import SETTINGS_FILE, read_text
+from ttt_core.support.files import read_text
+from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab.typeset.document import Document
 
 WORD_LIST = "words.txt"

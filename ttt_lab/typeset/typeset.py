@@ -12,7 +12,7 @@ import typst
 
 from ttt_core.learning.settings_file import Report
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import SETTINGS_FILE
+from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab.typeset.document import Block, Document
 from ttt_lab.typeset.fonts import BUNDLED
 from ttt_lab.typeset.images import Images

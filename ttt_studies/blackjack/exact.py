@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import LOSS, Floats
+from ttt_core.game.positions import LOSS
+from ttt_core.support.arrays import Floats
 from ttt_studies.blackjack.rules import (
     BUST,
     CARDS,

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from ttt_core.learning.settings import SEED
 from ttt_core.learning.study_settings import BlackjackSettings
 from ttt_core.support.errors import InputError, check_labelled
+from ttt_core.support.rules import SEED
 from ttt_core.support.wording import count, roughly, signed
 from ttt_studies.blackjack.comparison import Comparison
 from ttt_studies.blackjack.exact import best_q, mistake_costs, reach_chances

@@ -14,10 +14,10 @@ from matplotlib.ticker import (
     StrMethodFormatter,
 )
 
-from ttt_core.game.positions import Floats
-from ttt_core.learning.measures import Estimate
 from ttt_core.learning.study_settings import BlackjackSettings
+from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError, check_labelled
+from ttt_core.support.estimates import Estimate
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import BLUE, INK, ORANGE, new_figure
 from ttt_studies.blackjack.exact import mistake_costs

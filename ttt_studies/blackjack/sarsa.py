@@ -6,15 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt_core.game.positions import LOSS, Choices, choices
-from ttt_core.learning.q_learning import (
-    Learner,
-    Stream,
-    epsilon_greedy,
-    learn_from_move,
-    max_q,
-    random,
-)
+from ttt_core.learning.q_learning import Learner, epsilon_greedy, learn_from_move, max_q
 from ttt_core.support.compiled import compiled
+from ttt_core.support.streams import Stream, random
 from ttt_studies.blackjack.rules import (
     BUST,
     CARDS,

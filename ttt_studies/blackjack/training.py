@@ -5,15 +5,17 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ttt_core.game.positions import LOSS, WIN, Floats
-from ttt_core.learning.history import falling, streams
-from ttt_core.learning.q_learning import Learner, Stream
+from ttt_core.game.positions import LOSS, WIN
+from ttt_core.learning.history import falling
+from ttt_core.learning.q_learning import Learner
 from ttt_core.learning.study_settings import BlackjackSettings
-from ttt_core.learning.training import check_finite, progress_bar
+from ttt_core.learning.training import check_finite
+from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import heeding_ctrl_c
-from ttt_core.support.parallel import Progress
+from ttt_core.support.parallel import Progress, progress_bar
+from ttt_core.support.streams import Stream, streams
 from ttt_studies.blackjack.exact import greedy, result_chances
 from ttt_studies.blackjack.policy import Policy
 from ttt_studies.blackjack.rules import CARDS, HANDS, Rules, rules_of

@@ -7,15 +7,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ttt_core.game.positions import Floats
-from ttt_core.learning.history import streams
-from ttt_core.learning.q_learning import Stream
-from ttt_core.learning.settings import SEED
-from ttt_core.learning.training import progress_bar
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.interrupts import heeding_ctrl_c
-from ttt_core.support.rules import whole
+from ttt_core.support.parallel import progress_bar
+from ttt_core.support.rules import SEED, whole
+from ttt_core.support.streams import Stream, streams
 from ttt_studies.hidden.games import Game, checked_game
 from ttt_studies.hidden.judge import collect_payoffs, make_plan
 from ttt_studies.hidden.policies import Policy, Table, evenly

@@ -7,12 +7,12 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import Flags, Floats
 from ttt_core.learning.hidden_settings import BluffingSettings
-from ttt_core.learning.q_learning import Stream
-from ttt_core.neural.mlp import MLP, Array
+from ttt_core.neural.mlp import MLP
+from ttt_core.support.arrays import Array, Flags, Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
+from ttt_core.support.streams import Stream
 from ttt_studies.hidden.lookup import Lookup
 from ttt_studies.hidden.rules import CHANCE, ListedRules, Rules
 from ttt_studies.hidden.tree import Histories, Tree, build, draw

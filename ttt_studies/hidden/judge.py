@@ -6,7 +6,7 @@ the opponent's plan fixed, one sweep back through a player's sets finds its best
 
 import numpy as np
 
-from ttt_core.game.positions import Floats
+from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.games import Game

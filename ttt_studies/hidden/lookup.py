@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ttt_core.neural.mlp import MLP, Array
+from ttt_core.neural.mlp import MLP
+from ttt_core.support.arrays import Array
 
 
 class Lookup(MLP):

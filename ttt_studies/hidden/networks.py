@@ -4,9 +4,9 @@ from os import PathLike
 
 import numpy as np
 
-from ttt_core.game.positions import Flags
-from ttt_core.neural.mlp import MLP, Array, parameter_count
+from ttt_core.neural.mlp import MLP, parameter_count
 from ttt_core.support.archives import read_archive, write_archive
+from ttt_core.support.arrays import Array, Flags
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_studies.hidden.games import Game, Seen, checked_game

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from ttt_core.learning.settings import SEED
 from ttt_core.support.errors import InputError, check_labelled
+from ttt_core.support.rules import SEED
 from ttt_core.support.wording import count, listed, signed
 from ttt_studies.hidden.cfr import cfr_plus
 from ttt_studies.hidden.duel.cards import MINION

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import Floats
-from ttt_core.learning.q_learning import Stream, random
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
+from ttt_core.support.streams import Stream, random
 from ttt_studies.hidden.games import Game, Seen, new_stream
 from ttt_studies.hidden.policies import Policy
 from ttt_studies.hidden.rules import OVER

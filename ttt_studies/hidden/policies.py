@@ -8,8 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ttt_core.game.positions import Floats
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.errors import InputError
 from ttt_studies.hidden.games import Game, ListedGame, Seen, checked_game
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import Flags
-from ttt_core.neural.mlp import MLP, Array
+from ttt_core.neural.mlp import MLP
 from ttt_core.neural.replay import Memory
+from ttt_core.support.arrays import Array, Flags
 from ttt_studies.hidden.networks import softmax
 
 

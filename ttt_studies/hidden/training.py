@@ -10,13 +10,14 @@ from typing import Any, Self
 import numpy as np
 
 from ttt_core.learning.hidden_settings import DuelSettings
-from ttt_core.learning.training import progress_bar
 from ttt_core.neural.adam import Adam
 from ttt_core.neural.dqn import DQN
-from ttt_core.neural.mlp import MLP, Array
+from ttt_core.neural.mlp import MLP
 from ttt_core.neural.replay import Replay, Steps
+from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import finishing_first, heeding_ctrl_c
+from ttt_core.support.parallel import progress_bar
 from ttt_core.support.rules import one_of, whole
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.games import Game, Seen, checked_game

@@ -14,12 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import Flags, Floats
-from ttt_core.learning.q_learning import Stream, random
-from ttt_core.learning.training import progress_bar
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array, Flags, Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
+from ttt_core.support.parallel import progress_bar
+from ttt_core.support.streams import Stream, random
 from ttt_core.support.wording import roughly
 from ttt_studies.hidden.rules import CHANCE, OVER, Rules, State
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ttt_core.game.positions import Floats
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array, Floats
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.judge import slot_chances
 from ttt_studies.hidden.policies import Policy

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ttt_core.game.positions import Flags, Floats
+from ttt_core.support.arrays import Flags, Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.interrupts import heeding_ctrl_c
 from ttt_core.support.parallel import in_parallel

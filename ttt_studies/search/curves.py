@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import Flags, Floats
+from ttt_core.support.arrays import Flags, Floats
 from ttt_studies.search.engine import Integers
 
 BINS = 20

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_core.learning.q_learning import scramble
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.rules import whole
+from ttt_core.support.streams import scramble
 
 Integers = NDArray[np.int64]
 Records = NDArray[np.void]

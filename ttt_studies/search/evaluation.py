@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import Floats
+from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
 from ttt_studies.search.engine import Integers, Rules, digest, size
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import Floats
+from ttt_core.support.arrays import Floats
 from ttt_studies.search.batches import is_lost, is_over, pick, play
 from ttt_studies.search.engine import Integers, Rules
 from ttt_studies.search.players import Player, blunder_chances, favourites, new_seed

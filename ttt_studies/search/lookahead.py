@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import Floats
+from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import heeding_ctrl_c
 from ttt_core.support.rules import SWITCH, number, one_of, whole

@@ -6,9 +6,8 @@ gradient steps are Adam's, and the scale is fixed by keeping the weights' Euclid
 
 import numpy as np
 
-from ttt_core.game.positions import Flags, Floats
-from ttt_core.game.solver import best_of
 from ttt_core.neural.adam import Adam
+from ttt_core.support.arrays import Flags, Floats, best_of
 from ttt_studies.search.engine import Integers, Rules
 from ttt_studies.search.evaluation import Evaluation, features, plain_weights
 from ttt_studies.search.players import look_ahead

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import Flags, Floats
-from ttt_core.game.solver import best_of, evenly
+from ttt_core.support.arrays import Flags, Floats, best_of, evenly
 from ttt_studies.search import alphabeta, uct
 from ttt_studies.search.batches import in_pieces, is_empty
 from ttt_studies.search.engine import Integers, Records, Rules

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ttt_core.game.positions import Flags, Floats
+from ttt_core.support.arrays import Flags, Floats
 
 ELO = 400 / math.log(10)  # points per unit of log-odds
 

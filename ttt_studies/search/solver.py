@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import Floats
+from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import heeding_ctrl_c

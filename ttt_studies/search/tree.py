@@ -8,12 +8,11 @@ import numpy as np
 from tqdm import tqdm
 
 from ttt_core.game.board import Board
-from ttt_core.learning.settings import SEED
 from ttt_core.learning.study_settings import EXPLORATION
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import heeding_ctrl_c
-from ttt_core.support.rules import SWITCH, whole
+from ttt_core.support.rules import SEED, SWITCH, whole
 from ttt_core.support.wording import count
 from ttt_studies.search import uct
 from ttt_studies.search.engine import Integers, Records, Rules, as_int64, bits_of, image, lowest

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import Floats
-from ttt_core.learning.q_learning import Stream, random
+from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
+from ttt_core.support.streams import Stream, random
 from ttt_studies.search.engine import (
     Integers,
     Records,

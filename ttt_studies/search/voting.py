@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ttt_core.game.positions import Floats
+from ttt_core.support.arrays import Floats
 from ttt_studies.search.batches import pick
 from ttt_studies.search.engine import Integers, Rules
 from ttt_studies.search.evaluation import Evaluation

@@ -13,7 +13,7 @@ from ttt_core.learning.hidden_settings import (
     DuelSettings,
     DuelStudy,
 )
-from ttt_core.learning.measures import Estimate
+from ttt_core.support.estimates import Estimate
 from ttt_studies import hidden
 from ttt_studies.hidden import notebook as study
 from ttt_studies.hidden.experiments import methods, runs

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import ttt_core as ttt
-from ttt_core.learning.measures import Estimate
 from ttt_core.learning.study_settings import SearchStudy
+from ttt_core.support.estimates import Estimate
 from ttt_studies.search import Position, Tree, alpha_beta, batches, solve
 from ttt_studies.search import notebook as study
 from ttt_studies.search.experiments import common, league, proofs

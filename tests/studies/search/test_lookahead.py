@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.solver import best_of
+from ttt_core.support.arrays import best_of
 from ttt_studies.search import Position, alpha_beta, lookahead, mmto, prove, solve
 from ttt_studies.search.batches import class_numbers, random_positions
 from ttt_studies.search.engine import rules_of

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ttt_core.game.positions import Flags, Floats
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array, Flags, Floats
 from ttt_core.support.compiled import compiled
 from ttt_studies.hidden.duel.cards import Deck
 from ttt_studies.hidden.duel.encoding import decode, describe, input_count, mark_legal

@@ -9,12 +9,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ttt_core.learning.settings_file import LARGEST_FILE, lower_case
 from ttt_core.support.errors import InputError, blaming, suggestion
-from ttt_core.support.files import find_project, read_text
+from ttt_core.support.files import read_text
+from ttt_core.support.project import SHIPPED, find_project
 from ttt_core.support.rules import Rule, whole
-from ttt_core.support.toml_slips import parse
-from ttt_lab.report.starter import SHIPPED
+from ttt_core.support.toml_slips import LARGEST_FILE, lower_case, parse
 from ttt_studies.hidden.duel.cards import (
     CARD_KEYS,
     CLASSES,

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array
 from ttt_core.support.rules import Rule, one_of, whole
 
 MOST_KINDS, MOST_CARDS, MOST_LANES = 24, 40, 4  # in one deck

@@ -7,8 +7,7 @@ Saved networks depend on all of this.
 
 import numpy as np
 
-from ttt_core.game.positions import Flags
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array, Flags
 from ttt_core.support.compiled import compiled
 from ttt_studies.hidden.duel.cards import MOST_LANES
 from ttt_studies.hidden.duel.rules import EMPTY, UNKNOWN, Record, can_play, is_blocked, will_attack

@@ -6,9 +6,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ttt_core.game.positions import Floats
 from ttt_core.learning.hidden_settings import DuelSettings
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.errors import InputError
 from ttt_studies.hidden.duel import batches, encoding
 from ttt_studies.hidden.duel.batches import NOTHING

@@ -8,7 +8,7 @@ from math import comb, isqrt, prod
 
 import numpy as np
 
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array
 from ttt_studies.hidden.duel.batches import NOTHING, look, payoffs, stepped, undealt
 from ttt_studies.hidden.duel.cards import Deck
 from ttt_studies.hidden.duel.rules import STATE, Record

@@ -5,14 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt_core.learning.hidden_settings import DuelSettings
-from ttt_core.learning.network_settings import LAYERS
-from ttt_core.learning.settings import FRACTION, SEED
-from ttt_core.learning.training import progress_bar
 from ttt_core.neural.adam import Adam
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import heeding_ctrl_c
-from ttt_core.support.rules import whole
+from ttt_core.support.parallel import progress_bar
+from ttt_core.support.rules import FRACTION, LAYERS, SEED, whole
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.duel.records import Recording
 from ttt_studies.hidden.networks import Network, new_mlp

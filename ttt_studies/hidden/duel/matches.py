@@ -3,9 +3,9 @@
 import numpy as np
 
 from ttt_core.learning.hidden_settings import MATCH_GAMES
-from ttt_core.learning.measures import Estimate, mean
-from ttt_core.learning.settings import SEED
-from ttt_core.learning.training import progress_bar
+from ttt_core.support.estimates import Estimate, mean
+from ttt_core.support.parallel import progress_bar
+from ttt_core.support.rules import SEED
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.duel.game import checked_duel
 from ttt_studies.hidden.games import Game

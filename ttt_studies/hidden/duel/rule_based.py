@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ttt_core.game.positions import Flags
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array, Flags
 from ttt_core.support.compiled import compiled
 from ttt_studies.hidden.duel.cards import (
     BURN,

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ttt_core.learning.q_learning import scramble
 from ttt_core.support.compiled import compiled
+from ttt_core.support.streams import scramble
 from ttt_studies.hidden.duel.cards import (
     ARCHER,
     BURN,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ttt_core.neural.mlp import Array
+from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError
 from ttt_core.support.wording import count, listed
 from ttt_studies.hidden.duel.batches import copied

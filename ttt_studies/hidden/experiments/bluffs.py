@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
-from ttt_core.game.positions import Floats
 from ttt_core.learning.hidden_settings import BluffingSettings, BluffingStudy
+from ttt_core.support.arrays import Floats
 from ttt_core.support.wording import listed
 from ttt_lab.plots.boards import SHADE
 from ttt_lab.plots.style import BLUE, INK, ORANGE, new_figure

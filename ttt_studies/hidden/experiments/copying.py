@@ -3,9 +3,9 @@
 import pandas as pd
 
 from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
-from ttt_core.learning.measures import Estimate
-from ttt_core.learning.settings import seeds_from
+from ttt_core.support.estimates import Estimate
 from ttt_core.support.parallel import Progress, in_parallel
+from ttt_core.support.streams import seeds_from
 from ttt_core.support.wording import count
 from ttt_studies.hidden.duel.imitation import BALANCE, HELD_OUT, Imitation, imitate
 from ttt_studies.hidden.duel.matches import match

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
-from ttt_core.learning.measures import Estimate
 from ttt_core.support.errors import InputError
+from ttt_core.support.estimates import Estimate
 from ttt_core.support.parallel import in_parallel
 from ttt_core.support.wording import count, listed
 from ttt_lab.plots.style import BLUE, ORANGE, new_figure

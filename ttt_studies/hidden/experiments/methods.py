@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.learning.hidden_settings import BluffingSettings, BluffingStudy
-from ttt_core.learning.measures import Estimate
-from ttt_core.learning.settings import seeds_from
+from ttt_core.support.estimates import Estimate
 from ttt_core.support.parallel import Progress, in_parallel
+from ttt_core.support.streams import seeds_from
 from ttt_core.support.wording import capitalised, listed, roughly
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import new_figure

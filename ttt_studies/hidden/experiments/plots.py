@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
 
-from ttt_core.learning.measures import Estimate
+from ttt_core.support.estimates import Estimate
 from ttt_lab.plots.bands import count_axis, curve
 
 

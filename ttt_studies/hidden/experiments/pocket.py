@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
-from ttt_core.learning.measures import Estimate
+from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import signed
 from ttt_lab.plots.style import new_figure
 from ttt_studies.hidden.cfr import cfr_plus

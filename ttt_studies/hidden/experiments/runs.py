@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ttt_core.learning.hidden_settings import BluffingSettings
-from ttt_core.learning.measures import Estimate, mean
-from ttt_core.learning.settings import seeds_from
 from ttt_core.support.errors import InputError
+from ttt_core.support.estimates import Estimate, mean
 from ttt_core.support.parallel import Progress, in_parallel
+from ttt_core.support.streams import seeds_from
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.networks import Network
 from ttt_studies.hidden.training import DOUBLE_DQN, NFSP, Training

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import Floats
-from ttt_core.learning.settings import seeds_from
 from ttt_core.learning.study_settings import SearchStudy
+from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
+from ttt_core.support.streams import seeds_from
 from ttt_studies.search import mmto
 from ttt_studies.search.alphabeta import WIN
 from ttt_studies.search.batches import class_numbers, random_positions

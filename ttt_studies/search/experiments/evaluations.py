@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, PercentFormatter
 
-from ttt_core.game.positions import Floats
-from ttt_core.learning.measures import Estimate
+from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
+from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count, signed
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import new_figure

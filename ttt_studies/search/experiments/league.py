@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.learning.measures import Estimate
 from ttt_core.learning.study_settings import SearchStudy
+from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count, listed, signed
 from ttt_lab.plots.style import BLUE, GREY, new_figure
 from ttt_studies.search import players, ratings

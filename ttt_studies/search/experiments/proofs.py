@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from ttt_core.game.positions import Floats
-from ttt_core.learning.measures import Estimate, median
 from ttt_core.learning.study_settings import SearchStudy
+from ttt_core.support.arrays import Floats
+from ttt_core.support.estimates import Estimate, median
 from ttt_core.support.parallel import Progress, in_parallel
 from ttt_core.support.wording import count, listed
 from ttt_lab.plots.bands import count_axis

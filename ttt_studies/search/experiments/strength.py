@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from ttt_core.game.judge import Player, grade_policy, policy_of, references, turn_chances
 from ttt_core.game.positions import unfinished
 from ttt_core.game.solver import optimal_moves
-from ttt_core.learning.measures import Estimate, mean
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.study_settings import SearchStudy
 from ttt_core.learning.training import train
 from ttt_core.support.errors import InputError
+from ttt_core.support.estimates import Estimate, mean
 from ttt_core.support.wording import count, roughly
 from ttt_lab.plots.bands import count_axis, curve
 from ttt_lab.plots.style import GREY, INK, new_figure

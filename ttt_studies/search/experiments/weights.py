@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.game.positions import Floats
-from ttt_core.learning.measures import Estimate, mean
 from ttt_core.learning.study_settings import SearchStudy
+from ttt_core.support.arrays import Floats
+from ttt_core.support.estimates import Estimate, mean
 from ttt_core.support.wording import capitalised, count, listed, signed
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import COLOURS, DASHES, GREY, new_figure

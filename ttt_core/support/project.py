@@ -1,0 +1,23 @@
+"""Where the user's project is, and the one that we ship."""
+
+from pathlib import Path
+
+from ttt_core.support.errors import InputError
+
+SETTINGS_FILE = "settings.toml"
+PACKAGE = Path(__file__).parents[1]
+# A wheel carries the checkout's own files in this folder, so that there is one source for them.
+IN_WHEEL = PACKAGE / "_project"
+SHIPPED = IN_WHEEL if IN_WHEEL.is_dir() else PACKAGE.parent
+
+
+def find_project() -> Path:
+    """The nearest folder, from the current one upwards, that holds a settings file."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if (folder / SETTINGS_FILE).is_file():
+            return folder
+    raise InputError(
+        f"There is no {SETTINGS_FILE} in {here} or above it. "
+        "Go to the project's folder first, or start one with `ttt init FOLDER`."
+    )
