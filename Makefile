@@ -34,7 +34,7 @@ lint: .venv/installed-dev ## Check style, types and the order of imports
 	$(VENV_PYTHON) -m ruff format --check .
 	$(VENV_PYTHON) -m mypy
 	$(LINT_IMPORTS)
-	$(if $(wildcard ttt_studies),$(LINT_IMPORTS) --config ttt_studies/imports.toml)
+	$(if $(wildcard ttt_studies),$(LINT_IMPORTS) ttt_studies/imports.toml)
 
 bench: .venv/installed-peers ## Measure speed side by side with OpenSpiel and Gymnasium; about twelve minutes
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/peers.py

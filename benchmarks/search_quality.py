@@ -5,9 +5,9 @@ import sys
 from ttt_core import Board
 from ttt_core.game.positions import boards
 from ttt_core.game.solver import optimal_moves
-from ttt_core.learning.study_settings import SearchStudy
 from ttt_studies.search import Tree, best_move
 from ttt_studies.search.notebook import Weights
+from ttt_studies.search.settings import SearchStudy
 
 
 def main(first: int = 50_000, count: int = 20) -> None:

@@ -9,7 +9,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.learning.settings_file import TABLES
+from ttt_core.learning.settings_file import TABLES, class_of
 from ttt_lab.cli import main
 from ttt_lab.typeset.exporter import ReportExporter
 
@@ -62,7 +62,7 @@ def test_every_public_name_and_setting_is_documented():
     assert [
         n for n in (*ttt.__all__, *nb.__all__) if not re.search(rf"\b{n}\b", PAGES["api.md"])
     ] == []
-    keys = [spec.name for table in TABLES.values() for spec in fields(table)]
+    keys = [spec.name for table in filter(None, map(class_of, TABLES)) for spec in fields(table)]
     assert [key for key in keys if f"`{key}`" not in PAGES["settings.md"]] == []
 
 

@@ -1,7 +1,8 @@
 """Q-learning on tic-tac-toe, graded exactly. The public names are described in docs/api.md."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from ttt_core.support.doors import on_first_use
 
 if TYPE_CHECKING:
     from ttt_core.game.board import Board
@@ -15,37 +16,7 @@ if TYPE_CHECKING:
     from ttt_core.support.errors import InputError
 
 __all__ = [
-    "Board",
-    "InputError",
-    "NetworkSettings",
-    "Settings",
-    "grade",
-    "load_agent",
-    "sweep",
-    "train",
+    "Board", "InputError", "NetworkSettings", "Settings", "grade", "load_agent", "sweep", "train",
     "train_network",
-]
-
-# Loaded on first use, so that `ttt --help` waits for neither Numba nor pandas.
-_HOMES = {
-    "Board": "game.board",
-    "InputError": "support.errors",
-    "NetworkSettings": "learning.network_settings",
-    "Settings": "learning.settings",
-    "grade": "game.judge",
-    "load_agent": "learning.agent",
-    "sweep": "learning.sweeps",
-    "train": "learning.training",
-    "train_network": "learning.q_network",
-}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = value = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    return value
-
-
-def __dir__() -> list[str]:
-    return __all__
+]  # fmt: skip
+__getattr__, __dir__ = on_first_use(__name__)

@@ -65,9 +65,9 @@ def test_settings_are_plain_frozen_values():
 
 def test_the_first_format_reads_as_the_defaults(load):
     """Also pins the defaults, which every file that leaves out a key relies on."""
-    stored, defaults = load_file(SAMPLE), SettingsFile()
+    stored, defaults = load_file(SAMPLE), load("")
     assert stored == replace(defaults, report=replace(defaults.report, parts=(1, 2)))
-    assert load("") == defaults
+    assert pickle.loads(pickle.dumps(stored)) == stored and stored.training == Settings()
 
 
 def test_load_looks_upwards_and_the_defaults_never_read_it(tmp_path, monkeypatch):
@@ -107,7 +107,6 @@ def test_any_text_loads_or_is_an_input_error(load, pieces):
         ("[training]\nlearning_rat = 1", r"\[training\].*Did you mean learning_rate"),
         ("[trainig]\nseed = 1", "Did you mean training"),
         ("[network]\ndepth = 2", "There is no setting called depth"),
-        ("[blackjack]\nseeds = 9", r"Put it under \[search_study\] or \[blackjack_study\]"),
         ("seed = 1", r"Put it under \[training\]"),
         ("[report]\nseed = 1", r"Put it under \[training\]"),
         ("[appendix]\nseed = 1", "Did you mean seeds"),
@@ -115,7 +114,9 @@ def test_any_text_loads_or_is_an_input_error(load, pieces):
         ("[training]\nepochs = 1,000", r"(?s)line 2.*1,000.*decimals or thousands"),
         ("[training]\nepochs = 10,00", r"(?s)line 2.*decimals or thousands"),
         ("[training]\nepochs = 10.000", "line 2: 10.000 could mean 10 or 10000"),
+        ("Training.epochs = 10.000", "line 1: 10.000 could mean 10 or 10000"),
         ("[network]\nhidden = 96,48", r"or \[1, 5\]"),
+        ("[training]\nepsilon = 0,5\n[ Exploration ]\nepsilon = 0,5", r"(?s)line 4.*or \[1, 5\]"),
         ("[training]\ndiscount = 0,5\n[exploration]\nepsilon = [0,1]", "line 4: .*or separate"),
         ("My settings\n[training]", r"(?s)line 1.*start the line with #"),
         ("[training]\nalgorithm = sarsa", r"(?s)line 2.*text in quotes"),

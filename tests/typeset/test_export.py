@@ -16,8 +16,8 @@ from PIL import Image
 from pypdf import PdfReader
 
 from ttt_core import InputError
-from ttt_core.learning.settings_file import Report
 from ttt_lab.typeset.cells import PROMPT
+from ttt_lab.typeset.document import TitlePage
 from ttt_lab.typeset.exporter import ReportExporter
 from ttt_lab.typeset.spelling import misspellings
 
@@ -25,7 +25,7 @@ from ttt_lab.typeset.spelling import misspellings
 class Exported:
     def __init__(self, *cells, folder=".", **about):
         cells = [new_markdown_cell(cell) if isinstance(cell, str) else cell for cell in cells]
-        given = {"report": Report(**about), "metadata": {"path": str(folder)}}
+        given = {"report": TitlePage(**about), "metadata": {"path": str(folder)}}
         self.bytes, made = ReportExporter().from_notebook_node(new_notebook(cells=cells), given)
         self.document, self.html = made["document"], BeautifulSoup(made["html"], "html.parser")
         self.pdf = PdfReader(io.BytesIO(self.bytes))
@@ -246,7 +246,7 @@ def test_spelling(tmp_path):
         "| a |\n|---|\n| tabel |\n\nTable: A captoin.",
     ).document
     (tmp_path / "words.txt").write_bytes("# tabel\r\nQwertish\r\n".encode("utf-16"))
-    found = misspellings(document, Report(title="Titel", author="Zyxq"), tmp_path / "words.txt")
+    found = misspellings(document, TitlePage(title="Titel", author="Zyxq"), tmp_path / "words.txt")
     assert [line.split(" (")[0] for line in found] == [
-        'settings.toml: "Titel"', 'cell 1: "Heding"', 'cell 2: "tabel"', 'cell 2: "captoin"',
+        'The title page: "Titel"', 'cell 1: "Heding"', 'cell 2: "tabel"', 'cell 2: "captoin"',
     ]  # fmt: skip

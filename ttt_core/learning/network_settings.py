@@ -1,16 +1,16 @@
 """Everything that decides the training of a Q-network."""
 
 from dataclasses import dataclass
-from os import PathLike
+from functools import partial
 
-from ttt_core.learning.settings import Settings, same_as
+from ttt_core.learning.settings import Settings
+from ttt_core.learning.settings_file import Loadable
 from ttt_core.support.rules import (
     EPOCHS,
     FRACTION,
     LAYERS,
     SWITCH,
     VALUE,
-    Checked,
     number,
     setting,
     whole,
@@ -18,12 +18,14 @@ from ttt_core.support.rules import (
 
 FEATURES = 50  # as features.py makes them
 # In a settings file these follow [training] unless given, so that the two parts' plots compare.
-SHARED = ("epochs", "episodes_per_epoch", "test_games", "seed")
+shared = partial(Settings.like, follows="training")
 
 
 @dataclass(frozen=True, kw_only=True)
-class NetworkSettings(Checked):
+class NetworkSettings(Loadable):
     """The defaults are Part 3's. docs/settings.md describes every field."""
+
+    table = "network"
 
     hidden: tuple[int, ...] = setting((64, 64), LAYERS)
     learning_rate: float = setting(0.003, FRACTION)  # Adam's, at first; it falls evenly to 0
@@ -37,21 +39,14 @@ class NetworkSettings(Checked):
     epsilon: float = setting(0.5, FRACTION)  # ε, Δ and m, as in Part 1
     epsilon_step: float = setting(0.02, FRACTION)
     epsilon_every: int = setting(10, EPOCHS)
-    epochs: int = same_as("epochs")
-    episodes_per_epoch: int = same_as("episodes_per_epoch")
-    test_games: int = same_as("test_games")
+    epochs: int = shared("epochs")
+    episodes_per_epoch: int = shared("episodes_per_epoch")
+    test_games: int = shared("test_games")
     reward_win: float = setting(1.0, VALUE)
     reward_draw: float = setting(0.0, VALUE)
     reward_loss: float = setting(-12.0, VALUE)
     symmetry: bool = setting(True, SWITCH)  # the network sees one of each board's eight images
-    seed: int = same_as("seed")
-
-    @classmethod
-    def load(cls, path: str | PathLike[str] | None = None) -> "NetworkSettings":
-        """The [network] table of a settings file; by default the nearest settings.toml."""
-        from ttt_core.learning.settings_file import load_file  # which imports this module
-
-        return load_file(path).network
+    seed: int = shared("seed")
 
     @property
     def games(self) -> int:

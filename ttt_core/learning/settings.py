@@ -1,9 +1,10 @@
 """Everything that decides a training run."""
 
-from dataclasses import dataclass
-from os import PathLike
+import json
+from dataclasses import asdict, dataclass
 from typing import Any
 
+from ttt_core.learning.settings_file import Loadable
 from ttt_core.support.errors import InputError, suggestion
 from ttt_core.support.rules import (
     EPOCHS,
@@ -11,7 +12,6 @@ from ttt_core.support.rules import (
     SEED,
     SWITCH,
     VALUE,
-    Checked,
     one_of,
     setting,
     whole,
@@ -45,8 +45,10 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Checked):
+class Settings(Loadable):
     """The defaults are Part 1's. docs/settings.md describes every field."""
+
+    table = "training"
 
     learning_rate: float = setting(0.2, FRACTION)  # η
     learning_rate_decay: float = setting(0.0, FRACTION)  # the step is η / visits^decay
@@ -73,13 +75,6 @@ class Settings(Checked):
             raise InputError(f"There is no preset called {name}. {suggestion(name, PRESETS)}")
         return cls(**PRESETS[name] | changes)
 
-    @classmethod
-    def load(cls, path: str | PathLike[str] | None = None) -> "Settings":
-        """The [training] table of a settings file; by default the nearest settings.toml."""
-        from ttt_core.learning.settings_file import load_file  # which imports this module
-
-        return load_file(path).training
-
     @property
     def games(self) -> int:
         """The number of training games in the whole run."""
@@ -93,7 +88,7 @@ class Settings(Checked):
         return (self.reward_loss, self.reward_draw, self.reward_win)
 
 
-def same_as(name: str) -> Any:
-    """A field for another settings class, with the default and the rule that it has here."""
-    spec = Settings.__dataclass_fields__[name]
-    return setting(spec.default, spec.metadata["rule"])
+def to_toml(settings: Settings) -> str:
+    """The [training] table that gives these settings. For such values, JSON is valid TOML."""
+    lines = [f"{key} = {json.dumps(value)}\n" for key, value in asdict(settings).items()]
+    return "".join(["[training]\n", *lines])

@@ -1,140 +1,142 @@
-"""settings.toml: the title page, Part 1's settings and a table for each further experiment."""
+"""settings.toml: each table is checked by the class that owns it."""
 
-import datetime
-import json
-from dataclasses import asdict, dataclass, field, fields, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, make_dataclass, replace
+from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, ClassVar, Self
 
-from ttt_core.learning.hidden_settings import (
-    BluffingSettings,
-    BluffingStudy,
-    DuelSettings,
-    DuelStudy,
-)
-from ttt_core.learning.network_settings import SHARED, NetworkSettings
-from ttt_core.learning.settings import Settings
-from ttt_core.learning.study_settings import BlackjackSettings, BlackjackStudy, SearchStudy
 from ttt_core.support.errors import InputError, blaming, suggestion
 from ttt_core.support.files import read_text
 from ttt_core.support.project import SETTINGS_FILE, find_project
-from ttt_core.support.rules import EPOCHS, FRACTION, Checked, Rule, list_of, one_of, setting, whole
+from ttt_core.support.rules import Checked
 from ttt_core.support.toml_slips import LARGEST_FILE, lower_case, parse
 
-TEXT = Rule("text in quotes", lambda v: isinstance(v, str), str.strip)
-DATE = Rule("a date, or text in quotes", lambda v: isinstance(v, str | datetime.date), str)
-SEEDS = whole(6, 10_000)  # a median of fewer than six has no 95% interval
-_ANY_PARTS = list_of(whole(1, 3), 3)
-PARTS = Rule(
-    "[1], [1, 2], [1, 3] or [1, 2, 3]", lambda v: _ANY_PARTS.accepts(v) and 1 in v, _ANY_PARTS.tidy
-)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Report(Checked):
-    title: str = setting("Learning Tic-Tac-Toe by Q-Learning", TEXT)
-    author: str = setting("", TEXT)
-    course: str = setting("", TEXT)
-    date: str = setting("", DATE)
-    parts: tuple[int, ...] = setting((1, 2, 3), PARTS)
-    paper: str = setting("a4", one_of("a4", "letter"))
-    font: str = setting("", TEXT)  # for scripts that the bundled fonts lack
-
-
-@dataclass(frozen=True, kw_only=True)
-class Exploration(Checked):
-    epsilon: tuple[float, ...] = setting((0.0, 0.5), list_of(FRACTION, 4))
-    epsilon_step: tuple[float, ...] = setting((0.0, 0.05), list_of(FRACTION, 4))
-    epsilon_every: tuple[int, ...] = setting((2, 100), list_of(EPOCHS, 4))
-    seeds: int = setting(20, SEEDS)
-
-
-@dataclass(frozen=True, kw_only=True)
-class LearningRates(Checked):
-    rates: tuple[float, ...] = setting((0.1, 0.4, 0.7, 1.0), list_of(FRACTION, 8))
-    seeds: int = setting(100, SEEDS)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Appendix(Checked):
-    seeds: int = setting(20, SEEDS)
-
-
-@dataclass(frozen=True, kw_only=True)
-class NetworkComparison(Checked):
-    seeds: int = setting(6, SEEDS)
-
-
-@dataclass(frozen=True, kw_only=True)
-class SettingsFile:
-    report: Report = field(default_factory=Report)
-    training: Settings = field(default_factory=Settings)
-    exploration: Exploration = field(default_factory=Exploration)
-    learning_rates: LearningRates = field(default_factory=LearningRates)
-    network: NetworkSettings = field(default_factory=NetworkSettings)
-    network_comparison: NetworkComparison = field(default_factory=NetworkComparison)
-    appendix: Appendix = field(default_factory=Appendix)
-    network_study: NetworkComparison = field(default_factory=NetworkComparison)
-    search_study: SearchStudy = field(default_factory=SearchStudy)
-    blackjack: BlackjackSettings = field(default_factory=BlackjackSettings)
-    blackjack_study: BlackjackStudy = field(default_factory=BlackjackStudy)
-    bluffing: BluffingSettings = field(default_factory=BluffingSettings)
-    bluffing_study: BluffingStudy = field(default_factory=BluffingStudy)
-    duel: DuelSettings = field(default_factory=DuelSettings)
-    duel_study: DuelStudy = field(default_factory=DuelStudy)
-
-
-TABLES: dict[str, Any] = {table.name: table.type for table in fields(SettingsFile)}
-STUDIES = tuple(TABLES)[tuple(TABLES).index("search_study") :]
-KINDS = {
-    spec.name: kind
-    for kind, wanted in (("list", tuple[int, ...]), ("whole", int))
-    for table in TABLES.values()
-    for spec in fields(table)
-    if spec.type == wanted
+TABLES = {
+    "report": "ttt_lab.report.settings:Report",
+    "training": "ttt_core.learning.settings:Settings",
+    "exploration": "ttt_lab.report.settings:Exploration",
+    "learning_rates": "ttt_lab.report.settings:LearningRates",
+    "network": "ttt_core.learning.network_settings:NetworkSettings",
+    "network_comparison": "ttt_lab.report.settings:NetworkComparison",
+    "appendix": "ttt_lab.report.settings:Appendix",
+    "network_study": "ttt_studies.network.settings:NetworkStudy",
+    "search_study": "ttt_studies.search.settings:SearchStudy",
+    "blackjack": "ttt_studies.blackjack.settings:BlackjackSettings",
+    "blackjack_study": "ttt_studies.blackjack.settings:BlackjackStudy",
+    "bluffing": "ttt_studies.hidden.settings:BluffingSettings",
+    "bluffing_study": "ttt_studies.hidden.settings:BluffingStudy",
+    "duel": "ttt_studies.hidden.settings:DuelSettings",
+    "duel_study": "ttt_studies.hidden.settings:DuelStudy",
 }
+
+
+class SettingsFile:
+    """A frozen dataclass with a field for each table whose code is here: in a hand-in, no study."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name in TABLES:
+            raise AttributeError(f"[{name}] belongs to {_module(name)}, which is not installed.")
+        raise AttributeError(_no_table(name))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _whole, (vars(self),)
+
+
+class Loadable(Checked):
+    table: ClassVar[str]
+
+    @classmethod
+    def load(cls, path: str | PathLike[str] | None = None) -> Self:
+        """This class's table in a settings file; by default the nearest settings.toml."""
+        return _read(path, [cls.table])[cls.table]  # type: ignore[no-any-return]
 
 
 def load_file(path: str | PathLike[str] | None = None) -> SettingsFile:
     """Every table of a settings file, checked; by default the nearest settings.toml."""
+    return _whole(_read(path, TABLES))
+
+
+@cache
+def class_of(table: str) -> type[Checked] | None:
+    """None if there is no such table, or if its code is not here."""
+    try:
+        return resolve_name(TABLES[table]) if table in TABLES else None
+    except ModuleNotFoundError:
+        return None
+
+
+def _read(path: str | PathLike[str] | None, wanted: Iterable[str]) -> dict[str, Any]:
+    """The tables that are not wanted are checked too, as a wanted key may have strayed there."""
     file = find_project() / SETTINGS_FILE if path is None else Path(path)
     text = read_text(file, LARGEST_FILE)
     with blaming(file.name):
-        document = lower_case(parse(text, KINDS))
-        tables = SettingsFile(**{name: _table(name, keys) for name, keys in document.items()})
-        given = lower_case(document.get("network", {}))
-        shared = {key: getattr(tables.training, key) for key in SHARED if key not in given}
-        return replace(tables, network=replace(tables.network, **shared))
+        given = {name: _keys(name, keys) for name, keys in lower_case(parse(text, _type)).items()}
+        tables = {name: _table(name, given) for name in [*given, *wanted] if class_of(name)}
+    return {name: tables[name] for name in wanted if name in tables}
 
 
-def to_toml(settings: Settings) -> str:
-    """The [training] table that gives these settings. For such values, JSON is valid TOML."""
-    lines = [f"{key} = {json.dumps(value)}\n" for key, value in asdict(settings).items()]
-    return "".join(["[training]\n", *lines])
+def _whole(tables: dict[str, Any]) -> SettingsFile:
+    return _with_fields(*tables)(**tables)
 
 
-def _table(name: str, keys: object) -> Any:
+@cache
+def _with_fields(*names: str) -> type[SettingsFile]:
+    return make_dataclass("SettingsFile", names, bases=(SettingsFile,), frozen=True)
+
+
+def _type(place: Sequence[str]) -> type | None:
+    owner = class_of(place[0]) if len(place) == 2 else None
+    return owner.type_of(place[1]) if owner else None
+
+
+def _keys(name: str, keys: object) -> dict[str, Any]:
     if not isinstance(keys, dict):
-        raise InputError(f"{name} stands outside any table. {_home_of(name)}".strip())
+        raise InputError(f"{name} stands outside any table. {_home_of(name, 'training')}".strip())
     if name not in TABLES:
-        raise InputError(f"There is no table called [{name}]. {suggestion(name, TABLES)}")
-    keys = lower_case(keys)
+        raise InputError(_no_table(name))
+    return lower_case(keys)
+
+
+def _table(name: str, given: dict[str, dict[str, Any]]) -> Any:
+    owner: Any = class_of(name)
+    keys = given.get(name, {})
     for key in keys:
-        known = TABLES[name].__dataclass_fields__
-        if key not in known and f"{key}s" not in known and (home := _home_of(key, name)):
+        if not _has(name, key) and not _has(name, f"{key}s") and (home := _home_of(key, name)):
             raise InputError(f"[{name}] has no setting called {key}. {home}")
     try:
-        return TABLES[name](**keys)
+        table = owner(**keys)
     except InputError as error:
         raise InputError(f"[{name}] {error}") from None
+    inherited = {
+        spec.name: getattr(_table(leader, given), spec.name)
+        for spec in fields(owner)
+        if (leader := spec.metadata.get("follows")) and spec.name not in keys
+    }
+    return replace(table, **inherited)
 
 
-def _home_of(key: str, found_in: str = "") -> str:
-    """A key among the report's is not sent to a study, where it would do nothing for the report."""
-    homes = [
-        f"[{name}]"
-        for name, table in TABLES.items()
-        if key in table.__dataclass_fields__ and (name in STUDIES) == (found_in in STUDIES)
-    ]
-    return f"Put it under {' or '.join(homes)}." if homes else ""
+def _home_of(key: str, found_in: str) -> str:
+    """The tables that have a key: in the same study, or else the report's. Never another study."""
+    for study in (_study(found_in), ""):
+        if homes := [f"[{name}]" for name in TABLES if _study(name) == study and _has(name, key)]:
+            return f"Put it under {' or '.join(homes)}."
+    return ""
+
+
+def _has(table: str, key: str) -> bool:
+    return _type([table, key]) is not None
+
+
+def _module(table: str) -> str:
+    return TABLES[table].partition(":")[0]
+
+
+def _study(table: str) -> str:
+    return _module(table) if _module(table).startswith("ttt_studies.") else ""
+
+
+def _no_table(name: str) -> str:
+    return f"There is no table called [{name}]. {suggestion(name, TABLES)}"

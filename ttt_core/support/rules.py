@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from reprlib import repr as brief
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, get_origin
 
 from ttt_core.support.errors import InputError, suggestion
 
@@ -32,8 +32,9 @@ class Rule:
         return self.tidy(value)
 
 
-def setting(default: Value, rule: Rule) -> Value:
-    return field(default=default, metadata={"rule": rule})
+def setting(default: Value, rule: Rule, follows: str = "") -> Value:
+    """A settings file that leaves it out gives it the value that it has in the table `follows`."""
+    return field(default=default, metadata={"rule": rule, "follows": follows})
 
 
 def _within(value: Any, low: float, high: float) -> bool:
@@ -79,6 +80,8 @@ FRACTION = number(0, 1)
 VALUE = number(-1_000_000, 1_000_000)
 EPOCHS = whole(1, 1_000_000)
 SEED = whole(0, 2**64)
+SEEDS = whole(6, 10_000)  # a median of fewer than six has no 95% interval
+STUDY_SEEDS = whole(6, 100)
 _WIDTH = whole(1, 1024)
 LAYERS = Rule(
     f"a list of 1 to 4 layer sizes, such as [128] or [64, 64], each {_WIDTH.allowed}",
@@ -102,6 +105,18 @@ class Checked:
             if key not in cls.__dataclass_fields__:
                 hint = suggestion(SYMBOLS.get(key, key), cls.__dataclass_fields__)
                 raise InputError(f"There is no setting called {key}. {hint}")
+
+    @classmethod
+    def type_of(cls, key: str) -> type | None:
+        """Such as int or tuple; None if there is no such key."""
+        kind = getattr(cls.__dataclass_fields__.get(key), "type", None)
+        return get_origin(kind) or kind
+
+    @classmethod
+    def like(cls, key: str, default: object = None, follows: str = "") -> Any:
+        """A field for another class, with this one's rule, and its default unless one is given."""
+        spec = cls.__dataclass_fields__[key]
+        return setting(spec.default if default is None else default, spec.metadata["rule"], follows)
 
     def __post_init__(self) -> None:
         for spec in fields(self):  # type: ignore[arg-type]

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -19,12 +19,12 @@ class Ambiguous(InputError):
         self.reason = reason
 
 
-def parse(text: str, kinds: Mapping[str, str]) -> dict[str, Any]:
-    """`kinds` marks keys as "whole" or "list", in which a comma is no decimal mark."""
+def parse(text: str, type_of: Callable[[Sequence[str]], type | None]) -> dict[str, Any]:
+    """`type_of` gets a key below its tables' names. In an int or a tuple, no comma is decimal."""
     lines = text.split("\n")
-    values = dict(_bare_values(lines))
-    for at, (key, value) in values.items():
-        if kinds.get(key.lower()) == "whole" and re.fullmatch(r"[1-9]\d{0,2}\.000", value):
+    values = {at: (key, value, type_of(place)) for at, place, key, value in _bare_values(lines)}
+    for at, (_, value, kind) in values.items():
+        if kind is int and re.fullmatch(r"[1-9]\d{0,2}\.000", value):
             whole, thousands = value[:-4], value.replace(".", "")
             raise Ambiguous(
                 at + 1, f"{value} could mean {whole} or {thousands}. Write it without the dot."
@@ -32,7 +32,7 @@ def parse(text: str, kinds: Mapping[str, str]) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
         return tomllib.loads(text)
     try:
-        return tomllib.loads("\n".join(_mended(lines, values, kinds)))
+        return tomllib.loads("\n".join(_mended(lines, values)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(_explain(error, text)) from None
     except InputError:
@@ -52,31 +52,34 @@ def lower_case(table: dict[str, Any]) -> dict[str, Any]:
     return lowered
 
 
-def _bare_values(lines: list[str]) -> Iterator[tuple[int, tuple[str, str]]]:
-    """Each line's key and its value, which is left empty if it has quotes."""
-    in_long_text = False
+def _bare_values(lines: list[str]) -> Iterator[tuple[int, list[str], str, str]]:
+    """Each line's place in the tables, its key, and its value, left empty if it has quotes."""
+    in_long_text, table = False, ""
     for at, line in enumerate(lines):
         key, equals, rest = line.partition("=")
-        if equals and not in_long_text and re.fullmatch(r"[\w.-]+", key.strip()):
-            value = rest.partition("#")[0].strip()
-            yield at, (key.strip(), "" if re.search("[\"']", value) else value)
+        if not in_long_text and (heading := re.match(r"\s*\[(.*?)\]", line)):
+            table = heading[1]
+        elif not in_long_text and equals and re.fullmatch(r"[\w.-]+", key.strip()):
+            value, place = (
+                rest.partition("#")[0].strip(),
+                re.findall(r"[\w-]+", f"{table}.{key}".lower()),
+            )
+            yield at, place, key.strip(), "" if re.search("[\"']", value) else value
         in_long_text ^= (line.count('"""') + line.count("'''")) % 2 == 1
 
 
-def _mended(
-    lines: list[str], values: Mapping[int, tuple[str, str]], kinds: Mapping[str, str]
-) -> list[str]:
+def _mended(lines: list[str], values: Mapping[int, tuple[str, str, type | None]]) -> list[str]:
     """Nothing between quotes is ever changed."""
     mended, has_decimal_comma = list(lines), False
-    for at, (key, value) in values.items():
+    for at, (key, value, kind) in values.items():
         value = value.translate(PLAIN)
         value = value.lower() if value.lower() in ("true", "false") else value
         is_decimal = re.fullmatch(r"[+-]?\d+,\d+", value) and not THOUSANDS.fullmatch(value)
-        if is_decimal and key.lower() not in kinds:
+        if is_decimal and kind not in (int, tuple):
             value, has_decimal_comma = value.replace(",", "."), True
         value = re.sub(r"(?<![\w.])\.(?=\d)", "0.", value) or lines[at].partition("=")[2].strip()
         mended[at] = f"{key} = {value}"
-    for at, (_, value) in values.items():
+    for at, (_, value, _) in values.items():
         if has_decimal_comma and value.startswith("[") and re.search(r"(?<![\d.])0,\d", value):
             raise InputError(
                 f"line {at + 1}: in {value[:60]}, a comma could mark decimals or separate. "

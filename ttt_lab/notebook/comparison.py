@@ -12,12 +12,11 @@ from matplotlib.figure import Figure
 from ttt_core.learning.measures import GOAL, Outcome, measure
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.settings import Settings
-from ttt_core.learning.settings_file import SEEDS
 from ttt_core.learning.sweeps import histories
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError, check_labelled, suggestion
 from ttt_core.support.estimates import Estimate
-from ttt_core.support.rules import whole
+from ttt_core.support.rules import SEEDS, whole
 from ttt_core.support.wording import listed, signed
 from ttt_lab.plots import comparisons
 

@@ -10,8 +10,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from ttt_core.game.judge import grade, references
-from ttt_core.learning.settings import Settings
-from ttt_core.learning.settings_file import to_toml
+from ttt_core.learning.settings import Settings, to_toml
 from ttt_core.learning.training import train
 from ttt_lab.play.board_widget import BoardWidget
 from ttt_lab.play.match import Match

@@ -10,8 +10,7 @@ from typing import cast
 from filelock import FileLock, Timeout
 
 from ttt_core.learning.agent import Agent
-from ttt_core.learning.settings import Settings
-from ttt_core.learning.settings_file import to_toml
+from ttt_core.learning.settings import Settings, to_toml
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import encoding_of, read_text, write_error, write_files
 from ttt_core.support.interrupts import uninterrupted

@@ -19,9 +19,11 @@ from ttt_lab.report.outputs import REPORT, Volume
 from ttt_lab.report.starter import is_draft
 from ttt_lab.report.watch import check_one_agent
 from ttt_lab.typeset.cells import is_empty_discussion
+from ttt_lab.typeset.document import TitlePage
 from ttt_lab.typeset.exporter import ReportExporter
 from ttt_lab.typeset.fonts import is_file_name, named_font
 from ttt_lab.typeset.spelling import WORD_LIST, misspellings
+from ttt_lab.typeset.typeset import MissingCharacter
 
 STUDIES_TITLE = "Studies in Learning Small Games"
 
@@ -53,7 +55,8 @@ def build(project: Path, volume: Volume = REPORT, tell: Callable[[str], None] = 
     for key in ("title", "author", "course", "font"):
         if MANGLED_TEX.search(getattr(about, key)):
             raise InputError(f"{SETTINGS_FILE}: {key} has a backslash. Put it in single quotes.")
-    fonts = named_font(about.font, project)
+    with blaming(f"{SETTINGS_FILE}: [report] font"):
+        fonts = named_font(about.font, project)
 
     execute(notebooks, tell)
     check_one_agent(notebooks.values(), settings)
@@ -62,10 +65,18 @@ def build(project: Path, volume: Volume = REPORT, tell: Callable[[str], None] = 
     cells = [cell for notebook in notebooks.values() for cell in notebook.cells]
     whole = new_notebook()
     whole.cells = [NotebookNode({**cell, "id": f"cell-{n}"}) for n, cell in enumerate(cells)]
-    given = {"report": about, "fonts": fonts, "metadata": {"name": "report", "path": str(folder)}}
-    pdf, resources = ReportExporter().from_notebook_node(whole, given)
+    printed = {key: getattr(about, key) for key in ("title", "author", "course", "date", "paper")}
+    page = TitlePage(**printed, place=SETTINGS_FILE)
+    given = {"report": page, "fonts": fonts, "metadata": {"name": "report", "path": str(folder)}}
+    try:
+        pdf, resources = ReportExporter().from_notebook_node(whole, given)
+    except MissingCharacter as error:
+        raise InputError(
+            f"{error} Or put a font file in the project, and name it under [report] in "
+            f'{SETTINGS_FILE}: font = "MyFont.ttf".'
+        ) from None
     document, figures = resources["document"], _figures(cells)
-    typos = misspellings(document, about, project / WORD_LIST)
+    typos = misspellings(document, page, project / WORD_LIST)
     with outputs.locked(project):
         written = outputs.publish(project, volume, pdf, resources["html"], figures)
 
@@ -96,7 +107,7 @@ def _check_size(settings: SettingsFile, volume: Volume) -> None:
     parts = settings.report.parts
     tables = ["exploration", "appendix", *["learning_rates"] * (2 in parts)]
     tables += ["network_comparison"] * (3 in parts)
-    for name in tables if volume == REPORT else ["network_study"]:
+    for name in tables if volume == REPORT else {"network_study"} & set(vars(settings)):
         epochs = (settings.network if name.startswith("network") else settings.training).epochs
         with blaming(f"{SETTINGS_FILE}, [{name}]"):
             check_size((epochs + 1) * getattr(settings, name).seeds)

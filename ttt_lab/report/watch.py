@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from ttt_core.learning.settings_file import TABLES, SettingsFile
+from ttt_core.learning.settings_file import Loadable, SettingsFile
 from ttt_core.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,7 +30,8 @@ def load_ipython_extension(shell: Any) -> None:
         found = {}
         for name, table in WATCHED.items():
             held = shell.user_ns.get(name)
-            if isinstance(held := getattr(held, "settings", held), TABLES[table]):
+            held = getattr(held, "settings", held)
+            if isinstance(held, Loadable) and held.table == table:
                 found[name] = _plain(held)
         shell.display_pub.publish({MIME: found})
 

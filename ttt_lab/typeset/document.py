@@ -21,6 +21,16 @@ NO_CAPTION = re.compile(r"(?i)\.(png|jpe?g|gif|svg|webp|bmp)$|^(image|img|alt|al
 CAPTIONED = {"Figure": "img", "Table": "table", "Listing": "pre"}
 
 
+@dataclass(frozen=True, kw_only=True)
+class TitlePage:
+    title: str = ""
+    author: str = ""
+    course: str = ""
+    date: str = ""
+    paper: str = "a4"  # or "letter"
+    place: str = "The title page"  # where its text was typed, for messages
+
+
 @dataclass(eq=False)
 class Block:
     node: Tag

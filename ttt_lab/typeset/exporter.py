@@ -7,8 +7,7 @@ from nbconvert.exporters import Exporter
 from nbformat import NotebookNode
 from traitlets import default
 
-from ttt_core.learning.settings_file import Report
-from ttt_lab.typeset.document import assemble
+from ttt_lab.typeset.document import TitlePage, assemble
 from ttt_lab.typeset.images import Images
 from ttt_lab.typeset.typeset import typeset
 
@@ -16,7 +15,7 @@ from ttt_lab.typeset.typeset import typeset
 class ReportExporter(Exporter):
     """Also works on a single notebook: `jupyter nbconvert --execute --to ttt-pdf NOTEBOOK`.
 
-    `resources["report"]`, the [report] settings, marks the notebook as a whole report, in which
+    `resources["report"]`, a `TitlePage`, marks the notebook as a whole report, in which
     every link must lead somewhere. `resources["fonts"]` are further font files, for the characters
     that ours lack. The resources gain "html", "document" and "images".
     """
@@ -36,7 +35,7 @@ class ReportExporter(Exporter):
         images = Images(Path(source.get("path") or "."))
         pdf, resources["html"] = typeset(
             document,
-            about or Report(title=source.get("name") or "Notebook"),
+            about or TitlePage(title=source.get("name") or "Notebook"),
             images,
             resources.get("fonts", ()),
             strict_links=about is not None,

@@ -7,7 +7,6 @@ import matplotlib
 import typst
 
 from ttt_core.support.errors import InputError, suggestion
-from ttt_core.support.project import SETTINGS_FILE
 
 # DejaVu Sans has what Typst's own fonts lack. Its neighbour LastResort has a box for everything.
 BUNDLED = sorted(Path(matplotlib.get_data_path(), "fonts", "ttf").glob("DejaVuSans[.-]*"))
@@ -19,23 +18,21 @@ def is_file_name(name: str) -> bool:
     return name.lower().endswith((*SUFFIXES, ".woff", ".woff2"))
 
 
-def named_font(name: str, project: Path) -> list[Path]:
-    """The files for the `font` setting, which is a file in the project or an installed family."""
+def named_font(name: str, folder: Path) -> list[Path]:
+    """The files of a font, which is named by its path from the folder, or by its family."""
     if not name:
         return []
     if is_file_name(name):
-        file = Path(os.path.normpath(project / name))
+        file = Path(os.path.normpath(folder / name))
         if not file.is_file():
-            raise InputError(f"{SETTINGS_FILE}: [report] font: there is no file {file}.")
+            raise InputError(f"there is no file {file}.")
         with file.open("rb") as opened:
             if file.suffix.lower() not in SUFFIXES or opened.read(4) not in SIGNATURES:
-                raise InputError(
-                    f"{SETTINGS_FILE}: [report] font: {name} is not a TrueType or OpenType font."
-                )
+                raise InputError(f"{name} is not a TrueType or OpenType font.")
         return [file]
     installed = [font for font in typst.Fonts(include_embedded_fonts=False).fonts() if font.path]
     files = {Path(str(font.path)) for font in installed if font.family.lower() == name.lower()}
     if not files:
         hint = suggestion(name, sorted({font.family for font in installed})[:200] or ["a file"])
-        raise InputError(f"{SETTINGS_FILE}: [report] font: {name} is not installed. {hint}")
+        raise InputError(f"{name} is not installed. {hint}")
     return sorted(files)

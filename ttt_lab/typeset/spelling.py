@@ -7,10 +7,8 @@ from pathlib import Path
 from bs4 import Comment, Tag
 from spellchecker import SpellChecker
 
-from ttt_core.learning.settings_file import Report
 from ttt_core.support.files import read_text
-from ttt_core.support.project import SETTINGS_FILE
-from ttt_lab.typeset.document import Document
+from ttt_lab.typeset.document import Document, TitlePage
 
 WORD_LIST = "words.txt"
 WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
@@ -25,14 +23,14 @@ BRITISH = (
 )
 
 
-def misspellings(document: Document, about: Report, word_list: Path) -> list[str]:
+def misspellings(document: Document, about: TitlePage, word_list: Path) -> list[str]:
     """A line for each unknown word in each place."""
     checker = SpellChecker(distance=1)  # suggestions from further away take seconds each
     for path in (Path(__file__).with_name(WORD_LIST), word_list):
         if path.is_file():
             checker.word_frequency.load_words(list(_words(re.sub("#.*", "", read_text(path)))))
     checker.word_frequency.load_words(list(_words(about.author)))
-    passages = [(SETTINGS_FILE, f"{about.title} {about.course}")]
+    passages = [(about.place, f"{about.title} {about.course}")]
     for block in document.blocks:
         passages += [(block.place, _prose(node)) for node in (block.node, block.caption) if node]
     found: dict[str, None] = {}

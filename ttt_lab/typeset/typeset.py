@@ -10,10 +10,8 @@ from pathlib import Path
 
 import typst
 
-from ttt_core.learning.settings_file import Report
 from ttt_core.support.errors import InputError
-from ttt_core.support.project import SETTINGS_FILE
-from ttt_lab.typeset.document import Block, Document
+from ttt_lab.typeset.document import Block, Document, TitlePage
 from ttt_lab.typeset.fonts import BUNDLED
 from ttt_lab.typeset.images import Images
 from ttt_lab.typeset.literals import string
@@ -23,14 +21,23 @@ HERE = Path(__file__).parent
 NO_GLYPH = re.compile(r'the text `?"(.+?)"`? could not be displayed')
 
 
+class MissingCharacter(InputError):
+    """A further font would help."""
+
+
 @dataclass(frozen=True)
 class Line:
     code: str
-    place: str = SETTINGS_FILE
+    place: str = ""  # none for the template's own
 
 
 def typeset(
-    document: Document, about: Report, images: Images, fonts: Sequence[Path], *, strict_links: bool
+    document: Document,
+    about: TitlePage,
+    images: Images,
+    fonts: Sequence[Path],
+    *,
+    strict_links: bool,
 ) -> tuple[bytes, str]:
     """The PDF and the HTML."""
     lines = _source(document, about, Writer(document, images, strict_links=strict_links))
@@ -45,17 +52,20 @@ def typeset(
             pdf = _compile(main, "pdf", system_fonts=_needs_system_fonts(main))
             return pdf, _compile(main, "html").decode()
         except typst.TypstError as error:
-            raise InputError(_explain(error, lines, main)) from None
+            raise _explain(error, lines, main) from None
 
 
-def _source(document: Document, about: Report, writer: Writer) -> list[Line]:
+def _source(document: Document, about: TitlePage, writer: Writer) -> list[Line]:
     def written(blocks: list[Block]) -> list[Line]:
         return [Line(writer.write(block), block.place) for block in blocks]
 
     fields = {name: getattr(about, name) for name in ("title", "author", "course", "date")}
     fields["paper"] = "us-letter" if about.paper == "letter" else about.paper
     title_page = ", ".join(f"{name}: {string(value)}" for name, value in fields.items())
-    lines = [Line('#import "template.typ": *'), Line(f"#show: report.with(({title_page}))")]
+    lines = [
+        Line('#import "template.typ": *'),
+        Line(f"#show: report.with(({title_page}))", about.place),
+    ]
     if document.summary:
         lines += [Line("#summary()"), *written(document.summary)]
     lines += [Line("#contents()"), *written(document.body)]
@@ -103,25 +113,24 @@ def _compile(main: Path, target: str, *, system_fonts: bool = False) -> bytes:
     return bytes(result.result())
 
 
-def _explain(error: typst.TypstError, lines: list[Line], main: Path) -> str:
+def _explain(error: typst.TypstError, lines: list[Line], main: Path) -> InputError:
     if missing := NO_GLYPH.search(error.message):
         text = re.sub(r"\\u\{(\w+)\}", lambda code: chr(int(code[1], 16)), missing[1])
         code = f"\\u{{{ord(text[0]):x}}}"
         place = next((x.place for x in lines if text[0] in x.code or code in x.code), "The report")
-        return (
+        return MissingCharacter(
             f"{place}: No font at hand has the character {text} (U+{ord(text[0]):04X}). "
-            "Install a font that has it, such as one of the Noto fonts, or put a font file in the "
-            f'project and name it under [report] in {SETTINGS_FILE}: font = "MyFont.ttf".'
+            "Install a font that has it, such as one of the Noto fonts."
         )
     cause = error.message.removeprefix("assertion failed: ")
     # An error during layout doesn't say which block it came from, so try them one by one.
-    for line in lines:
-        if line.place != SETTINGS_FILE:
+    for line in lines[2:]:
+        if line.place:
             main.write_text("\n\n".join(x.code for x in (*lines[:2], line)), encoding="utf-8")
             try:
                 for target in ("check", "html"):
                     _compile(main, target)
             except typst.TypstError as alone:
                 if error.message in alone.message or alone.message in error.message:
-                    return f"{line.place}: {cause}"
-    return f"The report can't be typeset: {error.diagnostic}"
+                    return InputError(f"{line.place}: {cause}")
+    return InputError(f"The report can't be typeset: {error.diagnostic}")

@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.learning.study_settings import STUDY_SEEDS, BlackjackSettings
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError, check_labelled, suggestion
 from ttt_core.support.estimates import Estimate, mean
 from ttt_core.support.parallel import Progress, in_parallel
+from ttt_core.support.rules import STUDY_SEEDS
 from ttt_core.support.streams import seeds_from
 from ttt_core.support.wording import listed, signed
 from ttt_studies.blackjack.judge import best_grade
 from ttt_studies.blackjack.plots import PER, cost, plot_shortfalls
+from ttt_studies.blackjack.settings import BlackjackSettings
 from ttt_studies.blackjack.training import learn
 
 POINTS = 25  # on a curve

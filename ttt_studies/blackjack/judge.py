@@ -6,13 +6,13 @@ from numbers import Real
 
 import numpy as np
 
-from ttt_core.learning.study_settings import BlackjackSettings
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
 from ttt_core.support.rules import VALUE
 from ttt_studies.blackjack.exact import best_q, greedy, result_chances
 from ttt_studies.blackjack.policy import Policy
 from ttt_studies.blackjack.rules import CARDS, HANDS, place_of, rules_of, situations
+from ttt_studies.blackjack.settings import BlackjackSettings
 
 Player = Policy | Callable[[int, int, bool], bool | float]
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from ttt_core.learning.study_settings import BlackjackSettings
 from ttt_core.support.errors import InputError, check_labelled
 from ttt_core.support.rules import SEED
 from ttt_core.support.wording import count, roughly, signed
@@ -26,6 +25,7 @@ from ttt_studies.blackjack.plots import (
 from ttt_studies.blackjack.policy import Policy
 from ttt_studies.blackjack.rules import place_of, rules_of, situations
 from ttt_studies.blackjack.sample_size import hands_needed, share_told_apart
+from ttt_studies.blackjack.settings import BlackjackSettings
 from ttt_studies.blackjack.table import Table
 from ttt_studies.blackjack.training import checked, train
 

@@ -14,7 +14,6 @@ from matplotlib.ticker import (
     StrMethodFormatter,
 )
 
-from ttt_core.learning.study_settings import BlackjackSettings
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError, check_labelled
 from ttt_core.support.estimates import Estimate
@@ -24,6 +23,7 @@ from ttt_studies.blackjack.exact import mistake_costs
 from ttt_studies.blackjack.judge import Player, best_grade, grade, hit_chances, solve
 from ttt_studies.blackjack.policy import Policy
 from ttt_studies.blackjack.rules import BUST, PLAYABLE, rules_of, total_of
+from ttt_studies.blackjack.settings import BlackjackSettings
 from ttt_studies.blackjack.training import Run, checked
 
 PER = 100_000  # costs are stakes lost in this many hands

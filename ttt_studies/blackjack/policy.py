@@ -6,11 +6,11 @@ from os import PathLike
 
 import numpy as np
 
-from ttt_core.learning.study_settings import BlackjackSettings
 from ttt_core.support.archives import read_archive, write_archive
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
 from ttt_studies.blackjack.rules import CARDS, HANDS, HIT, PLAYABLE, STAND, place_of, situations
+from ttt_studies.blackjack.settings import BlackjackSettings
 
 KIND = "blackjack"
 

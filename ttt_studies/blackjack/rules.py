@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_core.game.positions import DRAW, LOSS, WIN
-from ttt_core.learning.study_settings import DEALER_STANDS
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.rules import SWITCH, whole
+from ttt_studies.blackjack.settings import DEALER_STANDS
 
 STAND, HIT = 0, 1
 EMPTY, BUST, SOFT = 0, 22, 12

@@ -8,7 +8,6 @@ import pandas as pd
 from ttt_core.game.positions import LOSS, WIN
 from ttt_core.learning.history import falling
 from ttt_core.learning.q_learning import Learner
-from ttt_core.learning.study_settings import BlackjackSettings
 from ttt_core.learning.training import check_finite
 from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
@@ -20,6 +19,7 @@ from ttt_studies.blackjack.exact import greedy, result_chances
 from ttt_studies.blackjack.policy import Policy
 from ttt_studies.blackjack.rules import CARDS, HANDS, Rules, rules_of
 from ttt_studies.blackjack.sarsa import BOTH, Explorer, play_hand
+from ttt_studies.blackjack.settings import BlackjackSettings
 
 HANDS_AT_ONCE = 500_000  # between two chances for Ctrl-C
 EPOCHS_AT_ONCE = 500  # the judge takes their Q-values in one batch

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ttt_core.support.arrays import Array, Floats
+from ttt_core.support.arrays import Array, Floats, evenly
 from ttt_core.support.compiled import compiled
 from ttt_core.support.interrupts import heeding_ctrl_c
 from ttt_core.support.parallel import progress_bar
@@ -15,7 +15,7 @@ from ttt_core.support.rules import SEED, whole
 from ttt_core.support.streams import Stream, streams
 from ttt_studies.hidden.games import Game, checked_game
 from ttt_studies.hidden.judge import collect_payoffs, make_plan
-from ttt_studies.hidden.policies import Policy, Table, evenly
+from ttt_studies.hidden.policies import Policy, Table
 from ttt_studies.hidden.rules import CHANCE, OVER
 from ttt_studies.hidden.tree import Histories, Sequences, draw
 

@@ -7,7 +7,6 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from ttt_core.learning.hidden_settings import BluffingSettings
 from ttt_core.neural.mlp import MLP
 from ttt_core.support.arrays import Array, Flags, Floats
 from ttt_core.support.compiled import compiled
@@ -15,6 +14,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.streams import Stream
 from ttt_studies.hidden.lookup import Lookup
 from ttt_studies.hidden.rules import CHANCE, ListedRules, Rules
+from ttt_studies.hidden.settings import BluffingSettings
 from ttt_studies.hidden.tree import Histories, Tree, build, draw
 
 

@@ -6,11 +6,11 @@ the opponent's plan fixed, one sweep back through a player's sets finds its best
 
 import numpy as np
 
-from ttt_core.support.arrays import Floats
+from ttt_core.support.arrays import Floats, evenly
 from ttt_core.support.compiled import compiled
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.games import Game
-from ttt_studies.hidden.policies import Policy, Rule, Table, as_policy, evenly
+from ttt_studies.hidden.policies import Policy, Rule, Table, as_policy
 from ttt_studies.hidden.tree import Sequences
 
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ttt_core.support.arrays import Array, Floats
+from ttt_core.support.arrays import Array, Floats, evenly
 from ttt_core.support.errors import InputError
 from ttt_studies.hidden.games import Game, ListedGame, Seen, checked_game
 
@@ -87,10 +87,6 @@ class Function(Policy):
 def uniform(game: Game) -> Policy:
     """The random player: every legal action is equally likely."""
     return Uniform(checked_game(game))
-
-
-def evenly(allowed: Array) -> Array:
-    return np.asarray(allowed / allowed.sum(axis=1, keepdims=True))
 
 
 def as_policy(game: Game, policy: Policy | Rule) -> Policy:

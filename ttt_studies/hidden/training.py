@@ -9,7 +9,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from ttt_core.learning.hidden_settings import DuelSettings
 from ttt_core.neural.adam import Adam
 from ttt_core.neural.dqn import DQN
 from ttt_core.neural.mlp import MLP
@@ -24,6 +23,7 @@ from ttt_studies.hidden.games import Game, Seen, checked_game
 from ttt_studies.hidden.networks import Network, greedily, new_mlp, revive
 from ttt_studies.hidden.playing import Trace, choose, play
 from ttt_studies.hidden.policies import Policy, Rule, as_policy
+from ttt_studies.hidden.settings import DuelSettings
 from ttt_studies.hidden.supervised import Moves, Reservoir, cross_entropy
 
 NFSP, DOUBLE_DQN = "nfsp", "dqn"

@@ -1,19 +1,18 @@
 """Search in m,n,k games. The public names are described in docs/studies.md."""
 
-from ttt_studies.search.lookahead import alpha_beta, prove
-from ttt_studies.search.position import Position
-from ttt_studies.search.searcher import Searcher
-from ttt_studies.search.solver import solve
-from ttt_studies.search.symmetry import count_tree
-from ttt_studies.search.tree import Tree, best_move
+from typing import TYPE_CHECKING
+
+from ttt_core.support.doors import on_first_use
+
+if TYPE_CHECKING:
+    from ttt_studies.search.lookahead import alpha_beta, prove
+    from ttt_studies.search.position import Position
+    from ttt_studies.search.searcher import Searcher
+    from ttt_studies.search.solver import solve
+    from ttt_studies.search.symmetry import count_tree
+    from ttt_studies.search.tree import Tree, best_move
 
 __all__ = [
-    "Position",
-    "Searcher",
-    "Tree",
-    "alpha_beta",
-    "best_move",
-    "count_tree",
-    "prove",
-    "solve",
-]
+    "Position", "Searcher", "Tree", "alpha_beta", "best_move", "count_tree", "prove", "solve",
+]  # fmt: skip
+__getattr__, __dir__ = on_first_use(__name__)

@@ -7,7 +7,6 @@ import numpy as np
 
 from ttt_core.game.board import Board
 from ttt_core.game.positions import boards, is_legal, unfinished
-from ttt_core.learning.study_settings import EXPLORATION
 from ttt_core.support.arrays import Floats, evenly
 from ttt_core.support.errors import InputError
 from ttt_core.support.rules import SEED, SWITCH, Checked, setting, whole
@@ -15,6 +14,7 @@ from ttt_core.support.wording import count
 from ttt_studies.search.engine import Integers, as_int64, rules_of, twins
 from ttt_studies.search.players import favourites, uct_merits
 from ttt_studies.search.position import unpack, unpack_unfinished
+from ttt_studies.search.settings import EXPLORATION
 from ttt_studies.search.tree import Tree
 
 

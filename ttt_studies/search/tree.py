@@ -8,7 +8,6 @@ import numpy as np
 from tqdm import tqdm
 
 from ttt_core.game.board import Board
-from ttt_core.learning.study_settings import EXPLORATION
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import heeding_ctrl_c
@@ -17,6 +16,7 @@ from ttt_core.support.wording import count
 from ttt_studies.search import uct
 from ttt_studies.search.engine import Integers, Records, Rules, as_int64, bits_of, image, lowest
 from ttt_studies.search.position import Position, check_unfinished, unpack, unpack_unfinished
+from ttt_studies.search.settings import EXPLORATION
 from ttt_studies.search.uct import NOBODY, NODE, ROOT
 
 MOST_PLAYOUTS = 10_000_000  # in one tree, which then takes 560 MB

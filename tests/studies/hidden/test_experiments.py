@@ -7,17 +7,12 @@ import pytest
 from joblib import parallel_config
 
 from ttt_core import InputError
-from ttt_core.learning.hidden_settings import (
-    BluffingSettings,
-    BluffingStudy,
-    DuelSettings,
-    DuelStudy,
-)
 from ttt_core.support.estimates import Estimate
 from ttt_studies import hidden
 from ttt_studies.hidden import notebook as study
 from ttt_studies.hidden.experiments import methods, runs
 from ttt_studies.hidden.experiments.methods import Course
+from ttt_studies.hidden.settings import BluffingSettings, BluffingStudy, DuelSettings, DuelStudy
 
 POKER = BluffingSettings(games=200, games_at_once=50, hidden=(8,), batch_size=16)
 DUEL = DuelSettings(games=80, games_at_once=20, hidden=(8,), batch_size=16)

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import ttt_core as ttt
-from ttt_core.learning.study_settings import SearchStudy
 from ttt_core.support.estimates import Estimate
 from ttt_studies.search import Position, Tree, alpha_beta, batches, solve
 from ttt_studies.search import notebook as study
 from ttt_studies.search.experiments import common, league, proofs
 from ttt_studies.search.experiments import votes as votes_module
 from ttt_studies.search.position import position_of
+from ttt_studies.search.settings import SearchStudy
 
 SMALL = SearchStudy(playouts=10, positions=2000, proofs=6, openings=20)
 

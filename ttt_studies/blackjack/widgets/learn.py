@@ -7,8 +7,6 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ttt_core.learning.settings_file import KINDS
-from ttt_core.learning.study_settings import ALGORITHMS, CHOICES, BlackjackSettings
 from ttt_core.support.errors import InputError
 from ttt_core.support.toml_slips import THOUSANDS, Ambiguous, parse
 from ttt_core.support.wording import signed
@@ -16,6 +14,7 @@ from ttt_lab.play.controls import FileBox, dim
 from ttt_lab.play.panel import Panel, alert, problem_text, row, show_if, styled
 from ttt_studies.blackjack.judge import best_grade, grade, solve
 from ttt_studies.blackjack.rules import rules_of
+from ttt_studies.blackjack.settings import ALGORITHMS, CHOICES, BlackjackSettings
 from ttt_studies.blackjack.table import Table
 from ttt_studies.blackjack.training import Run
 from ttt_studies.blackjack.widgets.markup import CSS, q_sheet
@@ -200,7 +199,7 @@ def _number(name: str, text: str) -> Any:
     if THOUSANDS.fullmatch(text):
         raise InputError(f"write {text.replace(',', '')}, as a comma could also mark decimals.")
     try:
-        return parse(f"{name} = {text}", KINDS)[name]
+        return parse(f"{name} = {text}", lambda _: BlackjackSettings.type_of(name))[name]
     except Ambiguous as error:
         raise InputError(error.reason) from None
     except InputError:

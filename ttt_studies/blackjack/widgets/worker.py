@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ttt_core.learning.study_settings import BlackjackSettings
 from ttt_lab.plots.style import quick_png
 from ttt_studies.blackjack.plots import plot_learning
+from ttt_studies.blackjack.settings import BlackjackSettings
 from ttt_studies.blackjack.training import Run, Training
 
 # Between two pictures. Most is learned early, so the steps start small.

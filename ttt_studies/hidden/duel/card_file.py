@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
@@ -32,7 +32,6 @@ from ttt_studies.hidden.duel.cards import (
 )
 
 PLACE = Path("notebooks/studies/cards.toml")
-WHOLE = dict.fromkeys([*DECK_KEYS, "cost", "attack", "health", "amount"], "whole")
 LONGEST_NAME = 24
 
 
@@ -41,7 +40,7 @@ def read_decks(path: str | PathLike[str] | None = None) -> dict[str, Deck]:
     file = _default_file() if path is None else Path(path)
     text = read_text(file, LARGEST_FILE)
     with blaming(file.name):
-        document = _table(parse(_quote_names(text), WHOLE), "the file")
+        document = _table(parse(_quote_names(text), _type), "the file")
         _refuse_unknown(document, ["cards", "decks"], "table")
         cards, decks = {}, {}
         for name, keys in _named(document.get("cards", {}), "card").items():
@@ -62,6 +61,11 @@ def _quote_names(text: str) -> str:
         return name[0] if re.fullmatch(r"[\w-]+", name[2], re.ASCII) else f'{name[1]}"{name[2]}"'
 
     return re.sub(r"(?m)^([ \t]*)([^\W\d_](?:[\w '’!-]*[\w!])?)(?=[ \t]*=)", quoted, text)
+
+
+def _type(place: Sequence[str]) -> type | None:
+    """The numbers of a card or a deck are all whole."""
+    return int if len(place) == 3 and place[2] != "cards" else None
 
 
 def _default_file() -> Path:

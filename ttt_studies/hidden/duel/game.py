@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ttt_core.learning.hidden_settings import DuelSettings
 from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.errors import InputError
 from ttt_studies.hidden.duel import batches, encoding
@@ -16,6 +15,7 @@ from ttt_studies.hidden.duel.histories import DuelRules, as_states, set_name
 from ttt_studies.hidden.duel.situation import Situation, situation
 from ttt_studies.hidden.games import Game, Seen
 from ttt_studies.hidden.rules import OVER
+from ttt_studies.hidden.settings import DuelSettings
 from ttt_studies.hidden.tree import build
 
 

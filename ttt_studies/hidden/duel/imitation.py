@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.learning.hidden_settings import DuelSettings
 from ttt_core.neural.adam import Adam
 from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError
@@ -14,6 +13,7 @@ from ttt_core.support.rules import FRACTION, LAYERS, SEED, whole
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.duel.records import Recording
 from ttt_studies.hidden.networks import Network, new_mlp
+from ttt_studies.hidden.settings import DuelSettings
 from ttt_studies.hidden.supervised import Moves, cross_entropy
 
 BATCH, RATE = 256, 0.02  # the rate falls evenly to 0

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ttt_core.learning.hidden_settings import MATCH_GAMES
 from ttt_core.support.estimates import Estimate, mean
 from ttt_core.support.parallel import progress_bar
 from ttt_core.support.rules import SEED
@@ -11,6 +10,7 @@ from ttt_studies.hidden.duel.game import checked_duel
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.playing import play
 from ttt_studies.hidden.policies import Policy, Rule, as_policy
+from ttt_studies.hidden.settings import MATCH_GAMES
 
 DEALS_AT_ONCE = 500
 PURPOSE = 1  # keeps a match's deals apart from those of a training run with the same seed

@@ -5,7 +5,6 @@ from os import PathLike
 
 import numpy as np
 
-from ttt_core.learning.hidden_settings import RECORDED_GAMES
 from ttt_core.support.archives import read_archive, write_archive
 from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.errors import InputError
@@ -18,6 +17,7 @@ from ttt_studies.hidden.duel.sitting import Sitting
 from ttt_studies.hidden.games import Game, Seen
 from ttt_studies.hidden.playing import play
 from ttt_studies.hidden.policies import Policy, Rule, as_policy
+from ttt_studies.hidden.settings import RECORDED_GAMES
 
 KIND = "duel-games"
 PURPOSE = 2  # keeps these deals apart from those of a match or a training run

@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
-from ttt_core.learning.hidden_settings import BluffingSettings, BluffingStudy
 from ttt_core.support.arrays import Floats
 from ttt_core.support.wording import listed
 from ttt_lab.plots.boards import SHADE
@@ -19,6 +18,7 @@ from ttt_studies.hidden.experiments.runs import LEARNERS, Job, small, table_of, 
 from ttt_studies.hidden.judge import best_values, exploitability
 from ttt_studies.hidden.poker import RAISE, RANKS
 from ttt_studies.hidden.policies import Policy, Table
+from ttt_studies.hidden.settings import BluffingSettings, BluffingStudy
 from ttt_studies.hidden.walks import set_chances
 
 DQN, NFSP = LEARNERS

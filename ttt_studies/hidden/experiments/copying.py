@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.parallel import Progress, in_parallel
 from ttt_core.support.streams import seeds_from
@@ -13,6 +12,7 @@ from ttt_studies.hidden.duel.records import record
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.experiments.runs import over_seeds, percent, table_of
 from ttt_studies.hidden.games import Game
+from ttt_studies.hidden.settings import DuelSettings, DuelStudy
 
 WEIGHTS = {0.0: "all moves alike", BALANCE: "by the square root", 1.0: "all actions alike"}
 MEASURES = ("Accuracy", "Balanced accuracy", "Score against its teacher")

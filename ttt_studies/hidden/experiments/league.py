@@ -9,7 +9,6 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
 from ttt_core.support.errors import InputError
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.parallel import in_parallel
@@ -21,6 +20,7 @@ from ttt_studies.hidden.experiments.runs import LEARNERS, Job, percent, table_of
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.networks import Network
 from ttt_studies.hidden.policies import Policy, uniform
+from ttt_studies.hidden.settings import DuelSettings, DuelStudy
 
 DQN, NFSP = LEARNERS
 RANDOM, RULES, IMITATION, WARM = "Random", "Rule-based", "Imitation", "NFSP from imitation"

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.learning.hidden_settings import BluffingSettings, BluffingStudy
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.parallel import Progress, in_parallel
 from ttt_core.support.streams import seeds_from
@@ -21,6 +20,7 @@ from ttt_studies.hidden.experiments.runs import LEARNERS, Job, over_seeds, small
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.judge import exploitability
 from ttt_studies.hidden.policies import Policy
+from ttt_studies.hidden.settings import BluffingSettings, BluffingStudy
 
 GAMES = {"Kuhn poker": "kuhn", "Leduc poker": "leduc", "phantom tic-tac-toe": "phantom X4 O0 X8"}
 DQN, NFSP = LEARNERS

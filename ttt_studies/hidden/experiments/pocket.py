@@ -3,7 +3,6 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import signed
 from ttt_lab.plots.style import new_figure
@@ -18,6 +17,7 @@ from ttt_studies.hidden.experiments.runs import LEARNERS, Job, over_seeds, perce
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.judge import exploitability, value
 from ttt_studies.hidden.policies import Policy, uniform
+from ttt_studies.hidden.settings import DuelSettings, DuelStudy
 
 DQN, NFSP = LEARNERS
 PLUS, ITERATIONS, STAGES = "CFR+", 1000, 6

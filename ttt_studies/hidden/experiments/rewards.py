@@ -5,7 +5,6 @@ from dataclasses import replace
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ttt_core.learning.hidden_settings import DuelSettings, DuelStudy
 from ttt_core.support.wording import count
 from ttt_lab.plots.style import GREY, new_figure
 from ttt_studies.hidden.duel.matches import match
@@ -15,6 +14,7 @@ from ttt_studies.hidden.experiments.plots import draw_stages
 from ttt_studies.hidden.experiments.runs import Job, over_seeds, percent, table_of
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.networks import Network
+from ttt_studies.hidden.settings import DuelSettings, DuelStudy
 from ttt_studies.hidden.training import DOUBLE_DQN
 
 PLAIN, SHAPED, STAGES = "Win or loss", "Shaped", 4

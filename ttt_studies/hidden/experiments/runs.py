@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ttt_core.learning.hidden_settings import BluffingSettings
 from ttt_core.support.errors import InputError
 from ttt_core.support.estimates import Estimate, mean
 from ttt_core.support.parallel import Progress, in_parallel
 from ttt_core.support.streams import seeds_from
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.networks import Network
+from ttt_studies.hidden.settings import BluffingSettings
 from ttt_studies.hidden.training import DOUBLE_DQN, NFSP, Training
 
 LEARNERS = {"Double DQN": DOUBLE_DQN, "NFSP": NFSP}

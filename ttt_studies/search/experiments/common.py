@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.learning.study_settings import SearchStudy
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
 from ttt_core.support.streams import seeds_from
@@ -15,6 +14,7 @@ from ttt_studies.search.batches import class_numbers, random_positions
 from ttt_studies.search.engine import Integers, Rules, rules_of
 from ttt_studies.search.evaluation import Evaluation, plain_weights
 from ttt_studies.search.players import look_ahead, new_seed
+from ttt_studies.search.settings import SearchStudy
 from ttt_studies.search.solver import exact_values
 
 RULES = rules_of(4, 4, 4)

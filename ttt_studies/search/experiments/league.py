@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.learning.study_settings import SearchStudy
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count, listed, signed
 from ttt_lab.plots.style import BLUE, GREY, new_figure
@@ -26,6 +25,7 @@ from ttt_studies.search.experiments.common import (
     stream,
 )
 from ttt_studies.search.league import play_league
+from ttt_studies.search.settings import SearchStudy
 
 PERFECT, BUDGETS = "perfect", (10, 30, 100, 1000)
 

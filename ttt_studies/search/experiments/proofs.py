@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from ttt_core.learning.study_settings import SearchStudy
 from ttt_core.support.arrays import Floats
 from ttt_core.support.estimates import Estimate, median
 from ttt_core.support.parallel import Progress, in_parallel
@@ -26,6 +25,7 @@ from ttt_studies.search.experiments.common import (
     stream,
 )
 from ttt_studies.search.lookahead import TooHard, prove_bits
+from ttt_studies.search.settings import SearchStudy
 from ttt_studies.search.solver import exact_values
 
 LIMIT = 100_000  # nodes

@@ -11,7 +11,6 @@ from ttt_core.game.judge import Player, grade_policy, policy_of, references, tur
 from ttt_core.game.positions import unfinished
 from ttt_core.game.solver import optimal_moves
 from ttt_core.learning.settings import Settings
-from ttt_core.learning.study_settings import SearchStudy
 from ttt_core.learning.training import train
 from ttt_core.support.errors import InputError
 from ttt_core.support.estimates import Estimate, mean
@@ -26,6 +25,7 @@ from ttt_studies.search.experiments.common import (
 )
 from ttt_studies.search.plots.axes import blunder_axis
 from ttt_studies.search.searcher import Searcher
+from ttt_studies.search.settings import SearchStudy
 
 BUDGETS = (3, 10, 30, 100, 300, 1000)
 FEWER = ("clearly lower", "not clearly different", "clearly higher")

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.learning.study_settings import SearchStudy
 from ttt_core.support.arrays import Floats
 from ttt_core.support.estimates import Estimate, mean
 from ttt_core.support.wording import count
@@ -23,6 +22,7 @@ from ttt_studies.search.experiments.common import (
 )
 from ttt_studies.search.mmto import has_wrong_move
 from ttt_studies.search.players import blunder_chances, look_ahead, new_seed, uct_player
+from ttt_studies.search.settings import SearchStudy
 from ttt_studies.search.solver import exact_values
 from ttt_studies.search.voting import deepened, noisy_copies, tallies
 

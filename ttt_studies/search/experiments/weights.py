@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.learning.study_settings import SearchStudy
 from ttt_core.support.arrays import Floats
 from ttt_core.support.estimates import Estimate, mean
 from ttt_core.support.wording import capitalised, count, listed, signed
@@ -27,6 +26,7 @@ from ttt_studies.search.experiments.common import (
 from ttt_studies.search.players import blunder_chances, look_ahead
 from ttt_studies.search.plots.axes import blunder_axis
 from ttt_studies.search.position import Position, position_of
+from ttt_studies.search.settings import SearchStudy
 from ttt_studies.search.solver import exact_values
 
 DEPTHS = (1, 2, 3, 4)

@@ -1,10 +1,18 @@
-"""The tables in settings.toml for the study of hidden information. See docs/settings.md."""
+"""The study's tables in settings.toml. docs/studies/hidden.md describes them."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from ttt_core.learning.study_settings import STUDY_SEEDS
-from ttt_core.support.rules import FRACTION, LAYERS, SEED, Checked, Rule, number, setting, whole
+from ttt_core.support.rules import (
+    FRACTION,
+    LAYERS,
+    SEED,
+    STUDY_SEEDS,
+    Checked,
+    Rule,
+    number,
+    setting,
+    whole,
+)
 
 GAMES, STUDY_GAMES = whole(0, 10**12), whole(100, 10**12)
 RECORDED_GAMES, _ANY_MATCH = whole(1, 20_000), whole(24, 100_000)
@@ -34,26 +42,22 @@ class BluffingSettings(Checked):
     seed: int = setting(0, SEED)
 
 
-def _but(name: str, default: object) -> Any:
-    return setting(default, BluffingSettings.__dataclass_fields__[name].metadata["rule"])
-
-
 @dataclass(frozen=True, kw_only=True)
 class DuelSettings(BluffingSettings):
     """The same learners on the card duel, where games are longer and positions seldom repeat."""
 
-    games: int = _but("games", 40_000)
-    hidden: tuple[int, ...] = _but("hidden", (64,))
-    anticipation: float = _but("anticipation", 0.5)
-    epsilon: float = _but("epsilon", 0.1)
-    learning_rate: float = _but("learning_rate", 0.003)
-    average_learning_rate: float = _but("average_learning_rate", 0.005)
-    batch_size: int = _but("batch_size", 256)
+    games: int = BluffingSettings.like("games", 40_000)
+    hidden: tuple[int, ...] = BluffingSettings.like("hidden", (64,))
+    anticipation: float = BluffingSettings.like("anticipation", 0.5)
+    epsilon: float = BluffingSettings.like("epsilon", 0.1)
+    learning_rate: float = BluffingSettings.like("learning_rate", 0.003)
+    average_learning_rate: float = BluffingSettings.like("average_learning_rate", 0.005)
+    batch_size: int = BluffingSettings.like("batch_size", 256)
     games_at_once: int = setting(500, whole(1, 5000))
-    moves_per_update: int = _but("moves_per_update", 200)
+    moves_per_update: int = BluffingSettings.like("moves_per_update", 200)
     replay_size: int = setting(50_000, whole(1, 2_000_000))  # a move takes about 850 bytes
     reservoir_size: int = setting(200_000, whole(1, 5_000_000))
-    target_every: int = _but("target_every", 25)
+    target_every: int = BluffingSettings.like("target_every", 25)
     shaping: float = setting(1.0, number(0, 100))  # the weight of the reward for gaining a lead
 
 

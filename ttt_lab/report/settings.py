@@ -1,0 +1,58 @@
+"""The report's own tables in settings.toml. docs/settings.md describes them."""
+
+import datetime
+from dataclasses import dataclass
+
+from ttt_core.support.rules import (
+    EPOCHS,
+    FRACTION,
+    SEEDS,
+    Checked,
+    Rule,
+    list_of,
+    one_of,
+    setting,
+    whole,
+)
+
+TEXT = Rule("text in quotes", lambda v: isinstance(v, str), str.strip)
+DATE = Rule("a date, or text in quotes", lambda v: isinstance(v, str | datetime.date), str)
+_ANY_PARTS = list_of(whole(1, 3), 3)
+PARTS = Rule(
+    "[1], [1, 2], [1, 3] or [1, 2, 3]", lambda v: _ANY_PARTS.accepts(v) and 1 in v, _ANY_PARTS.tidy
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Checked):
+    title: str = setting("Learning Tic-Tac-Toe by Q-Learning", TEXT)
+    author: str = setting("", TEXT)
+    course: str = setting("", TEXT)
+    date: str = setting("", DATE)
+    parts: tuple[int, ...] = setting((1, 2, 3), PARTS)
+    paper: str = setting("a4", one_of("a4", "letter"))
+    font: str = setting("", TEXT)  # for scripts that the bundled fonts lack
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exploration(Checked):
+    epsilon: tuple[float, ...] = setting((0.0, 0.5), list_of(FRACTION, 4))
+    epsilon_step: tuple[float, ...] = setting((0.0, 0.05), list_of(FRACTION, 4))
+    epsilon_every: tuple[int, ...] = setting((2, 100), list_of(EPOCHS, 4))
+    seeds: int = setting(20, SEEDS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearningRates(Checked):
+    rates: tuple[float, ...] = setting((0.1, 0.4, 0.7, 1.0), list_of(FRACTION, 8))
+    seeds: int = setting(100, SEEDS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Appendix(Checked):
+    seeds: int = setting(20, SEEDS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkComparison(Checked):
+    seeds: int = setting(6, SEEDS)

@@ -1,0 +1,10 @@
+"""The study's table in settings.toml. docs/studies/network.md describes it."""
+
+from dataclasses import dataclass
+
+from ttt_core.support.rules import SEEDS, Checked, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkStudy(Checked):
+    seeds: int = setting(6, SEEDS)
