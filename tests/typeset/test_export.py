@@ -128,25 +128,31 @@ def test_data_frames_keep_every_cell():
     assert all(str(n) in report.text for n in long.n)
 
 
+def structure(node):
+    """MathML as text, with each element that arranges its children written as a call."""
+    if not (children := node.find_all(recursive=False)):
+        text = re.sub(r"[\s\ufe00\ufe01]", "", node.text)
+        return text if node.get("mathvariant") == "normal" else text.replace("d", "𝑑")
+    parts = list(map(structure, children))
+    is_row = node.name in ("math", "mrow", "mstyle", "mtd")
+    return "".join(parts) if is_row else f"{node.name[1:]}({'|'.join(parts)})"
+
+
 @pytest.mark.parametrize(
     ("tex", "expected"),
     [
-        (r"\arg\max_a Q", "arg max𝑎𝑄"),
-        (r"\operatorname*{arg\,max}_a Q", "arg max𝑎𝑄"),
-        (r"\mathbb{1} \mathbb{E} \mathcal{L} \mathrm{d}", "𝟙𝔼ℒd"),
-        (r"\begin{aligned} a &= b \\ &\le c \end{aligned}", "𝑎=𝑏≤𝑐"),
-        (r"\begin{cases} 1 & \text{a<b \& c} \\ 0 & x \end{cases}", "{1a<b & c0𝑥"),
-        (r"\begin{bmatrix} 1 & 2 \end{bmatrix} \frac{a}{\sqrt{b}}", "[12]𝑎𝑏"),
-        (r"\mathop{E}_x s' \not= 19{,}683", "𝐸𝑥𝑠′≠19,683"),
+        (r"\arg\max_a Q", "sub(argmax|𝑎)𝑄"),
+        (r"\operatorname*{arg\,max}_a Q", "sub(argmax|𝑎)𝑄"),
+        (r"\mathbb{1} \mathbb{E} \mathcal{L} \mathrm{d} d", "𝟙𝔼ℒd𝑑"),
+        (r"\begin{aligned} a &= b \\ &\le c \end{aligned}", "table(tr(𝑎|=𝑏)|tr(|≤𝑐))"),
+        (r"\begin{cases} 1 & \text{a<b \& c} \\ 0 & x \end{cases}", "{table(tr(1|a<b&c)|tr(0|𝑥))"),
+        (r"\begin{bmatrix} 1 & 2 \end{bmatrix}", "[table(tr(1|2))]"),
+        (r"\frac{a}{\sqrt{b}} \sqrt[3]{x_i^2}", "frac(𝑎|sqrt(𝑏))root(subsup(𝑥|𝑖|2)|3)"),
+        (r"\mathop{E}_x s' \not= 19{,}683", "sub(𝐸|𝑥)sup(𝑠|′)≠19,683"),
     ],
 )
 def test_tex(tex, expected):
-    def plain(text):
-        return re.sub(r"[\s\ufe00\ufe01]", "", text)
-
-    math = Exported(f"${tex}$ and $${tex}$$").html.math
-    spelled = math.text.replace("d", "d" if 'mathvariant="normal"' in str(math) else "𝑑")
-    assert plain(spelled) == plain(expected)
+    assert structure(Exported(f"${tex}$ and $${tex}$$").html.math) == expected
 
 
 @pytest.mark.parametrize(
