@@ -36,7 +36,7 @@ def graded(name: str, method: str, seed: int, settings: dict) -> tuple[float, fl
 
 def report(name: str, method: str, count: int, **settings: object) -> None:
     seeds = range(FIRST_SEED, FIRST_SEED + count)
-    runs = in_parallel(lambda s, _: graded(name, method, s, settings), seeds, "runs", "processes")
+    runs = in_parallel(lambda s: graded(name, method, s, settings), seeds, "runs", "processes")
     grades, times = np.array(runs).T
     print(
         f"{method} on {name}, {count} seeds: {grades.mean():.4f} ({grades.min():.4f} to "

@@ -1,9 +1,10 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from ttt_core.learning.measures import games_to_goal
+from ttt_core.learning.measures import jitter, running, speed
 from ttt_core.support.estimates import Estimate, mean, median, share
 from ttt_core.support.wording import signed
 
@@ -24,18 +25,25 @@ def test_the_means_interval_covers_the_truth_about_95_times_in_100():
     assert 0.9 < np.mean([e.low < 0 < e.high for e in estimates]) < 0.98
 
 
-def test_speed_is_read_off_the_first_crossing():
-    games = np.array([0.0, 100, 200, 300])
-    assert games_to_goal(games, np.array([0.5, 0.94, 0.96, 0.9])) == pytest.approx(150)
-    assert games_to_goal(games, np.full(4, 0.9)) == math.inf
+def test_the_measures_of_one_run():
+    scores = [0.5, 0.94, 0.96, 0.9, 0.9, 0.9, 0.9, 0.8, 0.7, 1.0]
+    history = pd.DataFrame({"games": range(0, 1000, 100), "expected_score": scores})
+    assert speed(history) == pytest.approx(150) and speed(history[3:9]) == math.inf
+    assert (jitter(history), running(history)) == pytest.approx((0.2, 7.06 / 8))
 
 
 def test_wording_claims_only_clear_differences():
     low, wide, high = Estimate(1, -1, 2), Estimate(3, 1, 5), Estimate(6, 5.5, 7)
     assert [each.versus(wide, "<", "=", ">") for each in (low, high)] == ["=", ">"]
     assert low.versus(high, "<", "=", ">") == "<"
-    spelled = [each.spelled(signed) for each in (low, wide, Estimate(2, 2, 2))]
-    assert spelled == ["1 (−1 to 2)", "3 (1–5)", "2"]
+    point, open_ended, never = (
+        Estimate(2, 2, 2),
+        Estimate(3, 1, math.inf),
+        Estimate(*[math.inf] * 3),
+    )
+    spelled = [each.spelled(signed) for each in (low, wide, point, open_ended, never)]
+    assert spelled == ["1 (−1 to 2)", "3 (1–5)", "2", "3 (≥ 1)", "inf"]
+    assert [each.spelled(signed, " to ") for each in (point, never)] == ["2 (2 to 2)", "inf"]
 
 
 def test_the_interval_of_a_mean_of_six_nearly_keeps_its_promise():

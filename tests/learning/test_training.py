@@ -1,5 +1,4 @@
 import _thread
-import signal
 import subprocess
 import sys
 import threading
@@ -144,9 +143,7 @@ def test_a_bad_sweep_is_refused_before_training(arguments, cause, monkeypatch):
 
 
 @pytest.mark.parametrize("work", [ttt.train, lambda settings: ttt.sweep(settings, seeds=range(4))])
-def test_ctrl_c_stops_endless_training(work, run, request):
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # off in background jobs
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
+def test_ctrl_c_stops_endless_training(work, run):
     before = set(threading.enumerate())
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):

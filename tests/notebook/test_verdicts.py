@@ -7,48 +7,44 @@ import pytest
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.learning.measures import Outcome
 from ttt_core.support.estimates import Estimate
 from ttt_lab.notebook import explain
-from ttt_lab.notebook.comparison import Comparison
+from ttt_lab.notebook.comparison import MEASURES
+from ttt_lab.notebook.verdicts import against, ranking, standings
 
-NEVER = (math.inf,) * 3
 
-
-def comparison(measure, **estimates):
-    return Comparison(
-        {k: Outcome(None, None, {measure: Estimate(*e)}) for k, e in estimates.items()}
-    )
+def about(**values):
+    return {label: Estimate(value, value - 0.1, value + 0.1) for label, value in values.items()}
 
 
 def test_only_intervals_that_lie_apart_are_called_clear():
-    scores = comparison("score", c=(0.5, 0.4, 0.6), a=(0.9, 0.8, 1), b=(0.8, 0.7, 0.9))
-    assert scores.ranking("score") == (
+    scores, level, score = about(c=0.5, a=0.9, b=0.8), about(a=0.9, b=0.8), MEASURES["score"]
+    assert ranking(scores, score) == (
         "The final score is highest with a (0.9000) and clearly lower with c (0.5000); "
         "the gap to b (0.8000) may be due to chance."
     )
-    assert scores.against("c", "score") == (
+    assert against([(scores, score)], "c") == (
         "The final score is 0.5000 with c; it is clearly higher with a (0.9000) and b (0.8000)."
     )
-    level = comparison("score", a=(0.9, 0.8, 1), b=(0.8, 0.7, 0.9))
-    assert level.ranking("score").startswith("There is no clear difference")
-    assert level.against("a", "score") == "There is no clear difference in the final score."
+    assert standings(scores, score, "a") == (
+        "With a, the final score is 0.9000. It is clearly lower with c (0.5000). "
+        "It is not clearly different with b (0.8000)."
+    )
+    assert ranking(level, score).startswith("There is no clear difference")
+    assert against([(level, score)], "a") == "There is no clear difference in the final score."
 
 
 def test_a_difference_that_does_not_show_in_print_is_not_clear():
-    tiny = comparison("jitter", a=(0, 0, 0), b=(2e-6, 1e-6, 3e-6))
-    assert (
-        tiny.ranking("jitter") == "There is no clear difference in the jitter (0.0000 throughout)."
-    )
+    tiny = {"a": Estimate(0, 0, 0), "b": Estimate(2e-6, 1e-6, 3e-6)}
+    assert ranking(tiny, MEASURES["score"]).endswith("the final score (0.0000 throughout).")
+    assert "not clearly different with b" in standings(tiny, MEASURES["score"], "a")
 
 
 def test_runs_that_never_get_there():
-    speeds = comparison("speed", a=NEVER, b=(100, 90, math.inf), c=(50, 40, 60))
-    assert "lowest with c (50) and clearly higher with b (100) and a (not" in speeds.ranking(
-        "speed"
-    )
-    assert speeds.table("speed").iloc[:, 1].tolist() == ["not reached", "100 (≥ 90)", "50 (40–60)"]
-    assert "In no case" in comparison("speed", a=NEVER, b=NEVER).ranking("speed")
+    speeds, speed = about(a=math.inf, c=50) | {"b": Estimate(100, 90, math.inf)}, MEASURES["speed"]
+    assert "lowest with c (50) and clearly higher with b (100) and a (not" in ranking(speeds, speed)
+    assert "is more than were played with a; it is clearly lower" in against([(speeds, speed)], "a")
+    assert "In no case" in ranking(about(a=math.inf, b=math.inf), speed)
 
 
 def test_a_comparison_trains_the_seeds_that_it_says():

@@ -212,7 +212,6 @@ def test_ctrl_c_leaves_no_kernel_and_no_half_report(project):
         [sys.executable, "-m", "ttt_core", "report"],
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # off in background jobs
     )
     while not Path("notebooks/started").exists() and build.poll() is None:
         time.sleep(0.05)

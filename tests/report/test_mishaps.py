@@ -4,7 +4,6 @@ import _thread
 import errno
 import os
 import shutil
-import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -63,9 +62,7 @@ def test_a_build_writes_nothing_while_another_is_writing(built, project, monkeyp
     assert "Changed" in Path("report/report.html").read_text(encoding="utf-8")
 
 
-def test_ctrl_c_does_not_wait_for_typst(built, monkeypatch, request):
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # off in background jobs
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
+def test_ctrl_c_does_not_wait_for_typst(built, monkeypatch):
     release, ended = threading.Event(), threading.Event()
 
     def slow(*_, **__):

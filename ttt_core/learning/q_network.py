@@ -1,9 +1,6 @@
 """Deep Q-learning on tic-tac-toe: play some games, remember their moves, learn from a sample."""
 
-from collections.abc import Callable
-
 import numpy as np
-import pandas as pd
 
 from ttt_core.game.positions import START, Game, O, entries, game
 from ttt_core.learning.agent import Agent
@@ -19,8 +16,7 @@ from ttt_core.neural.replay import Replay, Steps
 from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
-from ttt_core.support.interrupts import heeding_ctrl_c
-from ttt_core.support.parallel import progress_bar
+from ttt_core.support.parallel import Progress, progress
 from ttt_core.support.streams import Stream, streams
 from ttt_core.support.threads import one_blas_thread
 
@@ -34,16 +30,11 @@ def train_network(settings: NetworkSettings | None = None) -> Run[NetworkSetting
     settings = NetworkSettings() if settings is None else settings
     if not isinstance(settings, NetworkSettings):
         raise InputError(f"train_network takes a NetworkSettings, not {type(settings).__name__}.")
-    with heeding_ctrl_c(), progress_bar(settings.games) as bar:
-        agent, history = learn_network(settings, on_progress=bar.update)
-    return Run(settings, agent, history)
+    with one_blas_thread(), progress(settings.games) as advance:
+        return _learn(settings, advance)
 
 
-@one_blas_thread()
-def learn_network(
-    settings: NetworkSettings, on_progress: Callable[[int], object] = lambda games: None
-) -> tuple[Agent, pd.DataFrame]:
-    """Run all the epochs, telling `on_progress` of the games as they are learned from."""
+def _learn(settings: NetworkSettings, on_progress: Progress) -> Run[NetworkSettings]:
     playing, testing = streams(settings.seed)
     learner, history = NetworkLearner(settings, playing), History(settings, testing)
     losses, excess = [np.nan], []
@@ -54,7 +45,7 @@ def learn_network(
         excess.append(overestimate(learner.q, settings))
     losses[0] = learner.first_loss
     agent = Agent(learner.q[entries(settings.symmetry)], settings, learner.dqn.online.parameters)
-    return agent, history.frame().assign(loss=losses, overestimate=excess)
+    return Run(settings, agent, history.frame().assign(loss=losses, overestimate=excess))
 
 
 class NetworkLearner:
@@ -73,7 +64,7 @@ class NetworkLearner:
         )
         self._games, self.q = 0, self._values()
 
-    def run_epoch(self, epsilon: float, on_progress: Callable[[int], object]) -> float:
+    def run_epoch(self, epsilon: float, on_progress: Progress) -> float:
         """Play and learn in turn. Return the mean loss."""
         length, every = self._settings.episodes_per_epoch, self._settings.games_per_update
         total, updates = 0.0, 0

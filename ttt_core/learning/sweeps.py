@@ -10,10 +10,10 @@ import pandas as pd
 
 from ttt_core.learning.limits import MOST_RUNS, check_size
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
-from ttt_core.learning.q_network import learn_network
+from ttt_core.learning.q_network import train_network
 from ttt_core.learning.training import learn
 from ttt_core.support.errors import InputError
-from ttt_core.support.parallel import Progress, in_parallel
+from ttt_core.support.parallel import Workers, in_parallel
 
 WORTH_PROCESSES = 6_000  # this many updates take about as long as starting them
 
@@ -44,7 +44,7 @@ def sweep(
         replace(settings, **dict(zip(axes, combination, strict=True)))
         for combination in itertools.product(*axes.values())
     ]
-    result = pd.concat(histories(runs), ignore_index=True)
+    result = pd.concat(in_parallel(history_of, runs, "runs", workers_for(runs)), ignore_index=True)
     rows = [run.epochs + 1 for run in runs]
     for column, name in enumerate(axes):
         swept = pd.Series([getattr(run, name) for run in runs])  # which leaves a tuple whole
@@ -52,19 +52,16 @@ def sweep(
     return result
 
 
-def histories(runs: Sequence[AnySettings]) -> list[pd.DataFrame]:
-    """Each run's history, in order."""
-    check_size(sum(run.epochs + 1 for run in runs))
-    # The matrix's compiled loops release the GIL. A network's many small NumPy calls don't.
-    updates = sum(run.updates for run in runs if isinstance(run, NetworkSettings))
-    worth_it = len(runs) > 1 and updates > WORTH_PROCESSES
-    return in_parallel(_history, runs, "runs", "processes" if worth_it else "threads")
-
-
-def _history(settings: AnySettings, on_progress: Progress) -> pd.DataFrame:
+def history_of(settings: AnySettings) -> pd.DataFrame:
     if isinstance(settings, NetworkSettings):
-        return learn_network(settings, on_progress=on_progress)[1]
-    return learn(settings, on_progress=on_progress)[1]
+        return train_network(settings).history
+    return learn(settings)[1]
+
+
+def workers_for(runs: Sequence[AnySettings]) -> Workers:
+    """The matrix's compiled loops release the GIL. A network's many small NumPy calls don't."""
+    updates = sum(run.updates for run in runs if isinstance(run, NetworkSettings))
+    return "processes" if len(runs) > 1 and updates > WORTH_PROCESSES else "threads"
 
 
 def _listed(name: str, options: Iterable[Any]) -> list[Any]:

@@ -1,6 +1,5 @@
 """A training run: epochs of games, each followed by test games and by the exact grade."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -17,8 +16,7 @@ from ttt_core.learning.settings import Settings
 from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
-from ttt_core.support.interrupts import heeding_ctrl_c
-from ttt_core.support.parallel import progress_bar
+from ttt_core.support.parallel import progress
 from ttt_core.support.streams import Stream, streams
 
 # Compiled code can't hear Ctrl-C, so it returns to Python after this much work.
@@ -41,8 +39,7 @@ def train(settings: Settings | None = None) -> Run[Settings]:
     if not isinstance(settings, Settings):
         kind = type(settings).__name__
         raise InputError(f"train takes a Settings, not {kind}. For a network, use train_network.")
-    with heeding_ctrl_c(), progress_bar(settings.games) as bar:
-        learner, history = learn(settings, on_progress=bar.update)
+    learner, history = learn(settings)
     return Run(settings, Agent(learner.q[learner.entry], settings), history)
 
 
@@ -54,22 +51,21 @@ def check_finite(finite: bool, when: str) -> None:
         )
 
 
-def learn(
-    settings: Settings, on_progress: Callable[[int], object] = lambda games: None
-) -> tuple[Learner, pd.DataFrame]:
-    """Run all the epochs, telling `on_progress` of each batch of games."""
+def learn(settings: Settings) -> tuple[Learner, pd.DataFrame]:
+    """Run all the epochs."""
     learner, opponent = new_learner(settings), opponent_moves(settings)
-    training, testing = streams(settings.seed)
+    rng, testing = streams(settings.seed)
     epsilons, length = epsilon_schedule(settings), settings.episodes_per_epoch
     history, snapshots = History(settings, testing), np.empty((EPOCHS_AT_ONCE, learner.q.size))
-    history.record(learner.q[None])
-    batch = min(GAMES_AT_ONCE, EPOCHS_AT_ONCE * length)
-    for first in range(0, settings.games, batch):
-        last = min(first + batch, settings.games)
-        ended = _play(learner, game(), opponent, first, last, length, epsilons, training, snapshots)
-        check_finite(ended >= 0, f"game {last:,}")
-        history.record(snapshots[:ended])
-        on_progress(last - first)
+    with progress(settings.games) as advance:
+        history.record(learner.q[None])
+        batch = min(GAMES_AT_ONCE, EPOCHS_AT_ONCE * length)
+        for first in range(0, settings.games, batch):
+            last = min(first + batch, settings.games)
+            ended = _play(learner, game(), opponent, first, last, length, epsilons, rng, snapshots)
+            check_finite(ended >= 0, f"game {last:,}")
+            history.record(snapshots[:ended])
+            advance(last - first)
     return learner, history.frame()
 
 

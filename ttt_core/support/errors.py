@@ -1,12 +1,14 @@
 """The error for bad input, and help with wording it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import TypeVar
 
 # What is left of \beta, \frac, \theta or \neq in a Python or TOML string that isn't raw.
 MANGLED_TEX = re.compile(r"[\a\b\f\v]|\r[a-z]|\t(heta|imes|au|ext|ilde|o\b)|\n(eq|abla)\b")
+Value = TypeVar("Value")
 
 
 class InputError(ValueError):
@@ -18,6 +20,13 @@ def suggestion(name: object, known: Iterable[str]) -> str:
     names = list(known)
     nearest = get_close_matches(str(name).lower(), names, n=1)
     return f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(names)}."
+
+
+def choose(known: Mapping[str, Value], name: str, noun: str) -> Value:
+    """`known[name]`, or an error that offers the nearest name."""
+    if not isinstance(name, Hashable) or name not in known:
+        raise InputError(f"There is no {noun} called {name}. {suggestion(name, map(str, known))}")
+    return known[name]
 
 
 def check_labelled(given: object, *kinds: type) -> None:

@@ -6,6 +6,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ttt_core.support.arrays import Flags, Floats
 
@@ -27,12 +28,17 @@ class Estimate(NamedTuple):
             return level
         return lower if self.value < other.value else higher
 
-    def spelled(self, spell: Callable[[float], str]) -> str:
-        """With its interval in brackets, unless that is too narrow to show."""
+    def spelled(self, spell: Callable[[float], str], dash: str = "") -> str:
+        """With its interval in brackets, unless that is too narrow to show.
+
+        A column whose cells should all look alike names its `dash`, and gets every interval.
+        """
         value, low, high = map(spell, self)
-        if low == high == value:
+        if self.low == math.inf or (low == high == value and not dash):
             return value
-        return f"{value} ({low}{' to ' if '−' in low or '+' in high else '–'}{high})"
+        if self.high == math.inf:
+            return f"{value} (≥ {low})"
+        return f"{value} ({low}{dash or (' to ' if '−' in low or '+' in high else '–')}{high})"
 
 
 def mean(values: Floats) -> Estimate:
@@ -46,6 +52,11 @@ def mean(values: Floats) -> Estimate:
     draws = np.random.default_rng(0).integers(n, size=(max(2000, 120_000 // n), n))
     low, high = np.quantile(values[draws].mean(axis=1), [tail, 1 - tail])
     return Estimate(float(values.mean()), float(low), float(high))
+
+
+def means(values: ArrayLike) -> list[Estimate]:
+    """An estimate for each column of `values[seed, column]`."""
+    return [mean(column) for column in np.asarray(values, float).T]
 
 
 def student(n: int) -> float:

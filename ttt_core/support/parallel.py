@@ -1,40 +1,21 @@
-"""Jobs on all cores, with a progress bar, and an end soon after Ctrl-C."""
+"""Long work: a progress bar, jobs on all cores, and an end soon after Ctrl-C."""
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
-from typing import Literal, NoReturn, TypeVar
+from typing import Literal, TypeVar
 
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 from tqdm import tqdm
 
-from ttt_core.support.interrupts import uninterrupted
+from ttt_core.support.interrupts import heeding_ctrl_c, uninterrupted
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 Progress = Callable[[int], object]  # is told of each piece of work, and may raise to end it
-
-
-def in_parallel(
-    work: Callable[[Job, Progress], Result],
-    jobs: Sequence[Job],
-    unit: str,
-    workers: Literal["threads", "processes", "sharedmem"] = "threads",
-) -> list[Result]:
-    """The results, in order. `joblib.parallel_config` can limit the cores, or name a cluster.
-
-    With "sharedmem", the jobs stay in this process whatever it names, and may write to its arrays.
-    """
-    brake, kind = _Brake(), {"require" if workers == "sharedmem" else "prefer": workers}
-    parallel = Parallel(get_active_backend()[1] or -1, return_as="generator", **kind)
-    try:
-        # This call only starts the workers. After Ctrl-C, joblib ends them in silence.
-        with uninterrupted() if workers == "processes" else nullcontext():
-            results = parallel(delayed(work)(job, brake.check) for job in jobs)
-        return list(tqdm(results, total=len(jobs), unit=f" {unit}", delay=0.5, leave=False))
-    finally:
-        brake.pulled = True
+Workers = Literal["threads", "processes", "sharedmem", "serial"]
 
 
 @dataclass
@@ -47,6 +28,45 @@ class _Brake:
         if self.pulled:
             raise InterruptedError
 
+    def run(self, work: Callable[[Job], Result], job: Job) -> Result:
+        context = copy_context()
+        context.run(_brake.set, self)
+        return context.run(work, job)
 
-def progress_bar(total: int, unit: str = "games") -> "tqdm[NoReturn]":
-    return tqdm(total=total, unit=f" {unit}", unit_scale=True, delay=1, leave=False)
+
+_brake: ContextVar[_Brake] = ContextVar("brake")  # set within a job
+
+
+@contextmanager
+def progress(total: int, unit: str = "games") -> Iterator[Progress]:
+    """It moves a bar. A job has no bar of its own, and is stopped here when the others are."""
+    if brake := _brake.get(None):
+        yield brake.check
+        return
+    bar = tqdm(total=total, unit=f" {unit}", unit_scale=total > 9999, delay=1, leave=False)
+    with heeding_ctrl_c(), bar:
+        yield bar.update
+
+
+def in_parallel(
+    work: Callable[[Job], Result], jobs: Sequence[Job], unit: str, workers: Workers = "threads"
+) -> list[Result]:
+    """The results, in order. `joblib.parallel_config` can limit the cores, or name a cluster.
+
+    With "sharedmem", the jobs stay in this process whatever it names, and may write to its arrays.
+    So they do with "serial", which is for jobs that each use all the cores.
+    """
+    kind = {"prefer": workers} if workers in ("threads", "processes") else {"require": "sharedmem"}
+    cores = 1 if workers == "serial" else get_active_backend()[1] or -1
+    brake, parallel, results = _Brake(), Parallel(cores, return_as="generator", **kind), []
+    try:
+        # This call only starts the workers. After Ctrl-C, joblib ends them in silence.
+        with uninterrupted() if workers == "processes" else nullcontext():
+            coming = parallel(delayed(brake.run)(work, job) for job in jobs)
+        with progress(len(jobs), unit) as advance:
+            for result in coming:
+                results.append(result)
+                advance(1)
+        return results
+    finally:
+        brake.pulled = True

@@ -1,6 +1,6 @@
 """Small turns of phrase for generated sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def listed(items: Sequence[str], joiner: str = "and") -> str:
@@ -23,6 +23,19 @@ def signed(value: float, spec: str = ",.10g") -> str:
     return format(value + 0.0, spec).replace("-", "−")
 
 
+def decimals(value: float, places: int) -> str:
+    """The same to so many places, and with no sign if it rounds to 0."""
+    return signed(round(value, places), f".{places}f")
+
+
 def roughly(number: float) -> int:
     """To two significant digits."""
     return round(float(f"{number:.2g}"))
+
+
+def grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """From pairs of a phrase and an item, each phrase's items."""
+    groups: dict[str, list[str]] = {}
+    for phrase, item in pairs:
+        groups.setdefault(phrase, []).append(item)
+    return groups

@@ -11,25 +11,24 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from ttt_core.learning.measures import Outcome
 from ttt_core.support.arrays import Floats
-from ttt_core.support.estimates import student
+from ttt_core.support.estimates import Estimate, student
 from ttt_lab.plots.curves import epoch_axis
 from ttt_lab.plots.style import COLOURS, DASHES, GREY, MARKERS, new_figure
 
+Outcome = tuple[float, Mapping[str, Estimate]]  # the games in a run, and each measure's estimate
 
-def plot_curves(outcomes: Mapping[str, Outcome], smooth: int = 1) -> Figure:
+
+def plot_curves(scores: Mapping[str, Floats], smooth: int = 1) -> Figure:
     """Mean exact scores with 95% bands: the first epochs, then all of them, smoothed, closer up."""
-    columns = len(outcomes) if len(outcomes) <= 4 else 3
-    figure = new_figure(2.5 + 0.22 * math.ceil(len(outcomes) / columns))
+    columns = len(scores) if len(scores) <= 4 else 3
+    figure = new_figure(2.5 + 0.22 * math.ceil(len(scores) / columns))
     early, close = figure.subplots(1, 2)
     late = []
-    for (label, outcome), colour, dash in zip(outcomes.items(), cycle(COLOURS), cycle(DASHES)):
-        epochs = outcome.scores.shape[1]
-        _band(early, outcome.scores[:, : max(11, epochs // 10 + 1)], colour, dash, label)
-        late += list(
-            _band(close, _smoothed(outcome.scores, smooth), colour, dash, None)[epochs // 4 :]
-        )
+    for (label, runs), colour, dash in zip(scores.items(), cycle(COLOURS), cycle(DASHES)):
+        epochs = runs.shape[1]
+        _band(early, runs[:, : max(11, epochs // 10 + 1)], colour, dash, label)
+        late += list(_band(close, _smoothed(runs, smooth), colour, dash, None)[epochs // 4 :])
     margin = max(0.002, (max(late) - min(late)) / 10)
     early.set(title="The first epochs", ylabel="Mean exact score")
     close.set(title="All epochs, closer view", ylabel="Mean exact score")
@@ -56,6 +55,16 @@ def plot_overestimates(curves: Mapping[str, Floats], smooth: int = 1) -> Figure:
     return figure
 
 
+def plot_bands(curves: Mapping[str, tuple[Floats, Floats]], *names: str, smooth: int) -> Figure:
+    """For each label, the places on the horizontal axis and `runs[seed, place]`."""
+    figure = new_figure(2.6 + 0.22 * math.ceil(len(curves) / 3))
+    axes = figure.add_subplot(xlabel=names[0], ylabel=names[1])
+    for (label, (x, runs)), colour, dash in zip(curves.items(), cycle(COLOURS), cycle(DASHES)):
+        _band(axes, _smoothed(runs, smooth), colour, dash, label, x)
+    figure.legend(loc="outside lower center", ncols=3)
+    return figure
+
+
 def _smoothed(runs: Floats, epochs: int) -> Floats:
     """Each run's mean over a window around each epoch, which is cut short at both ends."""
     if epochs == 1:
@@ -63,13 +72,15 @@ def _smoothed(runs: Floats, epochs: int) -> Floats:
     return pd.DataFrame(runs.T).rolling(epochs, min_periods=1, center=True).mean().to_numpy().T
 
 
-def _band(axes: Axes, runs: Floats, colour: str, dash: Any, label: str | None) -> Floats:
+def _band(
+    axes: Axes, runs: Floats, colour: str, dash: Any, label: str | None, x: Any = None
+) -> Floats:
     """Draw the mean of `runs[seed, epoch]` in its 95% band, and return it."""
     mean = runs.mean(axis=0)
     reach = student(len(runs)) * runs.std(axis=0, ddof=1) / math.sqrt(len(runs))
-    epoch = np.arange(len(mean))
-    axes.fill_between(epoch, mean - reach, mean + reach, color=colour, alpha=0.18, linewidth=0)
-    axes.plot(epoch, mean, linestyle=dash, color=colour, label=label)
+    x = np.arange(len(mean)) if x is None else x
+    axes.fill_between(x, mean - reach, mean + reach, color=colour, alpha=0.18, linewidth=0)
+    axes.plot(x, mean, linestyle=dash, color=colour, label=label)
     return np.asarray(mean)
 
 
@@ -86,14 +97,14 @@ def plot_measures(
         look = {"color": colour, "marker": marker, "ms": 4, "mfc": "white" if n % 2 else colour}
         panels["score"].plot([], [], **look, label=group)
         for name, axes in panels.items():
-            for label, outcome in outcomes.items():
-                row, (value, low, high) = labels.index(label) + shift, outcome.measures[name]
+            for label, (games, estimates) in outcomes.items():
+                row, (value, low, high) = labels.index(label) + shift, estimates[name]
                 if math.isinf(value):
                     where = axes.get_yaxis_transform()
                     axes.text(1, row, "not reached", color=colour, size=8.5, transform=where,
                               ha="right", va="center")  # fmt: skip
                     continue
-                axes.hlines(row, low, min(high, outcome.games[-1]) if name == "speed" else high,
+                axes.hlines(row, low, min(high, games) if name == "speed" else high,
                             color=colour, linewidth=1)  # fmt: skip
                 axes.plot(value, row, **look)
     for name, axes in panels.items():

@@ -10,8 +10,8 @@ from IPython.display import display
 
 from ttt_core.support.errors import InputError, check_labelled
 from ttt_core.support.rules import SEED
-from ttt_core.support.wording import count, roughly, signed
-from ttt_studies.blackjack.comparison import Comparison
+from ttt_core.support.wording import count, decimals, roughly, signed
+from ttt_studies.blackjack.comparison import compare
 from ttt_studies.blackjack.exact import best_q, mistake_costs, reach_chances
 from ttt_studies.blackjack.judge import Grade, Player, described, hit_chances
 from ttt_studies.blackjack.plots import (
@@ -33,16 +33,9 @@ if TYPE_CHECKING:
     from ttt_studies.blackjack.widgets.learn import LearnWidget
 
 __all__ = [
-    "compare",
-    "draw_strategies",
-    "explain_mistakes",
-    "grades",
-    "learn",
-    "play",
-    "plot_dealers",
-    "plot_learning",
-    "telling_apart",
-]
+    "compare", "draw_strategies", "explain_mistakes", "grades", "learn", "play", "plot_dealers",
+    "plot_learning", "telling_apart",
+]  # fmt: skip
 
 _shown: list["LearnWidget"] = []
 
@@ -68,17 +61,12 @@ def play(settings: BlackjackSettings, policy: Policy | None = None) -> None:
     display(PlayWidget(Table(rules, policy)).view)
 
 
-def compare(setups: Mapping[str, BlackjackSettings], seeds: int) -> Comparison:
-    """Train each labelled set-up on this many seeds, counting up from its own."""
-    return Comparison(setups, seeds)
-
-
 def grades(players: Mapping[str, Grade]) -> pd.DataFrame:
     """A table of labelled grades, for print."""
     check_labelled(players, Grade)
     return pd.DataFrame(
         {"Player": name, "Wins": f"{g.win:.2%}", "Pushes": f"{g.push:.2%}"}
-        | {"Losses": f"{g.loss:.2%}", "Return": signed(round(g.expected_return, 5), ".5f")}
+        | {"Losses": f"{g.loss:.2%}", "Return": decimals(g.expected_return, 5)}
         for name, g in players.items()
     )
 

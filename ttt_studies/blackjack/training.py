@@ -12,8 +12,7 @@ from ttt_core.learning.training import check_finite
 from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
-from ttt_core.support.interrupts import heeding_ctrl_c
-from ttt_core.support.parallel import Progress, progress_bar
+from ttt_core.support.parallel import progress
 from ttt_core.support.streams import Stream, streams
 from ttt_studies.blackjack.exact import greedy, result_chances
 from ttt_studies.blackjack.policy import Policy
@@ -34,15 +33,10 @@ class Run:
 
 def train(settings: BlackjackSettings | None = None) -> Run:
     """Learn a strategy. The same settings, seed included, always give the same run."""
-    settings = checked(BlackjackSettings() if settings is None else settings)
-    with heeding_ctrl_c(), progress_bar(settings.games, "hands") as bar:
-        return learn(settings, bar.update)
-
-
-def learn(settings: BlackjackSettings, on_progress: Progress) -> Run:
-    training = Training(settings)
-    while not training.is_over:
-        on_progress(training.advance(HANDS_AT_ONCE))
+    training = Training(checked(BlackjackSettings() if settings is None else settings))
+    with progress(training.settings.games, "hands") as advance:
+        while not training.is_over:
+            advance(training.advance(HANDS_AT_ONCE))
     return training.run()
 
 

@@ -3,14 +3,11 @@
 Both are solvers rather than learners: they use the rules to try every action from the same spot.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ttt_core.support.arrays import Array, Floats, evenly
 from ttt_core.support.compiled import compiled
-from ttt_core.support.interrupts import heeding_ctrl_c
-from ttt_core.support.parallel import progress_bar
+from ttt_core.support.parallel import progress
 from ttt_core.support.rules import SEED, whole
 from ttt_core.support.streams import Stream, streams
 from ttt_studies.hidden.games import Game, checked_game
@@ -44,14 +41,15 @@ class CFRPlus:
     def policy(self) -> Policy:
         return Table(self._game, self._tree.to_chances(self._total))
 
-    def run(self, until: int, on_progress: Callable[[int], object] = lambda done: None) -> None:
+    def run(self, until: int) -> None:
         """Go on to this number of iterations."""
-        while self.iterations < until:
-            each = self.visits // self.iterations if self.iterations else self._tree.size
-            count = min(until - self.iterations, max(1, VISITS_AT_ONCE // each))
-            self.visits += self._iterate(count)
-            self.iterations += count
-            on_progress(count)
+        with progress(until - self.iterations, "iterations") as advance:
+            while self.iterations < until:
+                each = self.visits // self.iterations if self.iterations else self._tree.size
+                count = min(until - self.iterations, max(1, VISITS_AT_ONCE // each))
+                self.visits += self._iterate(count)
+                self.iterations += count
+                advance(count)
 
     def _iterate(self, count: int) -> int:
         arrays = self._current, self._regret, self._total, self._values, np.ones_like(self._total)
@@ -73,9 +71,7 @@ class MonteCarloCFR(CFRPlus):
 
 
 def _solved(solver: CFRPlus, iterations: int) -> Policy:
-    iterations = ITERATIONS.check("iterations", iterations)
-    with heeding_ctrl_c(), progress_bar(iterations, "iterations") as bar:
-        solver.run(iterations, bar.update)
+    solver.run(ITERATIONS.check("iterations", iterations))
     return solver.policy
 
 

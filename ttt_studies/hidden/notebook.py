@@ -17,8 +17,9 @@ from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.duel.series import Series
 from ttt_studies.hidden.experiments.bluffs import Bluffs, least_pure_exploitability
 from ttt_studies.hidden.experiments.copying import Copying
+from ttt_studies.hidden.experiments.generations import Generations
 from ttt_studies.hidden.experiments.guessing import draw_guess, open_value
-from ttt_studies.hidden.experiments.league import RANDOM, RULES, Generations, League
+from ttt_studies.hidden.experiments.league import RANDOM, RULES, League
 from ttt_studies.hidden.experiments.methods import Methods
 from ttt_studies.hidden.experiments.pocket import Pocket
 from ttt_studies.hidden.experiments.rewards import Rewards
@@ -28,22 +29,10 @@ from ttt_studies.hidden.judge import exploitability, value
 from ttt_studies.hidden.policies import Policy, Rule, as_policy, uniform
 
 __all__ = [
-    "Bluffs",
-    "Copying",
-    "Generations",
-    "League",
-    "Methods",
-    "Pocket",
-    "Rewards",
-    "card_table",
-    "describe_deck",
-    "draw_guess",
-    "draw_position",
-    "game_table",
-    "least_pure_exploitability",
-    "open_value",
-    "play",
-]
+    "Bluffs", "Copying", "Generations", "League", "Methods", "Pocket", "Rewards", "card_table",
+    "describe_deck", "draw_guess", "draw_position", "game_table", "least_pure_exploitability",
+    "open_value", "play",
+]  # fmt: skip
 
 
 def play(

@@ -4,7 +4,6 @@ NFSP has two networks. The Q-network learns a best response from all recent play
 network learns to copy all the moves that the Q-network has ever made, and is the one that counts.
 """
 
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -15,8 +14,8 @@ from ttt_core.neural.mlp import MLP
 from ttt_core.neural.replay import Replay, Steps
 from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError
-from ttt_core.support.interrupts import finishing_first, heeding_ctrl_c
-from ttt_core.support.parallel import progress_bar
+from ttt_core.support.interrupts import finishing_first
+from ttt_core.support.parallel import progress
 from ttt_core.support.rules import one_of, whole
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.games import Game, Seen, checked_game
@@ -81,22 +80,22 @@ class Training:
 
     def run(self, until: int | None = None) -> Self:
         """Train on, to the end or to the first round that brings it to `until` games."""
-        until = None if until is None else whole(0, self.settings.games).check("until", until)
-        with progress_bar(self.settings.games) as bar:
-            bar.update(self.games)
-            return self.advance(until, bar.update)
-
-    def advance(self, until: int | None, on_progress: Callable[[int], object]) -> Self:
         total = self.settings.games
-        with heeding_ctrl_c(), one_blas_thread(), np.errstate(over="ignore", invalid="ignore"):
-            while self.games < (total if until is None else min(until, total)):
+        until = total if until is None else whole(0, total).check("until", until)
+        with (
+            progress(total) as advance,
+            one_blas_thread(),
+            np.errstate(over="ignore", invalid="ignore"),
+        ):
+            advance(self.games)
+            while self.games < until:
                 count = min(self.settings.games_at_once, total - self.games)
                 left = 1 - self.games / total  # ε and the learning rates fall evenly to 0
                 with finishing_first():  # so that the run can go on as if it had never stopped
                     moves = self._play(count, self.settings.epsilon * left)
                     self.games, self.moves = self.games + count, self.moves + moves
                     self._learn(moves, left)
-                on_progress(count)
+                advance(count)
         return self
 
     def _play(self, count: int, epsilon: float) -> int:

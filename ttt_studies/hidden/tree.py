@@ -17,7 +17,7 @@ import numpy as np
 from ttt_core.support.arrays import Array, Flags, Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
-from ttt_core.support.parallel import progress_bar
+from ttt_core.support.parallel import progress
 from ttt_core.support.streams import Stream, random
 from ttt_core.support.wording import roughly
 from ttt_studies.hidden.rules import CHANCE, OVER, Rules, State
@@ -77,7 +77,7 @@ def build(rules: Rules) -> Tree:
     chances, payoffs, sets = array("d", [1.0]), array("d"), _Sets(rules)
     ends: dict[tuple[int, ...], float] = defaultdict(float)
     waiting: deque[tuple[State, tuple[int, ...], float]] = deque([(rules.start(), (0, 1), 1.0)])
-    with progress_bar(round(estimate), "histories") as bar:
+    with progress(round(estimate), "histories") as advance:
         while waiting:
             state, slots, luck = waiting.popleft()
             turn, number, payoff = rules.turn(state), -1, 0.0
@@ -100,7 +100,7 @@ def build(rules: Rules) -> Tree:
             set_of.append(number)
             payoffs.append(payoff)
             first_child.append(len(chances))
-            bar.update()
+            advance(1)
     histories = Histories(*map(np.array, (turns, set_of, first_child, chances, payoffs)))
     return sets.tree(histories, ends)
 

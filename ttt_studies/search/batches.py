@@ -62,7 +62,7 @@ def in_pieces(work: Callable[[slice], None], rows: int, nodes_each: float) -> No
     step = max(1, int(NODES_AT_ONCE / nodes_each))
     pieces = [slice(start, start + step) for start in range(0, rows, step)]
     if len(pieces) > 1:
-        in_parallel(lambda piece, _: work(piece), pieces, "pieces", "sharedmem")
+        in_parallel(work, pieces, "pieces", "sharedmem")
     else:  # starting threads would take longer
         with heeding_ctrl_c():
             work(slice(None))

@@ -15,19 +15,9 @@ from ttt_studies.search.symmetry import count_positions, count_tree
 from ttt_studies.search.uct import grow
 
 __all__ = [
-    "Evaluations",
-    "League",
-    "Proofs",
-    "Strength",
-    "Votes",
-    "Weights",
-    "count_plies",
-    "draw_move_values",
-    "draw_normalised",
-    "draw_replies",
-    "draw_tree",
-    "show_uct",
-]
+    "Evaluations", "League", "Proofs", "Strength", "Votes", "Weights", "count_plies",
+    "draw_move_values", "draw_normalised", "draw_replies", "draw_tree", "show_uct",
+]  # fmt: skip
 
 
 def count_plies() -> pd.DataFrame:

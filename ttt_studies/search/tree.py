@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
-from tqdm import tqdm
 
 from ttt_core.game.board import Board
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_core.support.parallel import progress
 from ttt_core.support.rules import SEED, SWITCH, whole
 from ttt_core.support.wording import count
 from ttt_studies.search import uct
@@ -76,14 +76,14 @@ class Tree:
             nodes = np.empty(2 * self.size + playouts, NODE)  # only what is used takes up memory
             nodes[: self.size] = self._search.nodes[: self.size]
             self._search = self._search._replace(nodes=nodes)
-        with heeding_ctrl_c():
-            if playouts <= PIECE:  # a bar would take longer than a short search
+        if playouts <= PIECE:  # a bar would take longer than a short search
+            with heeding_ctrl_c():
                 uct.grow(self._search, playouts)
-                return self
-            with tqdm(total=playouts, unit=" playouts", delay=0.5, leave=False) as bar:
-                for done in range(0, playouts, PIECE):
-                    uct.grow(self._search, piece := min(PIECE, playouts - done))
-                    bar.update(piece)
+            return self
+        with progress(playouts, "playouts") as advance:
+            for done in range(0, playouts, PIECE):
+                uct.grow(self._search, piece := min(PIECE, playouts - done))
+                advance(piece)
         return self
 
     def children(self, *moves: int) -> list[Node]:

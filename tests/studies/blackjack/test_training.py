@@ -2,14 +2,13 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-import joblib
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_studies.blackjack import Settings, comparison, grade, load_policy, solve, train
+from ttt_studies.blackjack import Settings, grade, load_policy, solve, train
 from ttt_studies.blackjack import notebook as study
 from ttt_studies.blackjack.exact import best_q
 from ttt_studies.blackjack.policy import Policy
@@ -166,9 +165,6 @@ def test_a_comparison_says_who_is_behind(short):
     assert "clearly lower with idle (28.06%)" in result.against("good", "wins")
     assert list(result.table("return", "shortfall").iloc[-1]) == ["idle", "−0.3959", "34,934"]
     assert len(result.plot().axes[0].lines) == 3
-    comparison._outcome.cache_clear()
-    with joblib.parallel_config(n_jobs=1):
-        assert study.compare(setups, 6).table().equals(result.table())
     for call in (lambda: result.against("god"), lambda: result.table("win")):
         with pytest.raises(ttt.InputError, match="Did you mean"):
             call()

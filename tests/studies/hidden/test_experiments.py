@@ -1,4 +1,4 @@
-"""The experiments on tiny budgets, and their verdicts on results that are put in by hand."""
+"""The experiments on tiny budgets, and their verdicts as functions of given estimates."""
 
 from dataclasses import replace
 
@@ -7,10 +7,20 @@ import pytest
 from joblib import parallel_config
 
 from ttt_core import InputError
+from ttt_core import notebook as nb
 from ttt_core.support.estimates import Estimate
 from ttt_studies import hidden
 from ttt_studies.hidden import notebook as study
-from ttt_studies.hidden.experiments import methods, runs
+from ttt_studies.hidden.experiments import (
+    bluffs,
+    copying,
+    generations,
+    league,
+    methods,
+    rewards,
+    runs,
+)
+from ttt_studies.hidden.experiments import pocket as pocket_deck
 from ttt_studies.hidden.experiments.methods import Course
 from ttt_studies.hidden.settings import BluffingSettings, BluffingStudy, DuelSettings, DuelStudy
 
@@ -35,12 +45,12 @@ def in_this_process():
 
 
 def test_runs_are_the_same_in_other_processes(kuhn):
-    jobs = runs.repeated(runs.Job(kuhn, "nfsp", replace(POKER, seed=9), stages=3), 2, 2000)
+    job = runs.Job(kuhn, "nfsp", replace(POKER, seed=9), 2000, stages=3)
     with parallel_config(n_jobs=2):
-        trained = runs.train_all(jobs)
-    assert [stage.policy.games for stage in trained[1]] == [500, 1000, 2000]
+        second = nb.over_seeds(runs.Job.history, {"a": job}, 6).histories("a")[1]
+    assert [policy.games for policy in second.policy] == list(second.games) == [500, 1000, 2000]
     alone = hidden.nfsp(kuhn, 10, games=2000, games_at_once=50, hidden=[8], batch_size=16)
-    assert trained[1][-1].policy.probabilities("K") == alone.probabilities("K")
+    assert second.policy[2].probabilities("K") == alone.probabilities("K")
 
 
 def test_methods(monkeypatch):
@@ -50,22 +60,22 @@ def test_methods(monkeypatch):
     expected = runs.small(hidden.exploitability(kuhn, hidden.cfr_plus(kuhn, 10)))
     assert result.table().set_index("Method").loc["CFR+", "Kuhn"] == expected
     assert len(result.plot().axes) == 3 and "33 of the longer" in result.explain()
-    result.courses = {
-        "Kuhn poker": {
-            "Double DQN": Course([1, 2], [about(0.2), about(0.5)]),
-            "NFSP": Course([10, 5000], [about(0.9), about(0.1)]),
-            "CFR+": Course([10, 1000], [about(1), about(0.01)]),
-            "Monte Carlo CFR": Course([10, 70], [about(1), about(0.2)]),
-        }
+    assert f"Double DQN ends at {result.table().Kuhn[0].split()[0]}," in result.verdict()
+
+
+def test_the_verdict_on_the_methods():
+    courses = {
+        "Double DQN": Course([1, 2], [about(0.2), about(0.5)]),
+        "NFSP": Course([10, 5000], [about(0.9), about(0.1)]),
+        "CFR+": Course([10, 1000], [about(1), about(0.01)]),
+        "Monte Carlo CFR": Course([10, 70], [about(1), about(0.2)]),
     }
-    assert result.verdict().endswith(
+    assert methods.verdict({"Kuhn": courses}).endswith(
         "ends at 0.50, which is clearly above the 0.20 of its first stage. NFSP goes from 0.90 to "
         "0.10, in 5,000 visits. CFR+ gets that low in about 100, and Monte Carlo CFR does not get "
         "that low in its 70."
     )
-    assert (
-        "clearly less exploitable than Double DQN in Kuhn poker (0.10 against" in result.summary()
-    )
+    assert "less exploitable than Double DQN in Kuhn (0.10 " in methods.summary({"Kuhn": courses})
 
 
 def test_bluffs(kuhn, leduc):
@@ -78,7 +88,9 @@ def test_bluffs(kuhn, leduc):
 
     for name, game in (("kuhn", kuhn), ("leduc", leduc)):
         result.policies[name]["Double DQN"] = hidden.policies.as_policy(game, bluffer)
-    assert "Double DQN always bluffs there" in result.verdict()
+    for chance, habit in ((1, "always bluffs"), (0, "never bluffs"), (0.5, "is still undecided")):
+        chances = {"CFR+": 0.3, "NFSP": 0.4, "Double DQN": chance}
+        assert f"NFSP with 40%. Double DQN {habit}" in bluffs.verdict(chances, chances)
     assert texts(result.plot_leduc())[2] == ["0%", "100%", "100%", *["0%"] * 6]
     bars = [bar.get_height() for bar in result.plot().axes[1].containers[2]]
     assert bars == [1, 0, 0] and "200 hands" in result.explain()
@@ -98,48 +110,57 @@ def test_the_guess():
 
 
 def test_copying_and_rewards(standard):
-    copying = study.Copying(standard, DUEL, MATCHES)
-    assert copying.table().shape == (3, 4) and "ending the turn" in copying.explain()
-    copying._results = {
-        0.0: [about(0.9), about(0.5), about(0.4)],
-        0.5: [about(0.9), about(0.7), about(0.3)],
-        1.0: [about(0.8), about(0.7), about(0.2)],
-    }
-    assert "root clearly raises the balanced accuracy (70.0%), and does not" in copying.verdict()
-    assert (
-        "clearly lowers the accuracy (80.0%)" in copying.verdict() and "90.0%" in copying.summary()
-    )
-    rewards = study.Rewards(standard, DUEL, MATCHES)
-    assert rewards.plot().axes[0].get_xticks().tolist() == [20, 40, 60, 100]
-    assert len(rewards.plot().axes[0].lines) == 3 and "lambda = 1" in rewards.explain()
-    rewards._scores = {"Win or loss": [about(0.3)] * 4, "Shaped": [about(0.4)] * 3 + [about(0.2)]}
-    assert "20 games the shaped reward is clearly ahead of" in rewards.verdict()
-    assert rewards.summary() == "A shaped reward ends clearly behind the plain one."
+    result = study.Copying(standard, DUEL, MATCHES)
+    assert result.table().shape == (3, 4) and "ending the turn" in result.explain()
+    plain, usual, _ = (cell.split()[0] for cell in result.table().Accuracy)
+    assert f"makes {plain} of" in result.verdict() and f"makes {usual} of" in result.summary()
+    result = study.Rewards(standard, DUEL, MATCHES)
+    assert result.plot().axes[0].get_xticks().tolist() == [20, 40, 60, 100]
+    assert len(result.plot().axes[0].lines) == 3 and "lambda = 1" in result.explain()
+
+
+def test_the_verdicts_on_copying_and_rewards():
+    rows = (0.9, 0.5, 0.4), (0.9, 0.7, 0.3), (0.8, 0.7, 0.2)
+    text = copying.verdict(*(list(map(about, row)) for row in rows))
+    assert "root clearly raises the balanced accuracy (70.0%), and does not" in text
+    assert "clearly lowers the accuracy (80.0%)" in text
+    text = rewards.verdict([20, 40], [about(0.3)] * 2, [about(0.4), about(0.2)])
+    assert "20 games the shaped reward is clearly ahead of" in text
+    assert "40 games the shaped reward is clearly behind" in text
 
 
 def test_the_league_and_its_generations(standard):
     start = hidden.nfsp(standard, games=0, hidden=[8])
     start.mlp.layers[-1][1][0] = 5
-    league = study.League(standard, DUEL, MATCHES, start)
-    biases = [league.agents[name].mlp.layers[-1][1][0] for name in ("NFSP", "NFSP from imitation")]
+    result = study.League(standard, DUEL, MATCHES, start)
+    biases = [result.agents[name].mlp.layers[-1][1][0] for name in ("NFSP", "NFSP from imitation")]
     assert biases == pytest.approx([0, 5], abs=0.5)
-    cells = league.table().set_index("Agent")
+    cells = result.table().set_index("Agent")
     won, lost = (float(x.split()[0]) for x in (cells.loc["2. Rule-based", "1"], cells.iloc[0, 1]))
-    assert won > 80 and won + lost == pytest.approx(100) and "80 games" in league.explain()
-    for name, score in zip(("Imitation", *league.generations), (0.2, 0.5, 0.7, 0.6), strict=True):
-        league._scores[name, "Rule-based"] = about(score)
-    assert "imitation network (20.0%) is clearly behind" in league.verdict()
-    assert "Double DQN (50.0%) is not clearly ahead or behind" in league.verdict()
-    assert "NFSP (70.0%) and NFSP from imitation (60.0%) are clearly ahead" in league.verdict()
-    assert league.summary().endswith("70.0% (69.0%–71.0%), by NFSP.")
-    league.scores = lambda pairs: [about(0.3 if late.games == 80 else 0.6) for late, _ in pairs]
-    generations = study.Generations(league)
-    assert "in 3 of 9 pairings, and clearly lose in 6" in generations.summary()
-    assert (
-        "The last scores 30.0%" in generations.verdict()
-        and "20, 40 and 80" in generations.explain()
-    )
-    assert texts(generations.plot())[0] == ["60", "30", "30"]
+    assert won > 80 and won + lost == pytest.approx(100) and "80 games" in result.explain()
+    assert f"scores {won}% against random" in result.verdict()
+    stages, older = result.generations["Double DQN"], study.Generations(result)
+    scores = [hidden.match(standard, stages[2], early, 24).value for early in stages[:2]]
+    assert texts(older.plot())[0][1:] == [f"{100 * score:.0f}" for score in scores]
+    assert "20, 40 and 80" in older.explain() and "of 9 pairings" in older.summary()
+
+
+def test_the_verdicts_on_a_league():
+    rivals = zip(league.LEARNED, (0.2, 0.5, 0.7, 0.6), strict=True)
+    scores = {(name, "Rule-based"): about(score) for name, score in rivals}
+    scores |= {("Rule-based", "Random"): about(0.9), (league.WARM, "NFSP"): about(0.4)}
+    for phrase in (
+        "imitation network (20.0%) is clearly behind",
+        "Double DQN (50.0%) is not clearly ahead or behind",
+        "NFSP (70.0%) and NFSP from imitation (60.0%) are clearly ahead",
+        "clearly ahead after 20 games (80.0%), and clearly behind at the end (40.0%)",
+    ):
+        assert phrase in league.verdict(scores, about(0.8), 20)
+    assert league.summary(scores).endswith("70.0% (69.0%–71.0%), by NFSP.")
+    pairings = {"NFSP": {(1, 0): about(0.6), (2, 0): about(0.2), (2, 1): about(0.3)}}
+    assert "in 1 of 3 pairings, and clearly lose in 2" in generations.summary(pairings)
+    assert "The last scores 30.0%" in generations.verdict(pairings)
+    assert "too short" in generations.verdict({"NFSP": {}})
 
 
 def test_the_pocket_deck(pocket):
@@ -148,12 +169,12 @@ def test_the_pocket_deck(pocket):
     assert rows.loc["Random", "Against random"] == rows.loc["CFR+", "Against CFR+"] == "50.0%"
     assert "**higher** than" in result.verdict() and "74,209 histories" in result.explain()
     assert len(result.plot().axes[0].lines) == 2
-    result._grades["NFSP"][:2], result._grades["Double DQN"][0] = (
-        (about(0.5), about(0.99)),
-        about(0.2),
+    rows = {"NFSP": (0.5, 0.99), "Double DQN": (0.2, 0.6), "CFR+": (0.02, 0.7)}
+    grades = {name: list(map(about, row)) for name, row in rows.items()}
+    assert "NFSP is clearly more exploitable" in pocket_deck.summary(grades)
+    assert "NFSP takes the most from random play on average, while CFR+" in pocket_deck.answer(
+        grades
     )
-    assert "NFSP is clearly more exploitable" in result.summary()
-    assert "NFSP takes the most from random play on average, while CFR+ is" in result.answer()
 
 
 def test_the_deck_in_print(standard):

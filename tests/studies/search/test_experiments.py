@@ -1,5 +1,6 @@
 """The experiments on small budgets: their verdicts have to follow their results."""
 
+import re
 from dataclasses import replace
 
 import joblib
@@ -10,8 +11,15 @@ import ttt_core as ttt
 from ttt_core.support.estimates import Estimate
 from ttt_studies.search import Position, Tree, alpha_beta, batches, solve
 from ttt_studies.search import notebook as study
-from ttt_studies.search.experiments import common, league, proofs
-from ttt_studies.search.experiments import votes as votes_module
+from ttt_studies.search.experiments import (
+    common,
+    evaluations,
+    league,
+    proofs,
+    strength,
+    votes,
+    weights,
+)
 from ttt_studies.search.position import position_of
 from ttt_studies.search.settings import SearchStudy
 
@@ -27,21 +35,23 @@ def labels(figure):
 
 
 def test_a_weak_searcher_is_not_called_unbeatable():
-    strength = study.Strength(SMALL, ttt.Settings())
-    assert "With 10 playouts, " in strength.explain()
-    assert "clearly below the Q-matrix's" in strength.verdict()
-    assert "and UCT on 0. **So this budget is too small" in strength.verdict()
-    assert "its blunder rate is clearly higher" in strength.verdict()
-    assert "never does" not in strength.summary()
-    assert list(strength.table()["Player"]) == ["Q-matrix, 100,000 games", "UCT, 10 playouts"]
-    good, bad = strength._matrix, strength._merged[10]
-    strength._matrix, strength._merged, strength._apart = bad, {3: bad, 10: good}, {3: bad, 10: bad}
-    assert (
-        "lowers the rate at 1 of the 2 budgets, and clearly raises it at none" in strength.explain()
-    )
-    assert "clearly above the Q-matrix's" in strength.verdict()
-    assert "rate is clearly lower" in strength.verdict()
-    assert list(strength.plot().axes[0].lines[0].get_xdata()) == [3, 10]
+    result = study.Strength(SMALL, ttt.Settings())
+    assert "With 10 playouts, " in result.explain() and "never does" not in result.summary()
+    assert "clearly below the Q-matrix's" in result.verdict()
+    assert "and UCT on 0. **So this budget is too small" in result.verdict()
+    assert "its blunder rate is clearly higher" in result.verdict()
+    assert list(result.table()["Player"]) == ["Q-matrix, 100,000 games", "UCT, 10 playouts"]
+    assert list(result.plot().axes[0].lines[0].get_xdata()) == [3, 10]
+
+
+def test_the_verdict_on_a_strong_searcher():
+    good = strength.Graded(exactly(0), exactly(0.97), unbeatable=6, moves=4)
+    bad = strength.Graded(exactly(50), exactly(0.9), unbeatable=1, moves=4)
+    text = strength.explanation({3: bad, 10: good}, {3: bad, 10: bad})
+    assert "lowers the rate at 1 of the 2 budgets, and clearly raises it at none" in text
+    text = strength.verdict(bad, {3: bad, 10: good}, seeds=6, games=1000)
+    assert "clearly above the Q-matrix's" in text and "rate is clearly lower" in text
+    assert "all of them from 10 playouts" in text and "about 40 playouts, and 25 real" in text
 
 
 def test_a_wrong_proof_would_be_reported(monkeypatch):
@@ -50,29 +60,35 @@ def test_a_wrong_proof_would_be_reported(monkeypatch):
     assert "**none of them differed" in result.verdict()
     assert "> 3,000" in result.table().to_string()
     assert "4×4" in result.summary() and len(result.plot().legends[0].texts) == 4
-    result._answers[-1] = 5
-    assert "**3 of them differed" in result.verdict()
-    for kind, nodes in zip(result._found, ([9, 1], [1, 1], [1, 20], [1, np.inf]), strict=True):
-        result._found[kind][:, :2, proofs.NODES] = nodes
-    assert list(result.table()["Ratio"]) == ["0.11", "1.0", "20", "3,000"]
-    assert "On drawn 4×4 positions, df-pn needs clearly more" in result.summary()
-    assert "On random 5×5 and random 6×6 positions, df-pn needs clearly fewer" in result.summary()
+    answers = np.array([[1, 1], [0, -1], [np.nan, 1]])
+    text = proofs.verdict(answers, np.array([1, 0, -1]), answers)
+    assert "5 answers within the limit, and **2 of" in text and "positions, and agreed on 1" in text
+    nodes = {"a": (9, 1), "b": (1, 20), "c": (1, np.inf)}
+    ratios = {k: proofs.ratio(np.array([[[0, n] for n in pair]] * 6)) for k, pair in nodes.items()}
+    assert [ratio.value for ratio in ratios.values()] == [1 / 9, 20, 3000]
+    assert "On a positions, df-pn needs clearly more" in proofs.summary(ratios)
+    assert "On b and c positions, df-pn needs clearly fewer" in proofs.summary(ratios)
 
 
 def test_the_example_is_a_blunder_that_learning_cures():
-    weights = study.Weights(replace(SMALL, positions=4000))
-    position, judge = weights.example(), solve(4, 4, 4)
-    plain, ours = (alpha_beta(position, 2, weights.values[name]) for name in ("plain", "MMTO"))
+    result = study.Weights(replace(SMALL, positions=4000))
+    position, judge = result.example(), solve(4, 4, 4)
+    plain, ours = (alpha_beta(position, 2, result.values[name]) for name in ("plain", "MMTO"))
     results = [-judge.value_of(position.play(np.nanargmax(values))) for values in (plain, ours)]
     assert results[0] < results[1] == judge.value_of(position)
-    assert "MMTO cuts the held-out blunders" in weights.verdict()
-    assert list(weights.table()["Plain"][:3]) == ["1.00", "3.00", "9.00"]
-    assert len(weights.plot().axes[1].lines) == 3
-    for name, rate in (("plain", 1), ("MMTO", 2), ("fitted", 3)):
-        weights._blunders[name] = dict.fromkeys((1, 2, 3, 4), exactly(rate))
-    assert "MMTO raises" in weights.summary() and "3.0, which is clearly worse" in weights.summary()
-    assert "plain weights, MMTO's are clearly worse at depths 1, 3 and 4" in weights.verdict()
-    assert "fitted weights, MMTO's are clearly better" in weights.verdict()
+    assert "MMTO cuts the held-out blunders" in result.verdict()
+    assert list(result.table()["Plain"][:3]) == ["1.00", "3.00", "9.00"]
+    assert len(result.plot().axes[1].lines) == 3
+
+
+def test_the_verdict_on_weights_that_do_harm():
+    rates = {"plain": 1, "MMTO": 2, "fitted": 3}
+    rates = {name: dict.fromkeys((1, 2, 3, 4), exactly(rate)) for name, rate in rates.items()}
+    assert re.search("MMTO raises.*3.0, which is clearly worse", weights.summary(rates, 2))
+    assert "plain weights, MMTO's are clearly worse at depths 1, 3 and 4" in weights.transfer(
+        rates, 2
+    )
+    assert "fitted weights, MMTO's are clearly better" in weights.transfer(rates, 2)
 
 
 def test_openings_are_different_and_worth_what_was_asked():
@@ -95,26 +111,26 @@ def test_the_league_and_its_curves_are_the_same_on_one_core(monkeypatch):
     cross = result.cross_table().iloc[:, 1:].replace("–", "50").to_numpy(float)
     assert cross + cross.T == pytest.approx(100, abs=0.11)
     assert labels(result.plot()) == []
-    evaluations = study.Evaluations(result)
-    assert "Without the own 3s, the gap for that split clearly grows" in evaluations.explain()
-    assert "lowest rated is *blind to own 3s*" in evaluations.verdict()
-    assert "clearly larger in none" in evaluations.verdict()
-    evaluations._gap = lambda name, split=None: exactly(-name.count("blind to own 3s"))
-    assert (
-        "do not reliably" in evaluations.summary()
-        and "clearly smaller in 0 " in evaluations.verdict()
-    )
-    assert len(evaluations.table()) == 9 and len(evaluations.plot().axes) == 4
+    curves = study.Evaluations(result)
+    assert "Without the own 3s, the gap for that split clearly grows" in curves.explain()
+    assert "lowest rated is *blind to own 3s*" in curves.verdict()
+    assert "clearly larger in none" in curves.verdict()
+    assert len(curves.table()) == 9 and len(curves.plot().axes) == 4
 
 
 @pytest.mark.parametrize("sign", [1, -1])
-def test_the_league_says_who_leads_whom(sign):
-    result = study.League(replace(SMALL, openings=6))
-    standings = result._standings
-    standings.ratings = sign * np.array([0.0, -300, -10, 40, -200, -100, -50, -20])
-    standings.samples = standings.ratings + np.zeros((100, 1))
-    assert f"weights are worth {league.elo(50 * sign)} points" in result.verdict()
-    assert ("MMTO alpha-beta" in result.summary()) == (sign == 1) != ("random" in result.summary())
+def test_the_verdicts_say_who_leads_whom(sign):
+    names, ratings = (
+        ["perfect", "plain alpha-beta", "MMTO alpha-beta"],
+        sign * np.array([0, -10, 40]),
+    )
+    standings = league.Standings(names, ratings, ratings + np.zeros((100, 1)))
+    assert f"are worth {league.elo(50 * sign)} points" in league.verdict(standings, np.eye(3))
+    assert f"clearly below {names[2 if sign == 1 else 1]}, as" in league.summary(standings)
+    gaps = dict(zip(names, map(exactly, (2, 3, 1)), strict=True))
+    text = evaluations.verdict(standings, gaps, dict.fromkeys(names, 0))
+    assert f"Its gap is clearly smaller in {3 if sign == 1 else 0} of them" in text
+    assert ("mostly show" if sign == 1 else "do not reliably show") in text
 
 
 def test_a_player_without_a_point_has_no_finite_rating(monkeypatch):
@@ -131,19 +147,19 @@ def test_a_player_without_a_point_has_no_finite_rating(monkeypatch):
 
 
 def test_voters_with_the_same_errors_gain_nothing(monkeypatch):
-    budgets, real = [], votes_module.uct_player
-    monkeypatch.setattr(votes_module, "uct_player", lambda n, c: budgets.append(n) or real(n, c))
-    votes = study.Votes(SMALL)
+    budgets, real = [], votes.uct_player
+    monkeypatch.setattr(votes, "uct_player", lambda n, c: budgets.append(n) or real(n, c))
+    result = study.Votes(SMALL)
     assert budgets[:23] == [30] * 15 + list(range(30, 451, 60))
-    table = votes.table().set_index("Decided by")
+    table = result.table().set_index("Decided by")
     assert table.loc["vote, ρ = 1"].nunique() == 1
     assert table.loc["vote, ρ = 1"].iloc[0] == table.loc["one deeper search"].iloc[0]
-    assert "one larger tree clearly beats the vote" in votes.verdict()
-    assert "clearly beats" in votes.summary() and len(votes.plot().axes[0].lines) == 5
-    for name, last in (("vote, ρ = 0", 2), ("vote, ρ = 0.9", 5), ("one deeper search", 3)):
-        votes._rates[name] = [exactly(9), exactly(last)]
+    assert "one larger tree clearly beats the vote" in result.verdict()
+    assert "clearly beats" in result.summary() and len(result.plot().axes[0].lines) == 5
+    ends = dict(zip(table.index, (2, 9, 5, 9, 3, 9, 9), strict=True))
+    text = votes.verdict({name: [exactly(9), exactly(end)] for name, end in ends.items()})
     for phrase in ("blunder clearly less", "rate is clearly higher", "budget clearly loses to"):
-        assert phrase in votes.verdict()
+        assert phrase in text
 
 
 def test_ratings_are_spelled_with_their_sign():

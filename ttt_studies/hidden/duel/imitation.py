@@ -7,8 +7,7 @@ import numpy as np
 from ttt_core.neural.adam import Adam
 from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError
-from ttt_core.support.interrupts import heeding_ctrl_c
-from ttt_core.support.parallel import progress_bar
+from ttt_core.support.parallel import progress
 from ttt_core.support.rules import FRACTION, LAYERS, SEED, whole
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.duel.records import Recording
@@ -49,12 +48,12 @@ def imitate(
     weights = (np.maximum(counts, 1) ** -balance).astype(np.float32)
     mlp = new_mlp(game, LAYERS.check("hidden", hidden), rng)
     adam = Adam(mlp.parameters)
-    with heeding_ctrl_c(), one_blas_thread(), progress_bar(updates, "updates") as bar:
+    with one_blas_thread(), progress(updates, "updates") as advance:
         for update in range(updates):
             batch = training.rows(rng.integers(len(training.action), size=BATCH))
             _, gradient = cross_entropy(mlp, batch, weights[batch.action])
             adam.step(gradient, RATE * (1 - update / updates))
-            bar.update()
+            advance(1)
         outputs = np.where(held_out.legal, mlp(held_out.features), -np.inf)
     right = outputs.argmax(axis=1) == held_out.action
     by_action = [right[held_out.action == action].mean() for action in np.unique(held_out.action)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ttt_core.support.estimates import Estimate, mean
-from ttt_core.support.parallel import progress_bar
+from ttt_core.support.parallel import progress
 from ttt_core.support.rules import SEED
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.duel.game import checked_duel
@@ -28,14 +28,14 @@ def match(
     deals = MATCH_GAMES.check("games", games) // 4
     dealing, choosing = np.random.default_rng([SEED.check("seed", seed), PURPOSE]).spawn(2)
     scores = []
-    with one_blas_thread(), progress_bar(4 * deals) as bar:
+    with one_blas_thread(), progress(4 * deals) as advance:
         for done in range(0, deals, DEALS_AT_ONCE):
             piles = duel.shuffle(count := min(DEALS_AT_ONCE, deals - done), dealing)
             states = duel.begin(np.concatenate([piles, piles[:, ::-1]] * 2))
             seating = np.repeat([[0, 1], [1, 0]], 2 * count, axis=0)
             payoffs = play(duel, states, players, seating, choosing).payoffs
             scores.append(((1 + payoffs * (1 - 2 * seating[:, 0])) / 2).reshape(4, -1).mean(axis=0))
-            bar.update(4 * count)
+            advance(4 * count)
     results = np.concatenate(scores)
     # With one lost and one won deal more, a few equal results don't pass for certainty.
     plain, padded = mean(results), mean(np.append(results, [0, 1]))

@@ -1,5 +1,6 @@
 """The bluffs that each method arrives at, in both poker games."""
 
+from collections.abc import Mapping
 from itertools import product
 
 import numpy as np
@@ -14,7 +15,7 @@ from ttt_lab.plots.boards import SHADE
 from ttt_lab.plots.style import BLUE, INK, ORANGE, new_figure
 from ttt_studies.hidden.catalogue import load
 from ttt_studies.hidden.cfr import cfr_plus
-from ttt_studies.hidden.experiments.runs import LEARNERS, Job, small, table_of, train_all
+from ttt_studies.hidden.experiments.runs import LEARNERS, Job, small, table_of, train_once
 from ttt_studies.hidden.judge import best_values, exploitability
 from ttt_studies.hidden.poker import RAISE, RANKS
 from ttt_studies.hidden.policies import Policy, Table
@@ -39,12 +40,12 @@ class Bluffs:
         iterations = table_of(options, BluffingStudy, "bluffing_study").iterations
         games = {name: load(name) for name in ("leduc", "kuhn")}
         pairs = list(product(games, (NFSP, DQN)))
-        trained = train_all([Job(games[name], LEARNERS[label], settings) for name, label in pairs])
+        trained = train_once([Job(games[name], LEARNERS[label], settings) for name, label in pairs])
         self.policies: dict[str, dict[str, Policy]] = {
             name: {"CFR+": cfr_plus(game, iterations)} for name, game in games.items()
         }
         for (name, label), stages in zip(pairs, trained, strict=True):
-            self.policies[name][label] = stages[-1].policy
+            self.policies[name][label] = stages[-1]
         self._reach = set_chances(games["leduc"], self.policies["leduc"]["CFR+"])
 
     def table(self) -> pd.DataFrame:
@@ -115,16 +116,7 @@ class Bluffs:
     def verdict(self) -> str:
         kuhn = {k: _kuhn_chance(p, "J", "c", "raise") for k, p in self.policies["kuhn"].items()}
         leduc = {k: _leduc_bluffs(p, self._reach) for k, p in self.policies["leduc"].items()}
-        shares = listed([f"{_share(share)} for {label}" for label, share in leduc.items()])
-        habit = {1.0: "always bluffs there", 0.0: "never bluffs there"}.get(
-            kuhn[DQN], "is still undecided"
-        )
-        return (
-            f"Holding the jack after a check, CFR+ bluffs with a chance of {kuhn['CFR+']:.0%}, and "
-            f"NFSP with {kuhn[NFSP]:.0%}. Double DQN {habit}. In Leduc poker, the share of "
-            "hopeless hands that bet is "
-            f"{shares}."
-        )
+        return verdict(kuhn, leduc)
 
     def summary(self) -> str:
         nfsp, best = (
@@ -134,6 +126,17 @@ class Bluffs:
             f"With the worst card in Kuhn poker, after a check, NFSP bluffs {nfsp:.0%} of the time "
             f"and the solver CFR+ {best:.0%}."
         )
+
+
+def verdict(kuhn: Mapping[str, float], leduc: Mapping[str, float]) -> str:
+    """From each method's chance of a bluff in the two games."""
+    shares = listed([f"{_share(share)} for {label}" for label, share in leduc.items()])
+    habit = {1.0: "always bluffs there", 0.0: "never bluffs there"}.get(kuhn[DQN])
+    return (
+        f"Holding the jack after a check, CFR+ bluffs with a chance of {kuhn['CFR+']:.0%}, and "
+        f"NFSP with {kuhn[NFSP]:.0%}. Double DQN {habit or 'is still undecided'}. In Leduc poker, "
+        f"the share of hopeless hands that bet is {shares}."
+    )
 
 
 def least_pure_exploitability() -> float:

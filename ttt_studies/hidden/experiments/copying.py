@@ -1,16 +1,18 @@
 """Imitating the rule-based agent, with rare actions weighed more or less."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from ttt_core.support.estimates import Estimate
-from ttt_core.support.parallel import Progress, in_parallel
 from ttt_core.support.streams import seeds_from
 from ttt_core.support.wording import count
-from ttt_studies.hidden.duel.imitation import BALANCE, HELD_OUT, Imitation, imitate
+from ttt_lab.notebook.seeds import over_seeds
+from ttt_studies.hidden.duel.imitation import BALANCE, HELD_OUT, imitate
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.records import record
 from ttt_studies.hidden.duel.rule_based import rule_based
-from ttt_studies.hidden.experiments.runs import over_seeds, percent, table_of
+from ttt_studies.hidden.experiments.runs import percent, table_of
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.settings import DuelSettings, DuelStudy
 
@@ -26,25 +28,20 @@ class Copying:
         self._game, self._options = game, table_of(options, DuelStudy, "duel_study")
         teacher = rule_based(game)
 
-        def learn(seed: int, on_progress: Progress) -> dict[float, tuple[Imitation, float]]:
-            recording, found = record(game, teacher, teacher, options.recorded_games, seed), {}
+        def learn(deck: Game, seed: int) -> pd.DataFrame:
+            """A row for each way of weighing."""
+            recording, rows = record(deck, teacher, teacher, options.recorded_games, seed), []
             for balance in WEIGHTS:
                 pupil = imitate(recording, seed, balance=balance, hidden=settings.hidden)
-                found[balance] = (
-                    pupil,
-                    match(game, pupil.policy, teacher, options.match_games, seed).value,
-                )
-                on_progress(1)
-            return found
+                score = match(deck, pupil.policy, teacher, options.match_games, seed).value
+                rows.append((pupil, pupil.accuracy, pupil.balanced_accuracy, score))
+            return pd.DataFrame(rows, list(WEIGHTS), ["pupil", *MEASURES])
 
-        runs = in_parallel(learn, seeds_from(settings.seed, options.seeds), "seeds", "processes")
-        first = runs[0][BALANCE][0]
-        self.policy, self._counts, self._results = first.policy, first.counts, {}
-        for balance in WEIGHTS:
-            rows = [
-                (p.accuracy, p.balanced_accuracy, score) for p, score in (r[balance] for r in runs)
-            ]
-            self._results[balance] = over_seeds(rows)
+        runs = over_seeds(learn, {"imitation": game}, seeds_from(settings.seed, options.seeds))
+        first = runs.histories("imitation")[0]["pupil"][BALANCE]
+        self.policy, self._counts = first.policy, first.counts
+        columns = [runs.curve("imitation", name) for name in MEASURES]
+        self._results = dict(zip(WEIGHTS, zip(*columns, strict=True), strict=True))
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -66,21 +63,25 @@ class Copying:
         )
 
     def verdict(self) -> str:
-        plain, usual, even = self._results.values()
-        verbs = ("clearly lowers", "does not clearly change", "clearly raises")
-
-        def effect(changed: list[Estimate], n: int) -> str:
-            how = changed[n].versus(plain[n], *verbs)
-            return f"{how} the {MEASURES[n].lower()} ({percent(changed[n].value)})"
-
-        return (
-            f"Without weights the network makes {percent(plain[0].value)} of the held-out moves, "
-            f"and its balanced accuracy is {percent(plain[1].value)}. Weighing by the square root "
-            f"{effect(usual, 1)}, and {effect(usual, 0)}. Weighing all actions alike "
-            f"{effect(even, 1)}, and {effect(even, 0)}. We go on with the middle way, whose "
-            f"networks score {percent(usual[2].value)} against their teacher."
-        )
+        return verdict(*self._results.values())
 
     def summary(self) -> str:
         accuracy = percent(self._results[BALANCE][0].value)
         return f"An imitation network makes {accuracy} of the rule-based agent's held-out moves."
+
+
+def verdict(plain: Sequence[Estimate], usual: Sequence[Estimate], even: Sequence[Estimate]) -> str:
+    """From the estimates of the measures, for each way of weighing."""
+    verbs = ("clearly lowers", "does not clearly change", "clearly raises")
+
+    def effect(changed: Sequence[Estimate], n: int) -> str:
+        how = changed[n].versus(plain[n], *verbs)
+        return f"{how} the {MEASURES[n].lower()} ({percent(changed[n].value)})"
+
+    return (
+        f"Without weights the network makes {percent(plain[0].value)} of the held-out moves, "
+        f"and its balanced accuracy is {percent(plain[1].value)}. Weighing by the square root "
+        f"{effect(usual, 1)}, and {effect(usual, 0)}. Weighing all actions alike "
+        f"{effect(even, 1)}, and {effect(even, 0)}. We go on with the middle way, whose "
+        f"networks score {percent(usual[2].value)} against their teacher."
+    )

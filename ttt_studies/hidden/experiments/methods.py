@@ -1,22 +1,21 @@
 """Four methods on three games: exploitability against the work done."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.parallel import Progress, in_parallel
+from ttt_core.support.estimates import Estimate, means
 from ttt_core.support.streams import seeds_from
 from ttt_core.support.wording import capitalised, listed, roughly
+from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import new_figure
 from ttt_studies.hidden.catalogue import load
 from ttt_studies.hidden.cfr import CFRPlus, MonteCarloCFR
-from ttt_studies.hidden.experiments import runs
-from ttt_studies.hidden.experiments.runs import LEARNERS, Job, over_seeds, small, table_of
+from ttt_studies.hidden.experiments.runs import LEARNERS, Job, small, table_of
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.judge import exploitability
 from ttt_studies.hidden.policies import Policy
@@ -40,26 +39,18 @@ class Methods:
         table_of(settings, BluffingSettings, "bluffing")
         self._options = table_of(options, BluffingStudy, "bluffing_study")
         games = {title: load(name) for title, name in GAMES.items()}
+        hands = {x: options.games // (PHANTOM_SHARE if "phantom" in x else 1) for x in games}
         jobs = {
-            (title, label): runs.repeated(
-                Job(game, method, settings, STAGES, measure=_grade),
-                options.seeds,
-                options.games // (PHANTOM_SHARE if "phantom" in title else 1),
-            )
+            f"{label} on {title}": Job(game, method, settings, hands[title], STAGES, measure=_grade)
             for title, game in games.items()
             for label, method in LEARNERS.items()
         }
-        trained = iter(runs.train_all([job for each in jobs.values() for job in each]))
-        self.courses: dict[str, dict[str, Course]] = {title: {} for title in games}
-        for title, label in jobs:
-            self.courses[title][label] = _course(
-                [
-                    [(stage.moves, stage.measured) for stage in next(trained)]
-                    for _ in range(options.seeds)
-                ]
-            )
-        for title, game in games.items():
-            self.courses[title] |= _solvers(game, settings.seed, options)
+        trained = over_seeds(Job.history, jobs, options.seeds)
+        self.courses = {
+            title: {label: _course(trained.histories(f"{label} on {title}")) for label in LEARNERS}
+            | _solvers(game, settings.seed, options)
+            for title, game in games.items()
+        }
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -96,35 +87,41 @@ class Methods:
         )
 
     def verdict(self) -> str:
-        lines = []
-        for title, courses in self.courses.items():
-            dqn, nfsp = courses[DQN].exploitability, courses[NFSP].exploitability
-            fall = dqn[-1].versus(
-                dqn[0], "clearly below", "not clearly different from", "clearly above"
-            )
-            rivals = [
-                _catching_up(label, courses[label], courses[NFSP]) for label in (PLUS, SAMPLED)
-            ]
-            lines.append(
-                f"- **{capitalised(title)}.** Double DQN ends at {small(dqn[-1].value)}, which is "
-                f"{fall} the {small(dqn[0].value)} of its first stage. NFSP goes from "
-                f"{small(nfsp[0].value)} to {small(nfsp[-1].value)}, in "
-                f"{roughly(courses[NFSP].work[-1]):,} visits. {rivals[0]}, and {rivals[1]}."
-            )
-        return "\n".join(lines)
+        return verdict(self.courses)
 
     def summary(self) -> str:
-        groups: dict[str, list[str]] = {}
-        for title, courses in self.courses.items():
-            dqn, nfsp = (courses[label].exploitability[-1] for label in (DQN, NFSP))
-            how = nfsp.versus(dqn, "clearly less", "not clearly more or less", "clearly more")
-            groups.setdefault(how, []).append(
-                f"{title} ({small(nfsp.value)} against {small(dqn.value)})"
-            )
-        claims = [
-            f"{how} exploitable than Double DQN in {listed(games)}" for how, games in groups.items()
-        ]
-        return f"After the same games, NFSP is {'; it is '.join(claims)}."
+        return summary(self.courses)
+
+
+def verdict(games: Mapping[str, Mapping[str, Course]]) -> str:
+    lines = []
+    for title, courses in games.items():
+        dqn, nfsp = courses[DQN].exploitability, courses[NFSP].exploitability
+        fall = dqn[-1].versus(
+            dqn[0], "clearly below", "not clearly different from", "clearly above"
+        )
+        rivals = [_catching_up(label, courses[label], courses[NFSP]) for label in (PLUS, SAMPLED)]
+        lines.append(
+            f"- **{capitalised(title)}.** Double DQN ends at {small(dqn[-1].value)}, which is "
+            f"{fall} the {small(dqn[0].value)} of its first stage. NFSP goes from "
+            f"{small(nfsp[0].value)} to {small(nfsp[-1].value)}, in "
+            f"{roughly(courses[NFSP].work[-1]):,} visits. {rivals[0]}, and {rivals[1]}."
+        )
+    return "\n".join(lines)
+
+
+def summary(games: Mapping[str, Mapping[str, Course]]) -> str:
+    groups: dict[str, list[str]] = {}
+    for title, courses in games.items():
+        dqn, nfsp = (courses[label].exploitability[-1] for label in (DQN, NFSP))
+        how = nfsp.versus(dqn, "clearly less", "not clearly more or less", "clearly more")
+        groups.setdefault(how, []).append(
+            f"{title} ({small(nfsp.value)} against {small(dqn.value)})"
+        )
+    claims = [
+        f"{how} exploitable than Double DQN in {listed(where)}" for how, where in groups.items()
+    ]
+    return f"After the same games, NFSP is {'; it is '.join(claims)}."
 
 
 def _grade(policy: Policy, _seed: int) -> float:
@@ -132,23 +129,22 @@ def _grade(policy: Policy, _seed: int) -> float:
 
 
 def _solvers(game: Game, first_seed: int, options: BluffingStudy) -> dict[str, Course]:
-    def follow(seed: int | None, on_progress: Progress) -> list[tuple[int, float]]:
-        solver = CFRPlus(game) if seed is None else MonteCarloCFR(game, seed)
-        scale, points = 1 if seed is None else SAMPLED_PER_FULL, []
+    def follow(name: str, seed: int) -> pd.DataFrame:
+        solver = CFRPlus(game) if name == PLUS else MonteCarloCFR(game, seed)
+        scale, points = 1 if name == PLUS else SAMPLED_PER_FULL, []
         for stop in np.unique(np.geomspace(1, options.iterations, STAGES + 2).round().astype(int)):
-            solver.run(scale * int(stop), on_progress)
+            solver.run(scale * int(stop))
             points.append((solver.visits, exploitability(game, solver.policy)))
-        return points
+        return pd.DataFrame(points, columns=["moves", "measured"])
 
-    seeds = [None, *seeds_from(first_seed, options.seeds)]
-    whole, *sampled = in_parallel(follow, seeds, "runs", "sharedmem")
-    return {SAMPLED: _course(sampled), PLUS: _course([whole])}
+    whole, seeds = follow(PLUS, 0), seeds_from(first_seed, options.seeds)
+    sampled = over_seeds(follow, {SAMPLED: SAMPLED}, seeds, workers="sharedmem")
+    return {SAMPLED: _course(sampled.histories(SAMPLED)), PLUS: _course([whole])}
 
 
-def _course(points: Sequence[Sequence[tuple[int, float]]]) -> Course:
-    """From `points[seed][stage]`, each the work so far and the exploitability."""
-    work, grades = np.array(points).transpose(2, 0, 1)
-    return Course(work.mean(axis=0).tolist(), over_seeds(grades.tolist()))
+def _course(runs: Sequence[pd.DataFrame]) -> Course:
+    work = np.mean([run["moves"] for run in runs], axis=0)
+    return Course(work.tolist(), means([run["measured"] for run in runs]))
 
 
 def _catching_up(label: str, course: Course, goal: Course) -> str:

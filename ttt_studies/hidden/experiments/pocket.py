@@ -1,19 +1,21 @@
 """The same agents on a deck that is small enough to grade them exactly."""
 
+from collections.abc import Mapping, Sequence
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.wording import signed
+from ttt_core.support.estimates import Estimate, means
+from ttt_core.support.wording import decimals
+from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.plots.style import new_figure
 from ttt_studies.hidden.cfr import cfr_plus
 from ttt_studies.hidden.duel.imitation import imitate
 from ttt_studies.hidden.duel.records import record
 from ttt_studies.hidden.duel.rule_based import rule_based
-from ttt_studies.hidden.experiments import runs
 from ttt_studies.hidden.experiments.league import IMITATION, RANDOM, RULES, said
 from ttt_studies.hidden.experiments.plots import draw_stages
-from ttt_studies.hidden.experiments.runs import LEARNERS, Job, over_seeds, percent, small, table_of
+from ttt_studies.hidden.experiments.runs import LEARNERS, Job, percent, small, table_of
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.judge import exploitability, value
 from ttt_studies.hidden.policies import Policy, uniform
@@ -21,6 +23,7 @@ from ttt_studies.hidden.settings import DuelSettings, DuelStudy
 
 DQN, NFSP = LEARNERS
 PLUS, ITERATIONS, STAGES = "CFR+", 1000, 6
+Grades = Mapping[str, Sequence[Estimate]]  # exploitability; scores against random play and CFR+
 
 
 class Pocket:
@@ -34,27 +37,27 @@ class Pocket:
         pupil = imitate(games, settings.seed, hidden=settings.hidden).policy
         entrants: dict[str, list[Policy]] = {RANDOM: [uniform(game)], RULES: [teacher]}
         entrants[IMITATION], self._courses = [pupil], {}
-        for label, method in LEARNERS.items():
-            job = Job(game, method, settings, STAGES)
-            trained = runs.train_all(runs.repeated(job, options.seeds, options.pocket_games))
-            self._games = [stage.policy.games for stage in trained[0]]
-            grades = [[exploitability(game, stage.policy) for stage in run] for run in trained]
-            self._courses[label] = over_seeds(grades)
-            entrants[label] = [stages[-1].policy for stages in trained]
+        jobs = {
+            k: Job(game, v, settings, options.pocket_games, STAGES) for k, v in LEARNERS.items()
+        }
+        trained = over_seeds(Job.history, jobs, options.seeds)
+        self._games = trained.histories(DQN)[0]["games"].tolist()
+        for label in jobs:  # graded here, since a worker would have to list the game again
+            runs = [list(run["policy"]) for run in trained.histories(label)]
+            self._courses[label] = means([[exploitability(game, p) for p in run] for run in runs])
+            entrants[label] = [run[-1] for run in runs]
         entrants[PLUS] = [solved]
         self.agents = {name: policies[0] for name, policies in entrants.items()}
         self._grades = {name: self._graded(policies) for name, policies in entrants.items()}
 
     def table(self) -> pd.DataFrame:
+        rows = [
+            (name, grade.spelled(small), *(score.spelled(percent) for score in scores))
+            for name, (grade, *scores) in self._grades.items()
+        ]
         return pd.DataFrame(
-            (
-                name,
-                grade.spelled(small),
-                versus_random.spelled(percent),
-                versus_plus.spelled(percent),
-            )
-            for name, (grade, versus_random, versus_plus) in self._grades.items()
-        ).set_axis(["Agent", "Exploitability", "Against random", "Against CFR+"], axis=1)
+            rows, columns=["Agent", "Exploitability", "Against random", "Against CFR+"]
+        )
 
     def plot(self) -> Figure:
         figure = new_figure(2.3)
@@ -65,7 +68,7 @@ class Pocket:
 
     def explain(self) -> str:
         game, options = self._game, self._options
-        worth = signed(round(value(game, self.agents[PLUS]), 2), ".2f")
+        worth = decimals(value(game, self.agents[PLUS]), 2)
         return (
             f"That makes {game.tree.size:,} histories and {len(game.tree.sets):,} information "
             f"sets. CFR+ puts its value for the first player at {worth}. Double DQN and NFSP each "
@@ -73,35 +76,13 @@ class Pocket:
         )
 
     def verdict(self) -> str:
-        (rules, rules_score, _), (chance, _, _) = self._grades[RULES], self._grades[RANDOM]
-        habit = rules.versus(chance, "lower than", "the same as", "**higher** than")
-        return (
-            f"The rule-based agent scores {percent(rules_score.value)} against random play, and "
-            f"its exploitability, {small(rules.value)}, is {habit} the random player's. A best "
-            f"response scores {percent((1 + rules.value) / 2)} against it. {self.summary()}"
-        )
+        return verdict(self._grades)
 
     def summary(self) -> str:
-        dqn, nfsp, solved = (self._grades[name][0] for name in (DQN, NFSP, PLUS))
-        how = nfsp.versus(dqn, "clearly less", "not clearly more or less", "clearly more")
-        return (
-            f"On the pocket deck NFSP is {how} exploitable than Double DQN ({small(nfsp.value)} "
-            f"against {small(dqn.value)}), while CFR+ gets to {small(solved.value)}."
-        )
+        return summary(self._grades)
 
     def answer(self) -> str:
-        """Whether matches against a weak opponent and the exact judge favour the same agent."""
-        winner = max(self._grades, key=lambda name: self._grades[name][1].value)
-        safest = min(self._grades, key=lambda name: self._grades[name][0].value)
-        if winner == safest:
-            return (
-                f"On the pocket deck, {said(winner)} is both the least exploitable and the best "
-                "against random play."
-            )
-        return (
-            f"On the pocket deck, {said(winner)} takes the most from random play on average, while "
-            f"{said(safest)} is the least exploitable."
-        )
+        return answer(self._grades)
 
     def _graded(self, policies: list[Policy]) -> list[Estimate]:
         """The exploitability, and the exact scores against random play and against CFR+."""
@@ -114,4 +95,38 @@ class Pocket:
             ]
             for policy in policies
         ]
-        return over_seeds(rows)
+        return means(rows)
+
+
+def verdict(grades: Grades) -> str:
+    (rules, rules_score, _), (chance, _, _) = grades[RULES], grades[RANDOM]
+    habit = rules.versus(chance, "lower than", "the same as", "**higher** than")
+    return (
+        f"The rule-based agent scores {percent(rules_score.value)} against random play, and "
+        f"its exploitability, {small(rules.value)}, is {habit} the random player's. A best "
+        f"response scores {percent((1 + rules.value) / 2)} against it. {summary(grades)}"
+    )
+
+
+def summary(grades: Grades) -> str:
+    dqn, nfsp, solved = (grades[name][0] for name in (DQN, NFSP, PLUS))
+    how = nfsp.versus(dqn, "clearly less", "not clearly more or less", "clearly more")
+    return (
+        f"On the pocket deck NFSP is {how} exploitable than Double DQN ({small(nfsp.value)} "
+        f"against {small(dqn.value)}), while CFR+ gets to {small(solved.value)}."
+    )
+
+
+def answer(grades: Grades) -> str:
+    """Whether matches against a weak opponent and the exact judge favour the same agent."""
+    winner = max(grades, key=lambda name: grades[name][1].value)
+    safest = min(grades, key=lambda name: grades[name][0].value)
+    if winner == safest:
+        return (
+            f"On the pocket deck, {said(winner)} is both the least exploitable and the best "
+            "against random play."
+        )
+    return (
+        f"On the pocket deck, {said(winner)} takes the most from random play on average, while "
+        f"{said(safest)} is the least exploitable."
+    )

@@ -1,17 +1,19 @@
 """Double DQN's self-play with the plain reward and with the shaped one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count
+from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.plots.style import GREY, new_figure
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.rule_based import rule_based
-from ttt_studies.hidden.experiments import runs
 from ttt_studies.hidden.experiments.plots import draw_stages
-from ttt_studies.hidden.experiments.runs import Job, over_seeds, percent, table_of
+from ttt_studies.hidden.experiments.runs import Job, percent, table_of
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.networks import Network
 from ttt_studies.hidden.settings import DuelSettings, DuelStudy
@@ -24,16 +26,18 @@ class Rewards:
     def __init__(self, game: Game, settings: DuelSettings, options: DuelStudy) -> None:
         self._shaping = table_of(settings, DuelSettings, "duel").shaping or 1.0
         self._options, rival = table_of(options, DuelStudy, "duel_study"), rule_based(game)
-        self._scores = {}
 
         def measure(policy: Network, seed: int) -> float:
             return match(game, policy, rival, options.match_games, seed).value
 
-        for label, shaping in ((PLAIN, 0.0), (SHAPED, self._shaping)):
-            job = Job(game, DOUBLE_DQN, replace(settings, shaping=shaping), STAGES, measure=measure)
-            trained = runs.train_all(runs.repeated(job, options.seeds, options.games))
-            self._games = [stage.policy.games for stage in trained[0]]
-            self._scores[label] = over_seeds([[stage.measured for stage in run] for run in trained])
+        job = Job(game, DOUBLE_DQN, settings, options.games, STAGES, measure=measure)
+        jobs = {
+            label: job._replace(settings=replace(settings, shaping=shaping))
+            for label, shaping in ((PLAIN, 0.0), (SHAPED, self._shaping))
+        }
+        trained = over_seeds(Job.history, jobs, options.seeds)
+        self._games = trained.histories(PLAIN)[0]["games"].tolist()
+        self._scores = {label: trained.curve(label, "measured") for label in jobs}
 
     def plot(self) -> Figure:
         figure = new_figure(2.3)
@@ -53,19 +57,20 @@ class Rewards:
         )
 
     def verdict(self) -> str:
-        plain, shaped = self._scores.values()
-        return " ".join(
-            f"After {count(self._games[n], 'game')} the shaped reward is {self._standing(n)}, with "
-            f"{percent(shaped[n].value)} against {percent(plain[n].value)}."
-            for n in sorted({0, len(plain) - 1})
-        )
+        return verdict(self._games, *self._scores.values())
 
     def summary(self) -> str:
-        return f"A shaped reward ends {self._standing(-1)}."
+        return f"A shaped reward ends {standing(*(each[-1] for each in self._scores.values()))}."
 
-    def _standing(self, stage: int) -> str:
-        plain, shaped = (scores[stage] for scores in self._scores.values())
-        how = shaped.versus(
-            plain, "clearly behind", "not clearly ahead of or behind", "clearly ahead of"
-        )
-        return f"{how} the plain one"
+
+def verdict(games: Sequence[int], plain: Sequence[Estimate], shaped: Sequence[Estimate]) -> str:
+    return " ".join(
+        f"After {count(games[n], 'game')} the shaped reward is {standing(plain[n], shaped[n])}, "
+        f"with {percent(shaped[n].value)} against {percent(plain[n].value)}."
+        for n in sorted({0, len(plain) - 1})
+    )
+
+
+def standing(plain: Estimate, shaped: Estimate) -> str:
+    phrases = ("clearly behind", "not clearly ahead of or behind", "clearly ahead of")
+    return f"{shaped.versus(plain, *phrases)} the plain one"

@@ -1,15 +1,14 @@
-"""What the experiments share: training runs on all cores, with their stages, and wording."""
+"""What the experiments share: a training run with its stages, and wording."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.estimates import Estimate, mean
-from ttt_core.support.parallel import Progress, in_parallel
-from ttt_core.support.streams import seeds_from
+from ttt_core.support.parallel import in_parallel
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.networks import Network
 from ttt_studies.hidden.settings import BluffingSettings
@@ -23,40 +22,31 @@ class Job(NamedTuple):
     game: Game
     method: str
     settings: BluffingSettings
+    games: int | None = None  # in place of the settings' number
     stages: int = 1  # each comes after twice the games of the one before
     start: Network | None = None
     measure: Callable[[Network, int], float] | None = None  # of each stage, given the run's seed
 
+    @property
+    def seed(self) -> int:
+        return self.settings.seed
 
-class Stage(NamedTuple):
-    policy: Network
-    moves: int
-    measured: float
-
-
-def train_all(jobs: Sequence[Job]) -> list[list[Stage]]:
-    return in_parallel(_train, jobs, "runs", "processes")
-
-
-def repeated(job: Job, seeds: int, games: int) -> list[Job]:
-    """The same on each of so many seeds, for so many games."""
-    numbers = seeds_from(job.settings.seed, seeds)
-    return [job._replace(settings=replace(job.settings, seed=n, games=games)) for n in numbers]
-
-
-def _train(job: Job, on_progress: Progress) -> list[Stage]:
-    training = Training(job.game, job.method, start=job.start, **asdict(job.settings))
-    stages = {}  # by their games, which in a short run can be the same for several
-    for halvings in reversed(range(job.stages)):
-        training.advance(max(1, job.settings.games >> halvings), on_progress)
-        measured = job.measure(training.policy, job.settings.seed) if job.measure else np.nan
-        stages[training.games] = Stage(training.policy, training.moves, measured)
-    return list(stages.values())
+    def history(self, seed: int) -> pd.DataFrame:
+        """A row for each stage: its games, moves and policy, and what was measured."""
+        games = self.settings.games if self.games is None else self.games
+        settings = asdict(replace(self.settings, seed=seed, games=games))
+        training = Training(self.game, self.method, start=self.start, **settings)
+        stages = {}  # by their games, which in a short run can be the same for several
+        for halvings in reversed(range(self.stages)):
+            policy = training.run(min(games, max(1, games >> halvings))).policy
+            measured = self.measure(policy, seed) if self.measure else np.nan
+            stages[training.games] = (training.games, training.moves, policy, measured)
+        return pd.DataFrame(stages.values(), columns=["games", "moves", "policy", "measured"])
 
 
-def over_seeds(values: Sequence[Sequence[float]]) -> list[Estimate]:
-    """An estimate for each column of `values[seed, column]`."""
-    return [mean(column) for column in np.array(values).T]
+def train_once(jobs: Sequence[Job]) -> list[list[Network]]:
+    """Each job's stages on its own seed."""
+    return in_parallel(lambda job: list(job.history(job.seed)["policy"]), jobs, "runs", "processes")
 
 
 def table_of(given: object, kind: type[Table], name: str) -> Table:

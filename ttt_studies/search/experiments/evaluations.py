@@ -1,6 +1,7 @@
 """Evaluations judged by their curves on recorded games, and then by a league of their own."""
 
 from collections import Counter
+from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
@@ -17,13 +18,8 @@ from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import new_figure
 from ttt_studies.search import curves
 from ttt_studies.search.evaluation import feature_names, features
-from ttt_studies.search.experiments.common import (
-    MMTO,
-    RULES,
-    learned,
-    stream,
-)
-from ttt_studies.search.experiments.league import League, Standings, elo
+from ttt_studies.search.experiments.common import MMTO, RULES, learned, stream
+from ttt_studies.search.experiments.league import League, Standings, elo, round_robin
 from ttt_studies.search.players import alpha_beta_player
 from ttt_studies.search.ratings import interval, resampled
 
@@ -38,7 +34,7 @@ class Evaluations:
     def __init__(self, league: League) -> None:
         if not isinstance(league, League):
             raise InputError(f"Evaluations takes a League, not {type(league).__name__}.")
-        settings, games = league._settings, league._standings.results
+        settings, games = league._settings, league._results
         known = learned(settings.seed, settings.positions, settings.depth).weights
         weights = {MMTO: known[MMTO]} | known
         for i, name in enumerate(FEATURES):
@@ -56,7 +52,8 @@ class Evaluations:
             for name, binned in self._binned.items()
         }
         entrants = {name: alpha_beta_player(each, settings.depth) for name, each in weights.items()}
-        self._standings = Standings(entrants, settings.openings, rng)
+        self._standings, _ = round_robin(entrants, settings.openings, rng)
+        self._gaps = {name: self._gap(name) for name in weights}
         growth = [
             self._gap(f"blind to {f}", i).value - self._gap(MMTO, i).value
             for i, f in enumerate(FEATURES)
@@ -69,7 +66,7 @@ class Evaluations:
             {
                 "Weights": names[i],
                 "Fall": _points(self._fall(names[i])),
-                "Gap": self._gap(names[i]).spelled(_points),
+                "Gap": self._gaps[names[i]].spelled(_points),
                 "Rating": self._standings.lead(i).spelled(elo),
             }
             for i in self._standings.order
@@ -120,37 +117,10 @@ class Evaluations:
         return " ".join(sentences)
 
     def verdict(self) -> str:
-        """How the ranking by the curves compares with that by play."""
-        names, (apart, found) = self._standings.names, self._agreement()
-        last = names[self._standings.order[-1]]
-        widest = max(names, key=lambda name: self._gap(name).value)
-        also = "it also has" if widest == last else f"*{widest}* has"
-        text = f"The lowest rated is *{last}*, and {also} the largest gap. "
-        if apart:
-            by_fall = sum(self._fall(stronger) < self._fall(weaker) for stronger, weaker in apart)
-            text += (
-                f"In {count(len(apart), 'pair')} of evaluations, one is clearly over {LEAD} rating "
-                f"points stronger. Its gap is clearly smaller in {found['right']} of them and "
-                f"clearly larger in {found['wrong'] or 'none'}, and its fall is smaller in "
-                f"{by_fall}. "
-            )
-        return f"{text}**{self.summary()}**"
+        return verdict(self._standings, self._gaps, {name: self._fall(name) for name in self._gaps})
 
     def summary(self) -> str:
-        apart, found = self._agreement()
-        if not apart:
-            return "Games set no two evaluations clearly apart, so there is no ranking to match."
-        how = "mostly" if 2 * found["right"] > len(apart) else "do not reliably"
-        return f"Records of old games {how} show which of two evaluations plays better."
-
-    def _agreement(self) -> tuple[list[tuple[str, str]], Counter[str]]:
-        """The pairs that games set apart, the stronger first, and what their gaps say of that."""
-        standings = self._standings
-        names, pairs = standings.names, combinations(standings.order, 2)
-        apart = [(names[i], names[j]) for i, j in pairs if standings.lead(i, j).low > LEAD]
-        return apart, Counter(
-            self._gap(a).versus(self._gap(b), "right", "open", "wrong") for a, b in apart
-        )
+        return summary(self._standings, self._gaps)
 
     def _fall(self, name: str) -> float:
         """With no interval: resampling adds steps down, so it would lie too high."""
@@ -166,6 +136,41 @@ class Evaluations:
         shares = curves.shares(sums[:, full])
         estimates = [_estimate(column[~np.isnan(column)]) for column in shares.T]
         curve(axes, self._binned[name].centres[full].tolist(), estimates, look, label)
+
+
+def verdict(standings: Standings, gaps: Mapping[str, Estimate], falls: Mapping[str, float]) -> str:
+    """How the ranking by the curves compares with that by play."""
+    names, (apart, found) = standings.names, _agreement(standings, gaps)
+    last = names[standings.order[-1]]
+    widest = max(names, key=lambda name: gaps[name].value)
+    also = "it also has" if widest == last else f"*{widest}* has"
+    text = f"The lowest rated is *{last}*, and {also} the largest gap. "
+    if apart:
+        by_fall = sum(falls[stronger] < falls[weaker] for stronger, weaker in apart)
+        text += (
+            f"In {count(len(apart), 'pair')} of evaluations, one is clearly over {LEAD} rating "
+            f"points stronger. Its gap is clearly smaller in {found['right']} of them and "
+            f"clearly larger in {found['wrong'] or 'none'}, and its fall is smaller in "
+            f"{by_fall}. "
+        )
+    return f"{text}**{summary(standings, gaps)}**"
+
+
+def summary(standings: Standings, gaps: Mapping[str, Estimate]) -> str:
+    apart, found = _agreement(standings, gaps)
+    if not apart:
+        return "Games set no two evaluations clearly apart, so there is no ranking to match."
+    how = "mostly" if 2 * found["right"] > len(apart) else "do not reliably"
+    return f"Records of old games {how} show which of two evaluations plays better."
+
+
+def _agreement(
+    standings: Standings, gaps: Mapping[str, Estimate]
+) -> tuple[list[tuple[str, str]], Counter[str]]:
+    """The pairs that games set apart, the stronger first, and what their gaps say of that."""
+    names, pairs = standings.names, combinations(standings.order, 2)
+    apart = [(names[i], names[j]) for i, j in pairs if standings.lead(i, j).low > LEAD]
+    return apart, Counter(gaps[a].versus(gaps[b], "right", "open", "wrong") for a, b in apart)
 
 
 def _estimate(values: Floats) -> Estimate:

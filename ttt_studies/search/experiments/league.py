@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from itertools import combinations, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ttt_core.support.arrays import Floats
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count, listed, signed
 from ttt_lab.plots.style import BLUE, GREY, new_figure
@@ -24,33 +26,40 @@ from ttt_studies.search.experiments.common import (
     rate,
     stream,
 )
-from ttt_studies.search.league import play_league
+from ttt_studies.search.league import Results, play_league
 from ttt_studies.search.settings import SearchStudy
 
 PERFECT, BUDGETS = "perfect", (10, 30, 100, 1000)
 
 
-class Standings:
-    """A round robin and its ratings, with the first of the players at 0."""
+class Standings(NamedTuple):
+    """Ratings, with the first of the players at 0."""
 
-    def __init__(
-        self, entrants: Mapping[str, players.Player], openings: int, rng: np.random.Generator
-    ) -> None:
-        won = openings // 2
-        starts = [quiet_positions(RULES, openings - won, DRAWN, rng, 0)]
-        starts += [quiet_positions(RULES, won, WON, rng, 1)]
-        self.names = list(entrants)
-        self.results = play_league(RULES, list(entrants.values()), np.concatenate(starts), rng)
-        self.ratings = ratings.ratings(self.results.points.sum(axis=0), 0)
-        totals = ratings.resampled(self.results.points, rng)
-        self.samples = np.array([ratings.ratings(total, 0) for total in totals])
-        self.order = np.argsort(-self.ratings, kind="stable").tolist()  # with NaN last
+    names: list[str]
+    ratings: Floats
+    samples: Floats  # [sample, player]: the ratings from resampled openings
+
+    @property
+    def order(self) -> list[int]:
+        return list(np.argsort(-self.ratings, kind="stable").tolist())  # with NaN last
 
     def lead(self, one: int, other: int = 0) -> Estimate:
         """The difference of two ratings has an interval of its own."""
         with np.errstate(invalid="ignore"):
             low, high = ratings.interval(self.samples[:, one] - self.samples[:, other])
             return Estimate(self.ratings[one] - self.ratings[other], low, high)
+
+
+def round_robin(
+    entrants: Mapping[str, players.Player], openings: int, rng: np.random.Generator
+) -> tuple[Standings, Results]:
+    won = openings // 2
+    starts = [quiet_positions(RULES, openings - won, DRAWN, rng, 0)]
+    starts += [quiet_positions(RULES, won, WON, rng, 1)]
+    results = play_league(RULES, list(entrants.values()), np.concatenate(starts), rng)
+    samples = [ratings.ratings(total, 0) for total in ratings.resampled(results.points, rng)]
+    fitted = ratings.ratings(results.points.sum(axis=0), 0)
+    return Standings(list(entrants), fitted, np.array(samples)), results
 
 
 class League:
@@ -63,9 +72,9 @@ class League:
             for name in (PLAIN, MMTO)
         }
         entrants |= {f"UCT {n:,}": players.uct_player(n, settings.exploration) for n in BUDGETS}
-        self._settings = settings
-        self._standings = Standings(entrants, settings.openings, stream(settings.seed, "league"))
-        self._scores = self._standings.results.points.mean(axis=0) / 2
+        self._settings, rng = settings, stream(settings.seed, "league")
+        self._standings, self._results = round_robin(entrants, settings.openings, rng)
+        self._scores = self._results.points.mean(axis=0) / 2
 
     def cross_table(self) -> pd.DataFrame:
         """Each row's share of the points against each column, in percent; the best rated first."""
@@ -86,7 +95,7 @@ class League:
                 "Player": standings.names[i],
                 "Score": f"{self._scores[i].sum() / (len(self._scores) - 1):.1%}",
                 "Rating": standings.lead(i).spelled(elo),
-                f"Blunders in {PER:,} moves": rate(PER * standings.results.blunders[i]),
+                f"Blunders in {PER:,} moves": rate(PER * self._results.blunders[i]),
             }
             for i in standings.order
         )
@@ -124,48 +133,52 @@ class League:
         )
 
     def verdict(self) -> str:
-        standings = self._standings
-        names, order = standings.names, standings.order
-        plain, ours = (names.index(f"{name} alpha-beta") for name in (PLAIN, MMTO))
-        return (
-            f"The ratings run from {elo(standings.ratings[order[-1]])} ({names[order[-1]]}) to "
-            f"{elo(standings.ratings[order[0]])} ({names[order[0]]}). MMTO's weights are worth "
-            f"{standings.lead(ours, plain).spelled(elo)} points over the plain ones. "
-            f"{self.summary()}\n\n{self._doubts()}"
-        )
+        return verdict(self._standings, self._scores)
 
     def summary(self) -> str:
-        standings = self._standings
-        above = [standings.names[i] for i in standings.order if standings.lead(i).low > 0]
-        if not above:
-            return "No player is rated clearly above perfect play."
-        return (
-            f"Nobody outscores perfect play head to head, and yet it is rated clearly below "
-            f"{listed(above)}, as it takes fewer points from the weak."
-        )
+        return summary(self._standings)
 
-    def _doubts(self) -> str:
-        """What the ratings leave open, and where they misdescribe the games."""
-        standings = self._standings
-        names, order = standings.names, standings.order
-        close = [
-            f"{names[i]} from {names[j]}"
-            for i, j in pairwise(order)
-            if not standings.lead(i, j).low > 0
-        ]
-        text = "Each player is rated clearly above the next one."
-        if close:
-            text = (
-                f"Among neighbours in the ranking, the games cannot separate {listed(close, 'or')}."
-            )
-        misses = np.nan_to_num(self._scores - ratings.expected_scores(standings.ratings))
-        i, j = max(combinations(order, 2), key=lambda pair: abs(misses[pair]))
-        return (
-            f"{text} The model is furthest off for {names[i]} against {names[j]}: it expects "
-            f"{self._scores[i, j] - misses[i, j]:.1%}, and the games gave "
-            f"{self._scores[i, j]:.1%}. The most that anyone took from perfect play is "
-            f"{self._scores[:, 0].max():.1%}."
-        )
+
+def verdict(standings: Standings, scores: Floats) -> str:
+    names, order = standings.names, standings.order
+    plain, ours = (names.index(f"{name} alpha-beta") for name in (PLAIN, MMTO))
+    return (
+        f"The ratings run from {elo(standings.ratings[order[-1]])} ({names[order[-1]]}) to "
+        f"{elo(standings.ratings[order[0]])} ({names[order[0]]}). MMTO's weights are worth "
+        f"{standings.lead(ours, plain).spelled(elo)} points over the plain ones. "
+        f"{summary(standings)}\n\n{_doubts(standings, scores)}"
+    )
+
+
+def summary(standings: Standings) -> str:
+    above = [standings.names[i] for i in standings.order if standings.lead(i).low > 0]
+    if not above:
+        return "No player is rated clearly above perfect play."
+    return (
+        f"Nobody outscores perfect play head to head, and yet it is rated clearly below "
+        f"{listed(above)}, as it takes fewer points from the weak."
+    )
+
+
+def _doubts(standings: Standings, scores: Floats) -> str:
+    """What the ratings leave open, and where they misdescribe the games."""
+    names, order = standings.names, standings.order
+    close = [
+        f"{names[i]} from {names[j]}"
+        for i, j in pairwise(order)
+        if not standings.lead(i, j).low > 0
+    ]
+    text = "Each player is rated clearly above the next one."
+    if close:
+        text = f"Among neighbours in the ranking, the games cannot separate {listed(close, 'or')}."
+    misses = np.nan_to_num(scores - ratings.expected_scores(standings.ratings))
+    i, j = max(combinations(order, 2), key=lambda pair: abs(misses[pair]))
+    return (
+        f"{text} The model is furthest off for {names[i]} against {names[j]}: it expects "
+        f"{scores[i, j] - misses[i, j]:.1%}, and the games gave "
+        f"{scores[i, j]:.1%}. The most that anyone took from perfect play is "
+        f"{scores[:, 0].max():.1%}."
+    )
 
 
 def elo(rating: float) -> str:

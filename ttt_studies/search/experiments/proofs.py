@@ -1,6 +1,7 @@
 """Proof-number search against alpha-beta: do they agree with the solver, and at what cost?"""
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 
 import numpy as np
@@ -10,8 +11,8 @@ from matplotlib.ticker import NullLocator
 
 from ttt_core.support.arrays import Floats
 from ttt_core.support.estimates import Estimate, median
-from ttt_core.support.parallel import Progress, in_parallel
-from ttt_core.support.wording import count, listed
+from ttt_core.support.parallel import in_parallel
+from ttt_core.support.wording import count, grouped, listed
 from ttt_lab.plots.bands import count_axis
 from ttt_lab.plots.style import COLOURS, GREY, MARKERS, new_figure
 from ttt_studies.search.batches import random_positions
@@ -61,7 +62,7 @@ class Proofs:
         return pd.DataFrame(
             {"Positions": kind}
             | {name: _cell(found[:, method, NODES]) for method, name in enumerate(METHODS)}
-            | {"Ratio": _ratio(found).spelled(_two_digits)}
+            | {"Ratio": ratio(found).spelled(_two_digits)}
             for kind, found in self._found.items()
         )
 
@@ -94,40 +95,44 @@ class Proofs:
         )
 
     def verdict(self) -> str:
-        """Whether the answers were right."""
-        answered = ~np.isnan(self._answers)
-        wrong = int((answered & (self._answers != self._truth[:, None])).sum())
-        won, drawn, lost = ((self._truth == value).sum() for value in (1, 0, -1))
         unsolved = [self._found[kind] for kind, (_, _, value) in KINDS.items() if value is None]
-        larger = np.concatenate(unsolved)[:, :2, VALUE]
-        both = larger[~np.isnan(larger).any(axis=1)]
-        return (
-            f"As a check, on {len(self._truth):,} random 4×4 positions ({won:,} won, {drawn:,} "
-            f"drawn and {lost:,} lost for the player to move), the methods gave "
-            f"{answered.sum():,} answers within the limit, and "
-            f"**{f'{wrong:,}' if wrong else 'none'} of them differed from the solver's**. On the "
-            f"larger boards, df-pn and alpha-beta both settled {count(len(both), 'position')}, "
-            f"and agreed on {(both[:, 0] == both[:, 1]).sum():,}."
-        )
+        return verdict(self._answers, self._truth, np.concatenate(unsolved)[:, :2, VALUE])
 
     def summary(self) -> str:
-        """Which is cheaper, by the median of the two methods' ratios on the same positions."""
-        groups: dict[str, list[str]] = {}
-        for kind, found in self._found.items():
-            phrase = _ratio(found).versus(
-                Estimate(1, 1, 1),
-                "df-pn needs clearly more nodes than alpha-beta",
-                "neither df-pn nor alpha-beta needs clearly fewer nodes",
-                "df-pn needs clearly fewer nodes than alpha-beta",
-            )
-            groups.setdefault(phrase, []).append(kind)
-        return " ".join(f"On {listed(kinds)} positions, {how}." for how, kinds in groups.items())
+        return summary({kind: ratio(found) for kind, found in self._found.items()})
+
+
+def verdict(answers: Floats, truth: Floats, larger: Floats) -> str:
+    """Whether `answers[position, method]` were right; `larger` has those beyond the solver."""
+    answered = ~np.isnan(answers)
+    wrong = int((answered & (answers != truth[:, None])).sum())
+    won, drawn, lost = ((truth == value).sum() for value in (1, 0, -1))
+    both = larger[~np.isnan(larger).any(axis=1)]
+    return (
+        f"As a check, on {len(truth):,} random 4×4 positions ({won:,} won, {drawn:,} "
+        f"drawn and {lost:,} lost for the player to move), the methods gave "
+        f"{answered.sum():,} answers within the limit, and "
+        f"**{f'{wrong:,}' if wrong else 'none'} of them differed from the solver's**. On the "
+        f"larger boards, df-pn and alpha-beta both settled {count(len(both), 'position')}, "
+        f"and agreed on {(both[:, 0] == both[:, 1]).sum():,}."
+    )
+
+
+def summary(ratios: Mapping[str, Estimate]) -> str:
+    """Which is cheaper, by the median of the two methods' ratios on the same positions."""
+    phrases = (
+        "df-pn needs clearly more nodes than alpha-beta",
+        "neither df-pn nor alpha-beta needs clearly fewer nodes",
+        "df-pn needs clearly fewer nodes than alpha-beta",
+    )
+    groups = grouped((v.versus(Estimate(1, 1, 1), *phrases), k) for k, v in ratios.items())
+    return " ".join(f"On {listed(kinds)} positions, {how}." for how, kinds in groups.items())
 
 
 def _attempt_all(rules: Rules, batch: Integers) -> Floats:
     """Each method's value and nodes; NaN and infinity where it went past the limit."""
 
-    def attempt(bits: list[int], _: Progress) -> list[tuple[float, float]]:
+    def attempt(bits: list[int]) -> list[tuple[float, float]]:
         found = [(math.nan, math.inf)] * len(METHODS)
         for n, (method, table) in enumerate(METHODS.values()):
             with suppress(TooHard):
@@ -140,14 +145,14 @@ def _attempt_all(rules: Rules, batch: Integers) -> Floats:
     return np.array(in_parallel(attempt, batch.tolist(), "proofs"))
 
 
-def _ratio(found: Floats) -> Estimate:
+def ratio(found: Floats) -> Estimate:
     """Alpha-beta's nodes over df-pn's. A search that gave up counts as if it had just finished."""
     ours, theirs = np.minimum(found[:, :2, NODES], LIMIT).T
     return median(theirs / ours)
 
 
-def _two_digits(ratio: float) -> str:
-    return f"{ratio:,.{2 if ratio < 1 else 1 if ratio < 10 else 0}f}"
+def _two_digits(value: float) -> str:
+    return f"{value:,.{2 if value < 1 else 1 if value < 10 else 0}f}"
 
 
 def _cell(nodes: Floats) -> str:

@@ -1,28 +1,24 @@
 """UCT on 3×3: its blunders in all positions, and its strength and cost beside the Q-matrix."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.game.judge import Player, grade_policy, policy_of, references, turn_chances
+from ttt_core.game.judge import grade_policy, policy_of, references, turn_chances
 from ttt_core.game.positions import unfinished
 from ttt_core.game.solver import optimal_moves
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.training import train
 from ttt_core.support.errors import InputError
-from ttt_core.support.estimates import Estimate, mean
+from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count, roughly
+from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.plots.bands import count_axis, curve
 from ttt_lab.plots.style import GREY, INK, new_figure
-from ttt_studies.search.experiments.common import (
-    PER,
-    checked,
-    rate,
-    seeds_of,
-)
+from ttt_studies.search.experiments.common import PER, checked, rate, seeds_of
 from ttt_studies.search.plots.axes import blunder_axis
 from ttt_studies.search.searcher import Searcher
 from ttt_studies.search.settings import SearchStudy
@@ -38,6 +34,9 @@ class Graded(NamedTuple):
     moves: float  # that it makes in a game against a random opponent
 
 
+ByBudget = Mapping[int, Graded]
+
+
 class Strength:
     """Searchers on each budget, and Q-matrices trained with `training`, on the same seeds."""
 
@@ -46,13 +45,12 @@ class Strength:
             raise InputError(f"training must be a ttt.Settings, not {type(training).__name__}.")
         self._seeds, self._games = seeds_of(checked(settings)), training.games
         self._budgets = [*(n for n in BUDGETS if n < settings.playouts), settings.playouts]
-        self._matrix = _graded([train(replace(training, seed=s)).agent for s in self._seeds])
+        self._matrix = _graded({0: training}, self._seeds)[0]
         base = Searcher(exploration=settings.exploration)
         self._merged, self._apart = (
-            {
-                n: _graded([replace(base, playouts=n, symmetry=merge, seed=s) for s in self._seeds])
-                for n in self._budgets
-            }
+            _graded(
+                {n: replace(base, playouts=n, symmetry=merge) for n in self._budgets}, self._seeds
+            )
             for merge in (True, False)
         )
 
@@ -89,89 +87,104 @@ class Strength:
         return figure
 
     def explain(self) -> str:
-        """What the curves of blunders show."""
-        first, last = self._budgets[0], self._budgets[-1]
-        clean = self._from_which({n: g.blunders.high == 0 for n, g in self._merged.items()})
-        text = (
-            f"With symmetric moves merged, {count(first, 'playout')} give "
-            f"{rate(self._merged[first].blunders.value)} blunders per {PER:,} positions. "
-        )
-        if clean:
-            text += (
-                f"With {clean:,} playouts{' or more' * (clean < last)}, no seed blunders at all."
-            )
-        else:
-            text += f"With {last:,} playouts, {rate(self._merged[last].blunders.value)} remain."
-        verdicts = [
-            self._merged[n].blunders.versus(self._apart[n].blunders, "fewer", "level", "more")
-            for n in self._budgets
-        ]
-        if set(verdicts) == {"level"}:
-            return f"{text} Merging makes no clear difference to that rate at any budget."
-        fewer, more = (verdicts.count(word) or "none" for word in ("fewer", "more"))
-        return (
-            f"{text} Merging clearly lowers the rate at {fewer} of the {len(verdicts)} budgets, "
-            f"and clearly raises it at {more}."
-        )
+        return explanation(self._merged, self._apart)
 
     def verdict(self) -> str:
-        """Search against the matrix."""
-        matrix, seeds, most = self._matrix, len(self._seeds), self._budgets[-1]
-        best = self._merged[most]
-        scores = best.score.versus(
-            matrix.score, "clearly below", "not clearly different from", "clearly above"
-        )
-        errs = best.blunders.versus(matrix.blunders, *FEWER)
-        text = (
-            f"With {most:,} playouts a move, UCT scores {best.score.value:.4f} against a random "
-            f"opponent, {scores} the Q-matrix's {matrix.score.value:.4f}. Over all positions, its "
-            f"blunder rate is {errs}: {rate(best.blunders.value)} per {PER:,}, against "
-            f"{rate(matrix.blunders.value)}. The matrix is unbeatable on {matrix.unbeatable} of "
-            f"{seeds} seeds"
-        )
-        if not (
-            safe := self._from_which({n: g.unbeatable == seeds for n, g in self._merged.items()})
-        ):
-            return (
-                f"{text}, and UCT on {best.unbeatable}. **So this budget is too small to rely on.**"
-            )
-        each = roughly(safe * self._merged[safe].moves)
-        return (
-            f"{text}, and UCT on all of them from {safe:,} playouts. **So search can do without "
-            "learning, but it has to work anew in every game.** At that budget one real game "
-            f"takes about {each:,} playouts, and "
-            f"{count(roughly(self._games / each), 'real game')} cost as many simulated games as "
-            "all the matrix's training."
-        )
+        return verdict(self._matrix, self._merged, len(self._seeds), self._games)
 
     def summary(self) -> str:
-        most, matrix = self._budgets[-1], self._matrix
-        best = self._merged[most]
-        errs = (
-            f"does so in {_percent(best.blunders.value)}" if best.blunders.value else "never does"
-        )
-        return (
-            f"The Q-matrix blunders in {_percent(matrix.blunders.value)} of all positions; with "
-            f"{most:,} simulated games for each move, search {errs}. Against a random opponent, "
-            f"search scores {best.score.value:.4f}, and the matrix {matrix.score.value:.4f}."
-        )
+        return summary(self._matrix, self._merged)
 
-    def _from_which(self, holds: dict[int, bool]) -> int | None:
-        """The least budget from which something holds at all the larger ones."""
-        return next((n for n in holds if all(holds[m] for m in holds if m >= n)), None)
+
+def explanation(merged: ByBudget, apart: ByBudget) -> str:
+    """What the curves of blunders show."""
+    first, last = min(merged), max(merged)
+    clean = _from_which({n: g.blunders.high == 0 for n, g in merged.items()})
+    text = (
+        f"With symmetric moves merged, {count(first, 'playout')} give "
+        f"{rate(merged[first].blunders.value)} blunders per {PER:,} positions. "
+    )
+    if clean:
+        text += f"With {clean:,} playouts{' or more' * (clean < last)}, no seed blunders at all."
+    else:
+        text += f"With {last:,} playouts, {rate(merged[last].blunders.value)} remain."
+    verdicts = [
+        merged[n].blunders.versus(apart[n].blunders, "fewer", "level", "more") for n in merged
+    ]
+    if set(verdicts) == {"level"}:
+        return f"{text} Merging makes no clear difference to that rate at any budget."
+    fewer, more = (verdicts.count(word) or "none" for word in ("fewer", "more"))
+    return (
+        f"{text} Merging clearly lowers the rate at {fewer} of the {len(verdicts)} budgets, "
+        f"and clearly raises it at {more}."
+    )
+
+
+def verdict(matrix: Graded, merged: ByBudget, seeds: int, games: int) -> str:
+    """Search against the matrix."""
+    best = merged[most := max(merged)]
+    scores = best.score.versus(
+        matrix.score, "clearly below", "not clearly different from", "clearly above"
+    )
+    errs = best.blunders.versus(matrix.blunders, *FEWER)
+    text = (
+        f"With {most:,} playouts a move, UCT scores {best.score.value:.4f} against a random "
+        f"opponent, {scores} the Q-matrix's {matrix.score.value:.4f}. Over all positions, its "
+        f"blunder rate is {errs}: {rate(best.blunders.value)} per {PER:,}, against "
+        f"{rate(matrix.blunders.value)}. The matrix is unbeatable on {matrix.unbeatable} of "
+        f"{seeds} seeds"
+    )
+    if not (safe := _from_which({n: g.unbeatable == seeds for n, g in merged.items()})):
+        return f"{text}, and UCT on {best.unbeatable}. **So this budget is too small to rely on.**"
+    each = roughly(safe * merged[safe].moves)
+    return (
+        f"{text}, and UCT on all of them from {safe:,} playouts. **So search can do without "
+        "learning, but it has to work anew in every game.** At that budget one real game "
+        f"takes about {each:,} playouts, and "
+        f"{count(roughly(games / each), 'real game')} cost as many simulated games as "
+        "all the matrix's training."
+    )
+
+
+def summary(matrix: Graded, merged: ByBudget) -> str:
+    best = merged[most := max(merged)]
+    errs = f"does so in {_percent(best.blunders.value)}" if best.blunders.value else "never does"
+    return (
+        f"The Q-matrix blunders in {_percent(matrix.blunders.value)} of all positions; with "
+        f"{most:,} simulated games for each move, search {errs}. Against a random opponent, "
+        f"search scores {best.score.value:.4f}, and the matrix {matrix.score.value:.4f}."
+    )
+
+
+def _from_which(holds: dict[int, bool]) -> int | None:
+    """The least budget from which something holds at all the larger ones."""
+    return next((n for n in holds if all(holds[m] for m in holds if m >= n)), None)
 
 
 def _percent(blunders: float) -> str:
     return f"{100 * blunders / PER:.2g}%"
 
 
-def _graded(players: list[Player]) -> Graded:
-    policies = [policy_of(player) for player in players]
-    grades = [grade_policy(policy) for policy in policies]
-    wrong = [(policy * ~optimal_moves()).sum() / unfinished().sum() for policy in policies]
-    return Graded(
-        mean(PER * np.array(wrong)),
-        mean(np.array([grade.expected_score for grade in grades])),
-        sum(grade.unbeatable for grade in grades),
-        float(np.mean([turn_chances(policy).sum() for policy in policies])),
-    )
+def _graded(setups: Mapping[int, Settings | Searcher], seeds: list[int]) -> dict[int, Graded]:
+    runs = over_seeds(_grade, {str(n): each for n, each in setups.items()}, seeds, workers="serial")
+    return {
+        n: Graded(
+            runs.estimate(str(n), "blunders"),
+            runs.estimate(str(n), "score"),
+            round(runs.estimate(str(n), "unbeatable").value * len(seeds)),
+            runs.estimate(str(n), "moves").value,
+        )
+        for n in setups
+    }
+
+
+def _grade(setup: Settings | Searcher, seed: int) -> dict[str, float]:
+    setup = replace(setup, seed=seed)
+    policy = policy_of(train(setup).agent if isinstance(setup, Settings) else setup)
+    grade, wrong = grade_policy(policy), (policy * ~optimal_moves()).sum() / unfinished().sum()
+    return {
+        "blunders": PER * wrong,
+        "score": grade.expected_score,
+        "unbeatable": grade.unbeatable,
+        "moves": turn_chances(policy).sum(),
+    }

@@ -1,12 +1,15 @@
 """Does a vote among noisy searchers beat one searcher with the same budget?"""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.estimates import Estimate, mean
+from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count
+from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import new_figure
 from ttt_studies.search.batches import random_positions
@@ -38,10 +41,9 @@ class Votes:
     def __init__(self, settings: SearchStudy) -> None:
         self._settings, self._size = checked(settings), settings.positions // 6
         weights = learned(settings.seed, settings.positions, settings.depth).weights[MMTO]
-        runs = [self._run(weights, stream(seed, "voting")) for seed in seeds_of(settings)]
+        runs = over_seeds(self._run, {"votes": weights}, seeds_of(settings), workers="serial")
         self._rates = {
-            name: [mean(rates) for rates in np.array([run[name] for run in runs]).T]
-            for name in runs[0]
+            name: runs.curve("votes", name) for name in map(str, runs.histories("votes")[0])
         }
 
     def table(self) -> pd.DataFrame:
@@ -73,35 +75,13 @@ class Votes:
         )
 
     def verdict(self) -> str:
-        free, alike = (self._rates[_label(correlation)] for correlation in (0.0, 0.9))
-        helps = free[-1].versus(free[0], "clearly less", "not clearly less", "clearly more")
-        likeness = alike[-1].versus(
-            free[-1], "clearly lower", "not clearly different", "clearly higher"
-        )
-        return (
-            f"With independent errors, {SIZES[-1]} alpha-beta voters blunder {helps} than a single "
-            f"one: {rate(free[-1].value)} against {rate(free[0].value)} per {PER:,} positions. "
-            f"With a correlation of 0.9, their rate is {likeness} ({rate(alike[-1].value)}). "
-            "One deeper search "
-            f"on the same budget {_beside(self._rates[DEEPER][-1], free[-1])} the independent "
-            f"voters ({rate(self._rates[DEEPER][-1].value)}). With UCT, one larger tree "
-            f"{_beside(self._rates[ONE_TREE][-1], self._rates[UCT_VOTE][-1])} the vote "
-            f"({rate(self._rates[ONE_TREE][-1].value)} against "
-            f"{rate(self._rates[UCT_VOTE][-1].value)})."
-        )
+        return verdict(self._rates)
 
     def summary(self) -> str:
-        pairs = ((DEEPER, _label(0)), (ONE_TREE, UCT_VOTE))
-        first, second = (_beside(*(self._rates[name][-1] for name in pair)) for pair in pairs)
-        vote = f"a vote among {SIZES[-1]} searchers with independent errors"
-        if first == second:
-            return f"On the same budget, one searcher {first} {vote}."
-        return (
-            f"On the same budget, one alpha-beta search {first} {vote}, and one UCT tree "
-            f"{second} such a vote."
-        )
+        return summary(self._rates)
 
-    def _run(self, weights: Floats, rng: np.random.Generator) -> dict[str, list[float]]:
+    def _run(self, weights: Floats, seed: int) -> dict[str, list[float]]:
+        rng = stream(seed, "voting")
         batch = random_positions(RULES, rng.integers(2, 15, self._size), rng)
         batch = batch[has_wrong_move(exact_values(RULES, batch))]  # the others need no search
         depth, c, places = self._settings.depth, self._settings.exploration, np.array(SIZES) - 1
@@ -120,6 +100,37 @@ class Votes:
             name: [PER * blunder_chances(rated, exact).sum() / self._size for rated in by_size]
             for name, by_size in decided.items()
         }
+
+
+def verdict(rates: Mapping[str, Sequence[Estimate]]) -> str:
+    free, alike = (rates[_label(correlation)] for correlation in (0.0, 0.9))
+    helps = free[-1].versus(free[0], "clearly less", "not clearly less", "clearly more")
+    likeness = alike[-1].versus(
+        free[-1], "clearly lower", "not clearly different", "clearly higher"
+    )
+    return (
+        f"With independent errors, {SIZES[-1]} alpha-beta voters blunder {helps} than a single "
+        f"one: {rate(free[-1].value)} against {rate(free[0].value)} per {PER:,} positions. "
+        f"With a correlation of 0.9, their rate is {likeness} ({rate(alike[-1].value)}). "
+        "One deeper search "
+        f"on the same budget {_beside(rates[DEEPER][-1], free[-1])} the independent "
+        f"voters ({rate(rates[DEEPER][-1].value)}). With UCT, one larger tree "
+        f"{_beside(rates[ONE_TREE][-1], rates[UCT_VOTE][-1])} the vote "
+        f"({rate(rates[ONE_TREE][-1].value)} against "
+        f"{rate(rates[UCT_VOTE][-1].value)})."
+    )
+
+
+def summary(rates: Mapping[str, Sequence[Estimate]]) -> str:
+    pairs = ((DEEPER, _label(0)), (ONE_TREE, UCT_VOTE))
+    first, second = (_beside(*(rates[name][-1] for name in pair)) for pair in pairs)
+    vote = f"a vote among {SIZES[-1]} searchers with independent errors"
+    if first == second:
+        return f"On the same budget, one searcher {first} {vote}."
+    return (
+        f"On the same budget, one alpha-beta search {first} {vote}, and one UCT tree "
+        f"{second} such a vote."
+    )
 
 
 def _label(correlation: float) -> str:

@@ -1,12 +1,15 @@
 """Weights learned from the expert's moves, against plain ones and against fitting its values."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.estimates import Estimate, mean
-from ttt_core.support.wording import capitalised, count, listed, signed
+from ttt_core.support.estimates import Estimate
+from ttt_core.support.wording import capitalised, count, decimals, grouped, listed
+from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import COLOURS, DASHES, GREY, new_figure
 from ttt_studies.search import mmto
@@ -30,6 +33,8 @@ from ttt_studies.search.settings import SearchStudy
 from ttt_studies.search.solver import exact_values
 
 DEPTHS = (1, 2, 3, 4)
+BETTER = ("clearly better", "not clearly different", "clearly worse")
+Blunders = Mapping[str, Mapping[int, Estimate]]  # by weights and depth
 
 
 class Weights:
@@ -37,10 +42,18 @@ class Weights:
 
     def __init__(self, settings: SearchStudy) -> None:
         self._depth = checked(settings).depth
-        self._runs = [learned(seed, settings.positions, self._depth) for seed in seeds_of(settings)]
+        runs = {seed: learned(seed, settings.positions, self._depth) for seed in seeds_of(settings)}
+        self._runs = list(runs.values())
         self.values = {name: each.tolist() for name, each in self._runs[0].weights.items()}
+
+        def held_out(name: str, seed: int) -> dict[str, list[float]]:
+            batch, weights = runs[seed].held_out, runs[seed].weights[name]
+            return {"blunders": [PER * _chances(batch, weights, n).mean() for n in DEPTHS]}
+
+        tested = over_seeds(held_out, {name: name for name in self.values}, runs, workers="serial")
         self._blunders = {
-            name: {depth: self._held_out(name, depth) for depth in DEPTHS} for name in self.values
+            name: dict(zip(DEPTHS, tested.curve(name, "blunders"), strict=True))
+            for name in self.values
         }
 
     def table(self) -> pd.DataFrame:
@@ -49,7 +62,7 @@ class Weights:
         for name, blunders in self._blunders.items():
             weights = np.mean([run.weights[name] for run in self._runs], axis=0)
             columns[capitalised(name)] = [
-                *(signed(round(weight, 2), ".2f") for weight in weights),
+                *(decimals(weight, 2) for weight in weights),
                 blunders[self._depth].spelled(rate),
             ]
         return pd.DataFrame(columns)
@@ -89,39 +102,36 @@ class Weights:
         )
 
     def verdict(self) -> str:
-        return f"{self.summary()} {self._transfer()}"
+        return f"{self.summary()} {transfer(self._blunders, self._depth)}"
 
     def summary(self) -> str:
-        plain, ours, fitted = (self._blunders[n][self._depth] for n in (PLAIN, MMTO, FITTED))
-        change = ours.versus(plain, "cuts", "does not clearly change", "raises")
-        than = fitted.versus(ours, "clearly better", "not clearly different", "clearly worse")
-        share = f", or {ours.value / plain.value:.0%} as many" if plain.value else ""
-        return (
-            f"At depth {self._depth}, MMTO {change} the held-out blunders: {rate(ours.value)} in "
-            f"{PER:,} positions against {rate(plain.value)} with the plain weights{share}. Simply "
-            f"fitting the exact values gives {rate(fitted.value)}, which is {than}."
+        return summary(self._blunders, self._depth)
+
+
+def summary(blunders: Blunders, depth: int) -> str:
+    plain, ours, fitted = (blunders[n][depth] for n in (PLAIN, MMTO, FITTED))
+    change = ours.versus(plain, "cuts", "does not clearly change", "raises")
+    than = fitted.versus(ours, *BETTER)
+    share = f", or {ours.value / plain.value:.0%} as many" if plain.value else ""
+    return (
+        f"At depth {depth}, MMTO {change} the held-out blunders: {rate(ours.value)} in "
+        f"{PER:,} positions against {rate(plain.value)} with the plain weights{share}. Simply "
+        f"fitting the exact values gives {rate(fitted.value)}, which is {than}."
+    )
+
+
+def transfer(blunders: Blunders, trained_at: int) -> str:
+    """How MMTO's weights do at the depths that they were not trained for."""
+    sentences = []
+    for rival in (PLAIN, FITTED):
+        groups = grouped(
+            (ours.versus(blunders[rival][depth], *BETTER), str(depth))
+            for depth, ours in blunders[MMTO].items()
+            if depth != trained_at
         )
-
-    def _transfer(self) -> str:
-        """How MMTO's weights do at the depths that they were not trained for."""
-        sentences = []
-        for rival in (PLAIN, FITTED):
-            groups: dict[str, list[str]] = {}
-            for depth in (depth for depth in DEPTHS if depth != self._depth):
-                ours, theirs = (self._blunders[name][depth] for name in (MMTO, rival))
-                phrase = ours.versus(
-                    theirs, "clearly better", "not clearly different", "clearly worse"
-                )
-                groups.setdefault(phrase, []).append(str(depth))
-            found = [
-                f"{how} at depth{'s' * (len(at) > 1)} {listed(at)}" for how, at in groups.items()
-            ]
-            sentences.append(f"Beside the {rival} weights, MMTO's are {', and '.join(found)}.")
-        return " ".join(sentences)
-
-    def _held_out(self, name: str, depth: int) -> Estimate:
-        rates = [_chances(run.held_out, run.weights[name], depth).mean() for run in self._runs]
-        return mean(PER * np.array(rates))
+        found = [f"{how} at depth{'s' * (len(at) > 1)} {listed(at)}" for how, at in groups.items()]
+        sentences.append(f"Beside the {rival} weights, MMTO's are {', and '.join(found)}.")
+    return " ".join(sentences)
 
 
 def _chances(batch: Integers, weights: Floats, depth: int) -> Floats:

@@ -1,0 +1,203 @@
+"""`over_seeds`: the one way to compare set-ups over seeds. See docs/comparing.md."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from numbers import Real
+from typing import Any, ClassVar, TypeVar, get_args
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ttt_core.support.arrays import Floats
+from ttt_core.support.errors import InputError, check_labelled, choose
+from ttt_core.support.estimates import Estimate, mean, means, median, share
+from ttt_core.support.parallel import Workers, in_parallel
+from ttt_core.support.rules import SEED, SEEDS, Rule, one_of, whole
+from ttt_core.support.streams import seeds_from
+from ttt_core.support.wording import capitalised
+from ttt_lab.notebook import verdicts
+from ttt_lab.notebook.verdicts import Measure
+from ttt_lab.plots.comparisons import plot_bands
+
+Setup = TypeVar("Setup")
+Measures = Mapping[str, Measure | str | Callable[[pd.DataFrame], float]]
+AVERAGES: dict[str, tuple[Callable[[Any], Estimate], Rule]] = {  # and the values that each takes
+    "mean": (mean, Rule("a finite number; a median also takes infinity", math.isfinite)),
+    "median": (median, Rule("a number", lambda value: not math.isnan(value))),
+    "share": (share, Rule("true or false", lambda value: value in (0, 1))),
+}
+SMOOTH = whole(1, 10**6)
+
+
+def over_seeds(
+    run: Callable[[Setup, int], Any],
+    setups: Mapping[str, Setup],
+    seeds: int | Iterable[int],
+    measures: Measures | None = None,
+    *,
+    workers: Workers = "processes",
+) -> "Comparison":
+    """Call `run(setup, seed)` for each labelled set-up and seed, and compare their histories.
+
+    Processes are the default, since runs in threads would share a global random generator.
+    """
+    if not callable(run):
+        raise InputError(f"over_seeds takes a function first, not {type(run).__name__}.")
+    check_labelled(setups, object)
+    labelled = {str(label): setup for label, setup in setups.items()}
+    if len(labelled) < len(setups):
+        raise InputError("Two set-ups have labels that read the same.")
+    measures = None if measures is None else _named(measures)
+    numbers = _seeds(seeds, labelled)
+
+    def history(job: tuple[str, Setup, int]) -> pd.DataFrame:
+        try:
+            result = run(*job[1:])
+        except Exception as error:
+            error.add_note(f"That was in the run of {job[0] or 'a set-up'} with seed {job[2]}.")
+            raise
+        if isinstance(result := getattr(result, "history", result), Mapping):
+            result = pd.DataFrame(result if any(map(np.ndim, result.values())) else [result])
+        if not isinstance(result, pd.DataFrame) or result.empty:
+            raise InputError(
+                "A run has to return its history, as a DataFrame or a dictionary with at least one "
+                f"row. With seed {job[2]}, {job[0]} gave {result!r:.60}."
+            )
+        return result
+
+    jobs = [(label, setup, seed) for label, setup in labelled.items() for seed in numbers[label]]
+    workers = one_of(*get_args(Workers)).check("workers", workers)
+    done = iter(in_parallel(history, jobs, "runs", workers))
+    return Comparison({label: [next(done) for _ in numbers[label]] for label in labelled}, measures)
+
+
+class Comparison:
+    """Each set-up's histories, and an estimate of each measure."""
+
+    usual: ClassVar[Sequence[str]] = ()  # the measures to show if none are named; by default, all
+
+    def __init__(
+        self, histories: Mapping[str, Sequence[pd.DataFrame]], measures: Measures | None = None
+    ) -> None:
+        self._histories, first = histories, next(iter(histories.values()))[0]
+        if measures is None:
+            measures = {
+                name: Measure(name, average="share" if first[name].dtype == bool else "mean")
+                for name in first.select_dtypes(["number", "bool"]).columns
+            }
+        self._measures, self._estimates = _named(measures), dict[str, dict[str, Estimate]]()
+        self._usual = self.usual or tuple(self._measures)
+
+    def histories(self, label: str) -> list[pd.DataFrame]:
+        """A set-up's runs, in the order of their seeds."""
+        return list(choose(self._histories, str(label), "set-up"))
+
+    def estimate(self, label: str, measure: str) -> Estimate:
+        return choose(self._result(measure)[0], str(label), "set-up")
+
+    def curve(self, label: str, column: str) -> list[Estimate]:
+        """The mean of a column, row by row."""
+        return means(self._stacked(label, column))
+
+    def value(self, label: str, measure: str) -> str:
+        """One estimate, spelled as in the table."""
+        return self._result(measure)[1].spell(self.estimate(label, measure).value)
+
+    def table(self, *measures: str, heading: str = "Set-up") -> pd.DataFrame:
+        """A row per set-up, with each estimate's 95% interval in brackets."""
+        table = {heading: list(self._histories)}
+        for estimates, how in map(self._result, measures or self._usual):
+            table[how.heading] = [each.spelled(how.spell, how.dash) for each in estimates.values()]
+        return pd.DataFrame(table)
+
+    def plot(self, column: str, *, along: str | None = None, smooth: int = 1) -> Figure:
+        """A column's mean curves with their 95% bands, along another or else the first."""
+        along = along or str(next(iter(self._histories.values()))[0].columns[0])
+        curves = {
+            label: (self._stacked(label, along).mean(axis=0), self._stacked(label, column))
+            for label in self._histories
+        }
+        names = [capitalised(name.replace("_", " ")) for name in (along, column)]
+        return plot_bands(curves, *names, smooth=SMOOTH.check("smooth", smooth))
+
+    def ranking(self, measure: str, *, brief: bool = False) -> str:
+        """A sentence on the best set-up and those it clearly beats; if brief, only the worst."""
+        return verdicts.ranking(*self._result(measure), brief=brief)
+
+    def against(self, baseline: str, *measures: str) -> str:
+        """Sentences on every clear difference from one of the set-ups."""
+        self.histories(baseline)
+        return verdicts.against(list(map(self._result, measures or self._usual)), str(baseline))
+
+    def clearly(self, direction: str, measure: str, *, than: str) -> list[str]:
+        """The set-ups whose interval lies wholly "higher" or "lower" than that of `than`."""
+        self.histories(than)
+        direction = one_of("higher", "lower").check("The direction", direction)
+        return verdicts.clearly(*self._result(measure), direction, str(than))
+
+    def _result(self, name: str) -> tuple[dict[str, Estimate], Measure]:
+        """Worked out on first use, so that a slip in one measure costs none of the runs."""
+        measure = choose(self._measures, name, "measure")
+        if name not in self._estimates:
+            self._estimates[name] = {
+                k: _estimate(k, v, measure) for k, v in self._histories.items()
+            }
+        return self._estimates[name], measure
+
+    def _stacked(self, label: str, column: str) -> Floats:
+        """[seed, row]"""
+        runs = [_column(history, column) for history in self.histories(label)]
+        if len(set(map(len, runs))) > 1:
+            raise InputError(f"The runs of {label} differ in length, so they have no mean curve.")
+        return np.array(runs, float)
+
+    def __repr__(self) -> str:
+        return self.table().to_string(index=False)
+
+
+def _seeds(seeds: int | Iterable[int], setups: Mapping[str, object]) -> dict[str, list[int]]:
+    """Those that are listed; or so many, counting up from a set-up's own `seed`, or else from 0."""
+    if isinstance(seeds, Iterable):
+        given = [SEED.check("A seed", seed) for seed in islice(seeds, 10_001)]
+        if len(set(given)) < SEEDS.check("The number of seeds", len(given)):
+            raise InputError("A seed is given twice, which would count one run as two.")
+        return dict.fromkeys(setups, given)
+    own = {label: getattr(setup, "seed", 0) for label, setup in setups.items()}
+    count = SEEDS.check("seeds", seeds)
+    return {k: seeds_from(int(v) if SEED.accepts(v) else 0, count) for k, v in own.items()}
+
+
+def _named(measures: Measures) -> dict[str, Measure]:
+    """Each as a Measure, with a heading and a noun."""
+    check_labelled(measures, Measure, str, Callable)  # type: ignore[arg-type]
+    named = {}
+    for name, given in measures.items():
+        measure, words = (
+            given if isinstance(given, Measure) else Measure(given),
+            str(name).replace("_", " "),
+        )
+        choose(AVERAGES, measure.average, "average")
+        named[name] = replace(
+            measure,
+            heading=measure.heading or capitalised(words),
+            noun=measure.noun or f"the {words}",
+        )
+    return named
+
+
+def _estimate(label: str, histories: Sequence[pd.DataFrame], measure: Measure) -> Estimate:
+    (average, rule), values = AVERAGES[measure.average], []
+    for number, run in enumerate(histories, 1):
+        value = measure.of(run) if callable(measure.of) else _column(run, measure.of).iloc[-1]
+        if not isinstance(value, Real | np.bool_) or not rule.accepts(value):
+            found = f"In run {number} of {label}, {measure.noun} is {value!s:.40}."
+            raise InputError(f"{found} It must be {rule.allowed}.")
+        values.append(value)
+    return average(np.array(values, float))
+
+
+def _column(history: Any, name: str) -> Any:
+    return choose(history, name, "column")

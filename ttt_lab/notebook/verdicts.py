@@ -1,0 +1,118 @@
+"""Verdicts on set-ups. Each is a pure function of their estimates, by label."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar
+
+from ttt_core.support.estimates import Estimate
+from ttt_core.support.wording import capitalised, grouped, listed, signed
+
+Estimates = Mapping[str, Estimate]
+
+
+def four_digits(value: float) -> str:
+    return signed(float(f"{value:.4g}")).replace("inf", "∞")
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One number from each run, and how to speak of it. docs/comparing.md describes the fields."""
+
+    of: str | Callable[[Any], float]  # a column, for its last value; or a function of the history
+    _: KW_ONLY
+    heading: str = ""
+    noun: str = ""
+    spell: Callable[[float], str] = four_digits
+    more_is_better: bool = True
+    average: str = "mean"
+
+    # Subclasses may word these differently.
+    dash: ClassVar[str] = ""  # see Estimate.spelled
+    never: ClassVar[str] = "In no case is {noun} finite."
+    infinite: ClassVar[str] = "infinite"
+
+
+def clearly(estimates: Estimates, measure: Measure, direction: str, than: str) -> list[str]:
+    """Those that lie wholly "higher" or "lower". A difference too small to print is none."""
+    base = estimates[than]
+    return [
+        label
+        for label, estimate in estimates.items()
+        if estimate.versus(base, "lower", "", "higher") == direction
+        and measure.spell(estimate.value) != measure.spell(base.value)
+    ]
+
+
+def ranking(estimates: Estimates, measure: Measure, *, brief: bool = False) -> str:
+    """A sentence on the best set-up and those it clearly beats; if brief, only the worst."""
+    noun, spell = measure.noun, measure.spell
+    top, worse = ("highest", "lower") if measure.more_is_better else ("lowest", "higher")
+    order = sorted(
+        estimates, key=lambda label: estimates[label].value, reverse=measure.more_is_better
+    )
+    best = estimates[order[0]].value
+    leaders = [label for label in order if estimates[label].value == best]
+    beaten = [clearly(estimates, measure, worse, leader) for leader in leaders]
+    behind = [label for label in order if all(label in each for each in beaten)]
+    if _all_infinite(estimates):
+        return measure.never.format(noun=noun)
+    if not behind:
+        first, last = spell(best), spell(estimates[order[-1]].value)
+        spread = f"{first} throughout" if first == last else f"from {first} to {last}"
+        return f"There is no clear difference in {noun} ({spread})."
+    close = [label for label in order if label not in leaders + behind]
+    if brief:
+        behind, close = behind[-1:], []
+    doubt = f"; the gap to {_quote(estimates, measure, close)} may be due to chance" * bool(close)
+    return (
+        f"{capitalised(noun)} is {top} with {listed(leaders)} ({spell(best)}) and clearly {worse} "
+        f"with {_quote(estimates, measure, behind)}{doubt}."
+    )
+
+
+def against(results: Sequence[tuple[Estimates, Measure]], baseline: str) -> str:
+    """Sentences on every clear difference from one of the set-ups."""
+    sentences, level = [], []
+    for estimates, measure in results:
+        changes = [
+            f"{direction} with {_quote(estimates, measure, labels)}"
+            for direction in ("higher", "lower")
+            if (labels := clearly(estimates, measure, direction, baseline))
+        ]
+        if changes:
+            value = estimates[baseline].value
+            base = measure.spell(value) if math.isfinite(value) else measure.infinite
+            sentences.append(
+                f"{capitalised(measure.noun)} is {base} with {baseline}; it is clearly "
+                f"{', and '.join(changes)}."
+            )
+        elif _all_infinite(estimates):
+            sentences.append(measure.never.format(noun=measure.noun))
+        else:
+            level.append(measure.noun)
+    if level:
+        sentences.append(f"There is no clear difference in {listed(level, 'or')}.")
+    return " ".join(sentences)
+
+
+def standings(estimates: Estimates, measure: Measure, baseline: str) -> str:
+    """Like `against`, but it gives every set-up's value, also where it differs only by chance."""
+    phrases = {
+        label: f"clearly {direction}"
+        for direction in ("higher", "lower")
+        for label in clearly(estimates, measure, direction, baseline)
+    }
+    groups = grouped(
+        (phrases.get(x, "not clearly different"), x) for x in estimates if x != baseline
+    )
+    others = "".join(f" It is {k} with {_quote(estimates, measure, v)}." for k, v in groups.items())
+    return f"With {baseline}, {measure.noun} is {measure.spell(estimates[baseline].value)}.{others}"
+
+
+def _all_infinite(estimates: Estimates) -> bool:
+    return all(math.isinf(estimate.value) for estimate in estimates.values())
+
+
+def _quote(estimates: Estimates, measure: Measure, labels: list[str]) -> str:
+    return listed([f"{label} ({measure.spell(estimates[label].value)})" for label in labels])
