@@ -1,7 +1,11 @@
 import importlib.util
+import json
+import os
 import re
 import shlex
-from dataclasses import fields
+import tomllib
+from collections import defaultdict
+from dataclasses import asdict, fields
 from pathlib import Path
 
 import pytest
@@ -58,19 +62,48 @@ def test_the_markdown_example_typesets():
     assert "Table 1 follows from Equation 1" in " ".join(re.sub("<.*?>", "", html).split())
 
 
-def test_every_public_name_and_setting_is_documented():
-    assert [
-        n for n in (*ttt.__all__, *nb.__all__) if not re.search(rf"\b{n}\b", PAGES["api.md"])
-    ] == []
-    keys = [spec.name for table in filter(None, map(class_of, TABLES)) for spec in fields(table)]
-    assert [key for key in keys if f"`{key}`" not in PAGES["settings.md"]] == []
+def test_every_public_name_is_documented():
+    names = (*ttt.__all__, *nb.__all__)
+    assert [name for name in names if not re.search(rf"`(nb\.)?{name}\b", PAGES["api.md"])] == []
+
+
+def documented_defaults():
+    """A heading or a bold row names tables. A row has keys, and then their defaults in each."""
+    found, tables = defaultdict(dict), []
+    for line in "".join(PAGES.values()).splitlines():
+        if re.match(r"#+ |\| \*\*", line):
+            tables = re.findall(r"`\[(\w+)\]`", line)
+        elif line.startswith("| `"):
+            keys, *cells = (cell.strip().replace("`", "") for cell in line.split("|")[1:])
+            for table, cell in zip(tables, cells, strict=False):
+                plain = re.sub(r"(?<=\d),(?=\d)", "", cell).replace("−", "-")
+                if values := tomllib.loads(f"values = [{plain}]")["values"]:
+                    found[table] |= dict(zip(keys.split(", "), values, strict=True))
+    return found
+
+
+@pytest.mark.parametrize("table", [name for name in TABLES if class_of(name)])
+def test_the_manual_has_every_default(table):
+    assert documented_defaults()[table] == json.loads(json.dumps(asdict(class_of(table)())))
+
+
+def test_the_shipped_settings_are_the_defaults():
+    file = nb.load_file(ROOT / "settings.toml")
+    if not (ROOT / ".ci").exists() or file.report.author or file.training.seed:
+        reason = "settings.toml is an author's own"
+        (pytest.fail if os.getenv("TTT_REQUIRE_DEFAULTS") else pytest.skip)(reason)
+    typed = tomllib.loads((ROOT / "settings.toml").read_text(encoding="utf-8"))
+    for name, table in vars(file).items():
+        assert table == class_of(name)(), "If these settings are your own, enter your name too."
+        keys = {spec.name for spec in fields(table) if not spec.metadata["follows"]}
+        assert keys - {"font"} == set(typed[name])
 
 
 @pytest.mark.parametrize("part", ["", ".notebook"])
 @pytest.mark.parametrize("study", ["search", "blackjack", "hidden"])
 def test_every_public_name_of_a_study_is_documented(study, part):
     names = pytest.importorskip(f"ttt_studies.{study}{part}").__all__
-    page = PAGES.get(f"{study}.md", PAGES["studies.md"])
+    page = PAGES[f"{study}.md"]
     assert [name for name in names if not re.search(rf"`{name}\b", page)] == []
 
 
@@ -83,7 +116,8 @@ def test_every_command_is_documented(capsys):
 
 def test_links_lead_somewhere():
     for name, page in PAGES.items():
-        for file, anchor in re.findall(r"\]\((?:docs/)?(\w+\.md)#?([\w-]*)\)", page):
-            headings = re.findall(r"(?m)^#+ (.*)", PAGES[file])
+        text = re.sub(r"(?s)```.*?```", "", page)
+        for file, anchor in re.findall(r"\]\((?:docs/)?(\w+\.md|(?=#))#?([\w-]*)\)", text):
+            headings = re.findall(r"(?m)^#+ (.*)", PAGES[file or name])
             slugs = [re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in headings]
             assert anchor in ["", *slugs], f"{name}: {file}#{anchor}"
