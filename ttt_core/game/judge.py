@@ -9,22 +9,11 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import (
-    LOSS,
-    START,
-    Game,
-    O,
-    X,
-    boards,
-    entries,
-    folded,
-    game,
-    unfinished,
-)
+from ttt_core.game.positions import LOSS, START, Game, O, X, boards, entries, folded, game
 from ttt_core.game.solver import reference_policies
 from ttt_core.support.arrays import Flags, Floats, Indices
 from ttt_core.support.compiled import compiled
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import InputError, expect
 
 NEVER = -1  # in place of a lost position
 UNSEEN = 2**16 - 1  # in place of a parent
@@ -71,10 +60,8 @@ def policy_of(player: Player | Callable[[Board], Any], seats: tuple[int, ...] = 
     policy: Floats | None = getattr(player, "_policy_table", None)  # our own agents have it ready
     if policy is not None:
         return policy
-    ask = getattr(player, "probabilities", player)
-    if not callable(ask):
-        kind = type(player).__name__
-        raise InputError(f"A player is an agent, such as run.agent, or a function, not {kind}.")
+    ask: Any = getattr(player, "probabilities", player)
+    expect(ask, Callable, "A player is an agent, such as run.agent, or a function")
     return _tabulate(ask, seats)
 
 
@@ -109,7 +96,7 @@ def turn_chances(policy: Floats, seats: tuple[int, ...] = (X, O)) -> Floats:
     rules, trail, chances = game(), _new_trail(game()), np.zeros(len(policy))
     for seat in seats:
         _walk(rules, policy.ravel(), entries(False), ONE_SIDE, seat, trail)
-        turns = (trail.parent != UNSEEN) & (rules.mover == seat) & unfinished()
+        turns = (trail.parent != UNSEEN) & (rules.mover == seat) & (rules.legal.size > 0)
         turns[START] = seat == X  # it has no parent
         chances[turns] = trail.chance[turns] / len(seats)
     return chances

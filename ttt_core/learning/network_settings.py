@@ -5,16 +5,8 @@ from functools import partial
 
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.settings_file import Loadable
-from ttt_core.support.rules import (
-    EPOCHS,
-    FRACTION,
-    LAYERS,
-    SWITCH,
-    VALUE,
-    number,
-    setting,
-    whole,
-)
+from ttt_core.support.ranges import EPOCHS, FRACTION, LAYERS, VALUE
+from ttt_core.support.rules import SWITCH, number, setting, whole
 
 FEATURES = 50  # as features.py makes them
 # In a settings file these follow [training] unless given, so that the two parts' plots compare.

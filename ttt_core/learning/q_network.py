@@ -15,7 +15,7 @@ from ttt_core.neural.mlp import MLP
 from ttt_core.neural.replay import Replay, Steps
 from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.compiled import compiled
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import Progress, progress
 from ttt_core.support.streams import Stream, streams
 from ttt_core.support.threads import one_blas_thread
@@ -28,8 +28,7 @@ DIVERGED = 3  # true values lie between the rewards; an error of this many such 
 def train_network(settings: NetworkSettings | None = None) -> Run[NetworkSettings]:
     """Train a Q-network. On one machine, the same settings always give the same run."""
     settings = NetworkSettings() if settings is None else settings
-    if not isinstance(settings, NetworkSettings):
-        raise InputError(f"train_network takes a NetworkSettings, not {type(settings).__name__}.")
+    expect(settings, NetworkSettings, "train_network takes a NetworkSettings")
     with one_blas_thread(), progress(settings.games) as advance:
         return _learn(settings, advance)
 

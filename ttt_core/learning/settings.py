@@ -5,17 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ttt_core.learning.settings_file import Loadable
-from ttt_core.support.errors import InputError, suggestion
-from ttt_core.support.rules import (
-    EPOCHS,
-    FRACTION,
-    SEED,
-    SWITCH,
-    VALUE,
-    one_of,
-    setting,
-    whole,
-)
+from ttt_core.support.errors import choose
+from ttt_core.support.ranges import EPOCHS, FRACTION, SEED, VALUE
+from ttt_core.support.rules import SWITCH, one_of, setting, whole
 
 # Each preset's differences from the defaults. Stored results rely on both staying as they are.
 PRESETS: dict[str, dict[str, Any]] = {
@@ -71,9 +63,7 @@ class Settings(Loadable):
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Settings":
         """A named set-up, "textbook", "optimal" or "self-play", with any fields changed."""
-        if not isinstance(name, str) or name not in PRESETS:
-            raise InputError(f"There is no preset called {name}. {suggestion(name, PRESETS)}")
-        return cls(**PRESETS[name] | changes)
+        return cls(**choose(PRESETS, name, "preset") | changes)
 
     @property
     def games(self) -> int:

@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from ttt_core.learning.limits import MOST_RUNS, check_size
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.q_network import train_network
 from ttt_core.learning.training import learn
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import Workers, in_parallel
+from ttt_core.support.ranges import MOST_RUNS, check_size
 
 WORTH_PROCESSES = 6_000  # this many updates take about as long as starting them
 
@@ -26,9 +26,7 @@ def sweep(
     For example, `sweep(Settings(), seeds=range(100), learning_rate=[0.1, 0.4])`. The result has a
     column for each swept field and one for the seed, which is the settings' own unless given.
     """
-    if not isinstance(settings, AnySettings):
-        kind = type(settings).__name__
-        raise InputError(f"sweep takes a Settings or NetworkSettings first, not {kind}.")
+    expect(settings, AnySettings, "sweep takes a Settings or NetworkSettings first")
     if "seed" in values:
         raise InputError("Give a sweep its seeds as seeds=, such as seeds=range(100).")
     settings.check_keys(values)
@@ -40,10 +38,8 @@ def sweep(
         replace(settings, epochs=n).epochs + 1 for n in axes.get("epochs", [settings.epochs])
     ]
     check_size(total // len(lengths) * sum(lengths))
-    runs = [
-        replace(settings, **dict(zip(axes, combination, strict=True)))
-        for combination in itertools.product(*axes.values())
-    ]
+    changes = (dict(zip(axes, each, strict=True)) for each in itertools.product(*axes.values()))
+    runs = [replace(settings, **change) for change in changes]
     result = pd.concat(in_parallel(history_of, runs, "runs", workers_for(runs)), ignore_index=True)
     rows = [run.epochs + 1 for run in runs]
     for column, name in enumerate(axes):
@@ -52,7 +48,8 @@ def sweep(
     return result
 
 
-def history_of(settings: AnySettings) -> pd.DataFrame:
+def history_of(settings: AnySettings, seed: int | None = None) -> pd.DataFrame:
+    settings = settings if seed is None else replace(settings, seed=seed)
     if isinstance(settings, NetworkSettings):
         return train_network(settings).history
     return learn(settings)[1]

@@ -15,7 +15,7 @@ from ttt_core.learning.q_learning import Learner, learn_from_game
 from ttt_core.learning.settings import Settings
 from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import progress
 from ttt_core.support.streams import Stream, streams
 
@@ -36,9 +36,7 @@ class Run(Generic[Kind]):
 def train(settings: Settings | None = None) -> Run[Settings]:
     """Train an agent. The same settings, seed included, always give the same run."""
     settings = Settings() if settings is None else settings
-    if not isinstance(settings, Settings):
-        kind = type(settings).__name__
-        raise InputError(f"train takes a Settings, not {kind}. For a network, use train_network.")
+    expect(settings, Settings, "For a network, use train_network. train takes a Settings")
     learner, history = learn(settings)
     return Run(settings, Agent(learner.q[learner.entry], settings), history)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
-from typing import TypeVar
+from typing import Any, TypeVar
 
 # What is left of \beta, \frac, \theta or \neq in a Python or TOML string that isn't raw.
 MANGLED_TEX = re.compile(r"[\a\b\f\v]|\r[a-z]|\t(heta|imes|au|ext|ilde|o\b)|\n(eq|abla)\b")
@@ -20,6 +20,13 @@ def suggestion(name: object, known: Iterable[str]) -> str:
     names = list(known)
     nearest = get_close_matches(str(name).lower(), names, n=1)
     return f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(names)}."
+
+
+def expect(given: Value, kind: Any, wanted: str) -> Value:
+    """Refuse an argument of another type. `wanted` starts the sentence, as in "Give text"."""
+    if not isinstance(given, kind):
+        raise InputError(f"{wanted}, not {type(given).__name__}.")
+    return given
 
 
 def choose(known: Mapping[str, Value], name: str, noun: str) -> Value:

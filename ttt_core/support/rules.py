@@ -76,18 +76,6 @@ def list_of(item: Rule, longest: int) -> Rule:
 
 # NumPy's bool, which is what comes out of a DataFrame, has the same name as Python's.
 SWITCH = Rule("true or false", lambda v: type(v).__name__ == "bool", bool)
-FRACTION = number(0, 1)
-VALUE = number(-1_000_000, 1_000_000)
-EPOCHS = whole(1, 1_000_000)
-SEED = whole(0, 2**64)
-SEEDS = whole(6, 10_000)  # a median of fewer than six has no 95% interval
-STUDY_SEEDS = whole(6, 100)
-_WIDTH = whole(1, 1024)
-LAYERS = Rule(
-    f"a list of 1 to 4 layer sizes, such as [128] or [64, 64], each {_WIDTH.allowed}",
-    lambda v: isinstance(v, list | tuple) and 1 <= len(v) <= 4 and all(map(_WIDTH.accepts, v)),
-    lambda v: tuple(map(int, v)),
-)
 
 
 class Checked:

@@ -60,10 +60,8 @@ def _bare_values(lines: list[str]) -> Iterator[tuple[int, list[str], str, str]]:
         if not in_long_text and (heading := re.match(r"\s*\[(.*?)\]", line)):
             table = heading[1]
         elif not in_long_text and equals and re.fullmatch(r"[\w.-]+", key.strip()):
-            value, place = (
-                rest.partition("#")[0].strip(),
-                re.findall(r"[\w-]+", f"{table}.{key}".lower()),
-            )
+            value = rest.partition("#")[0].strip()
+            place = re.findall(r"[\w-]+", f"{table}.{key}".lower())
             yield at, place, key.strip(), "" if re.search("[\"']", value) else value
         in_long_text ^= (line.count('"""') + line.count("'''")) % 2 == 1
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from ttt_core.support.errors import InputError, suggestion
+from ttt_core.support.errors import InputError, choose
 from ttt_core.support.project import PACKAGE, SETTINGS_FILE, find_project
 from ttt_core.support.wording import count
 from ttt_lab.report import outputs
@@ -87,12 +87,8 @@ def lab(options: argparse.Namespace) -> None:
     project = own_project()
     found = [path for v in (STUDIES, REPORT) for path in (project / v.notebooks).glob("*.ipynb")]
     names = {path.stem: path.relative_to(project).as_posix() for path in sorted(found)}
-    if (name := Path(options.notebook).stem) not in names:
-        raise InputError(f"There is no notebook called {name}. {suggestion(name, names)}")
-    arguments = [
-        f"--ServerApp.root_dir={project}",
-        f"--LabApp.default_url=/lab/tree/{quote(names[name])}",
-    ]
+    first = quote(choose(names, Path(options.notebook).stem, "notebook"))
+    arguments = [f"--ServerApp.root_dir={project}", f"--LabApp.default_url=/lab/tree/{first}"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
         arguments.append("--allow-root")
     # Make "python3" mean this environment's kernel, whatever others the user has installed.

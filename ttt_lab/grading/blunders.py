@@ -4,14 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ttt_core.game import solver
 from ttt_core.game.positions import boards, entries
-from ttt_core.game.solver import (
-    TIE,
-    best_safe_scores,
-    move_results,
-    reference_policies,
-    scores_against_random,
-)
+from ttt_core.game.solver import best_safe_scores, move_results, scores_against_random
 from ttt_core.support.arrays import Floats
 
 RESULTS = {0.0: "loss", 0.5: "draw", 1.0: "win"}
@@ -40,11 +35,11 @@ def blunders(policy: Floats, chances: Floats) -> list[Blunder]:
     results, best_result = move_results(), np.fmax.reduce(move_results(), axis=1)
     played = chances[:, None] * policy
     shortfall = best_safe_scores()[:, None] - scores_against_random(safe=True)
-    is_worse = (shortfall > TIE) | (results < best_result[:, None])
+    is_worse = (shortfall > solver.TIE) | (results < best_result[:, None])
     forms: dict[int, list[tuple[int, int]]] = {}
     for position, move in np.argwhere((played > 0) & is_worse).tolist():
         forms.setdefault(int(entries(True)[position, move]), []).append((position, move))
-    found, model = [], reference_policies()["safe"]
+    found, model = [], solver.reference_policies()["safe"]
     for pairs in forms.values():
         position, move = max(pairs, key=lambda pair: played[pair])
         chance = float(sum(played[pair] for pair in pairs))

@@ -23,13 +23,9 @@ def in_full(mark: Mark) -> str:
             f"It lacks {count(mark.missing, 'position')}, where it plays at random; "
             f"it can get into {mark.missing_reached:,} of them."
         )
-    sections = [
-        "\n".join([printable(mark.file), *(fill(x, WIDTH) for x in [*remarks, *mark.notes])]),
-        scores(mark.floor, mark.grade, mark.ceiling),
-        _verdict(mark),
-        _blunders(mark),
-    ]
-    return "\n\n".join(sections)
+    about = "\n".join([printable(mark.file), *(fill(x, WIDTH) for x in [*remarks, *mark.notes])])
+    table = scores(mark.floor, mark.grade, mark.ceiling)
+    return "\n\n".join([about, table, _verdict(mark), _blunders(mark)])
 
 
 def scores(floor: Grade, grade: Grade, ceiling: Grade) -> str:
@@ -46,21 +42,13 @@ def ranking(rows: Sequence[tuple[int, Mark]]) -> str:
     tables = []
     for seats in dict.fromkeys(mark.seats for _, mark in rows):
         group = [(rank, mark) for rank, mark in rows if mark.seats == seats]
-        lines = [
-            ("Rank", "File", "as X", "as O", "mean", "Verdict", "Missing"),
-            ("", "(ceiling)", *_scores(group[0][1].ceiling), "", ""),
-            *(
-                (
-                    str(rank),
-                    printable(x.file),
-                    *_scores(x.grade),
-                    _in_brief(x.grade),
-                    f"{x.missing:,}",
-                )
-                for rank, x in group
-            ),
-            ("", "(floor)", *_scores(group[0][1].floor), "", ""),
-        ]
+        lines: list[tuple[str, ...]]
+        lines = [("Rank", "File", "as X", "as O", "mean", "Verdict", "Missing")]
+        lines.append(("", "(ceiling)", *_scores(group[0][1].ceiling), "", ""))
+        for rank, x in group:
+            result = (*_scores(x.grade), _in_brief(x.grade), f"{x.missing:,}")
+            lines.append((str(rank), printable(x.file), *result))
+        lines.append(("", "(floor)", *_scores(group[0][1].floor), "", ""))
         title = "" if seats == "XO" else f"Tables for {seats} alone\n"
         tables.append(title + _columns(lines, "><>>><>"))
     notes = [f"{printable(mark.file)}: {note}" for _, mark in rows for note in mark.notes]
@@ -145,9 +133,5 @@ def _scores(grade: Grade) -> list[str]:
 
 def _columns(rows: Sequence[Sequence[str]], sides: str) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            f"{cell:{side}{width}}" for cell, side, width in zip(row, sides, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    )
+    looks = [f"{side}{width}" for side, width in zip(sides, widths, strict=True)]
+    return "\n".join("  ".join(map(format, row, looks)).rstrip() for row in rows)

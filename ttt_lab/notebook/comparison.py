@@ -2,20 +2,18 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache, partial
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.learning.limits import check_size
 from ttt_core.learning.measures import GOAL, jitter, running, speed
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.sweeps import history_of, workers_for
 from ttt_core.support.errors import InputError, check_labelled
 from ttt_core.support.estimates import Estimate
-from ttt_core.support.rules import SEEDS
+from ttt_core.support.ranges import SEEDS, check_size
 from ttt_core.support.wording import decimals
 from ttt_lab.notebook.seeds import SMOOTH, Comparison, over_seeds
 from ttt_lab.notebook.verdicts import Measure
@@ -90,35 +88,26 @@ def compare(setups: Mapping[str, AnySettings], seeds: int) -> Learners:
     """Train each labelled set-up on this many seeds, counting up from its own."""
     check_labelled(setups, Settings, NetworkSettings)
     seeds = SEEDS.check("seeds", seeds)
-    return Learners(
-        {str(label): _runs(settings, seeds) for label, settings in setups.items()}, MEASURES
-    )
+    histories = {str(label): _runs(settings, seeds) for label, settings in setups.items()}
+    return Learners(histories, MEASURES)
 
 
 @lru_cache(maxsize=32)  # Part 1's set-up is the baseline of most comparisons
 def _runs(settings: AnySettings, seeds: int) -> list[pd.DataFrame]:
     check_size(seeds * (settings.epochs + 1))
-    return over_seeds(
-        lambda setup, seed: history_of(replace(setup, seed=seed)).filter(COLUMNS),
-        {"": settings},
-        seeds,
-        workers=workers_for([settings] * seeds),
-    ).histories("")
+    workers = workers_for([settings] * seeds)
+    runs = over_seeds(history_of, {"": settings}, seeds, workers=workers)
+    return [history.filter(COLUMNS) for history in runs.histories("")]
 
 
 def plot_measures(groups: Mapping[str, Learners]) -> Figure:
     """Speed, score and share unbeatable, for labelled comparisons of the same set-ups."""
     if not isinstance(groups, Mapping) or {type(each) for each in groups.values()} != {Learners}:
         raise InputError('Give a dictionary such as {"my label": a result of nb.compare}.')
-    results = {
-        group: {
-            label: (
-                runs[0]["games"].iloc[-1],
-                {name: each.estimate(label, name) for name in each.usual},
-            )
-            for label, runs in each._histories.items()
-        }
-        for group, each in groups.items()
-    }
+    results: dict[str, dict[str, comparisons.Outcome]] = {group: {} for group in groups}
+    for group, each in groups.items():
+        for label, runs in each._histories.items():
+            estimates = {name: each.estimate(label, name) for name in each.usual}
+            results[group][label] = runs[0]["games"].iloc[-1], estimates
     headings = {name: MEASURES[name].heading or name.capitalize() for name in Learners.usual}
     return comparisons.plot_measures(results, headings)

@@ -14,7 +14,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from ttt_core.support.errors import MANGLED_TEX, InputError
+from ttt_core.support.errors import MANGLED_TEX, InputError, expect
 from ttt_lab.plots.style import render
 
 
@@ -29,8 +29,7 @@ def say(text: str, *, into: str | None = None) -> None:
 
 def figure(plot: Figure, name: str, caption: str) -> None:
     """Show a Matplotlib figure. The report numbers it and saves it as figures/<name>.png, .svg."""
-    if not isinstance(plot, Figure):
-        raise InputError(f"figure takes a Figure, such as plt.gcf(), not {type(plot).__name__}.")
+    expect(plot, Figure, "figure takes a Figure, such as plt.gcf()")
     label = _caption("Figure", name, caption)
     png, svg = render(plot)
     bundle = {"image/png": b64encode(png).decode(), "image/svg+xml": svg, "text/plain": name}
@@ -59,8 +58,7 @@ def listing(function: Callable[..., object], name: str, caption: str) -> None:
 
 
 def _intact(text: str) -> str:
-    if not isinstance(text, str):
-        raise InputError(f"Give text, not {type(text).__name__}.")
+    expect(text, str, "Give text")
     if MANGLED_TEX.search(text):
         raise InputError('Python has turned a TeX backslash into a control code. Write rf"...".')
     return text

@@ -12,10 +12,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.errors import InputError, check_labelled, choose
+from ttt_core.support.errors import InputError, check_labelled, choose, expect
 from ttt_core.support.estimates import Estimate, mean, means, median, share
 from ttt_core.support.parallel import Workers, in_parallel
-from ttt_core.support.rules import SEED, SEEDS, Rule, one_of, whole
+from ttt_core.support.ranges import SEED, SEEDS
+from ttt_core.support.rules import Rule, one_of, whole
 from ttt_core.support.streams import seeds_from
 from ttt_core.support.wording import capitalised
 from ttt_lab.notebook import verdicts
@@ -44,8 +45,7 @@ def over_seeds(
 
     Processes are the default, since runs in threads would share a global random generator.
     """
-    if not callable(run):
-        raise InputError(f"over_seeds takes a function first, not {type(run).__name__}.")
+    expect(run, Callable, "over_seeds takes a function first")
     check_labelled(setups, object)
     labelled = {str(label): setup for label, setup in setups.items()}
     if len(labelled) < len(setups):
@@ -116,12 +116,10 @@ class Comparison:
     def plot(self, column: str, *, along: str | None = None, smooth: int = 1) -> Figure:
         """A column's mean curves with their 95% bands, along another or else the first."""
         along = along or str(next(iter(self._histories.values()))[0].columns[0])
-        curves = {
-            label: (self._stacked(label, along).mean(axis=0), self._stacked(label, column))
-            for label in self._histories
-        }
+        curves = {label: self._stacked(label, column) for label in self._histories}
+        places = [self._stacked(label, along).mean(axis=0) for label in curves]
         names = [capitalised(name.replace("_", " ")) for name in (along, column)]
-        return plot_bands(curves, *names, smooth=SMOOTH.check("smooth", smooth))
+        return plot_bands(curves, places, *names, smooth=SMOOTH.check("smooth", smooth))
 
     def ranking(self, measure: str, *, brief: bool = False) -> str:
         """A sentence on the best set-up and those it clearly beats; if brief, only the worst."""
@@ -142,9 +140,8 @@ class Comparison:
         """Worked out on first use, so that a slip in one measure costs none of the runs."""
         measure = choose(self._measures, name, "measure")
         if name not in self._estimates:
-            self._estimates[name] = {
-                k: _estimate(k, v, measure) for k, v in self._histories.items()
-            }
+            runs = self._histories
+            self._estimates[name] = {k: _estimate(k, v, measure) for k, v in runs.items()}
         return self._estimates[name], measure
 
     def _stacked(self, label: str, column: str) -> Floats:
@@ -175,16 +172,11 @@ def _named(measures: Measures) -> dict[str, Measure]:
     check_labelled(measures, Measure, str, Callable)  # type: ignore[arg-type]
     named = {}
     for name, given in measures.items():
-        measure, words = (
-            given if isinstance(given, Measure) else Measure(given),
-            str(name).replace("_", " "),
-        )
+        measure = given if isinstance(given, Measure) else Measure(given)
         choose(AVERAGES, measure.average, "average")
-        named[name] = replace(
-            measure,
-            heading=measure.heading or capitalised(words),
-            noun=measure.noun or f"the {words}",
-        )
+        words = str(name).replace("_", " ")
+        heading, noun = measure.heading or capitalised(words), measure.noun or f"the {words}"
+        named[name] = replace(measure, heading=heading, noun=noun)
     return named
 
 

@@ -9,6 +9,10 @@ from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import capitalised, grouped, listed, signed
 
 Estimates = Mapping[str, Estimate]
+# For Estimate.versus.
+BELOW = ("clearly below", "not clearly different from", "clearly above")
+LOWER = ("clearly lower", "not clearly different", "clearly higher")
+LESS = ("clearly less", "not clearly more or less", "clearly more")
 
 
 def four_digits(value: float) -> str:
@@ -48,9 +52,7 @@ def ranking(estimates: Estimates, measure: Measure, *, brief: bool = False) -> s
     """A sentence on the best set-up and those it clearly beats; if brief, only the worst."""
     noun, spell = measure.noun, measure.spell
     top, worse = ("highest", "lower") if measure.more_is_better else ("lowest", "higher")
-    order = sorted(
-        estimates, key=lambda label: estimates[label].value, reverse=measure.more_is_better
-    )
+    order = sorted(estimates, key=lambda k: estimates[k].value, reverse=measure.more_is_better)
     best = estimates[order[0]].value
     leaders = [label for label in order if estimates[label].value == best]
     beaten = [clearly(estimates, measure, worse, leader) for leader in leaders]
@@ -98,14 +100,10 @@ def against(results: Sequence[tuple[Estimates, Measure]], baseline: str) -> str:
 
 def standings(estimates: Estimates, measure: Measure, baseline: str) -> str:
     """Like `against`, but it gives every set-up's value, also where it differs only by chance."""
-    phrases = {
-        label: f"clearly {direction}"
-        for direction in ("higher", "lower")
-        for label in clearly(estimates, measure, direction, baseline)
-    }
-    groups = grouped(
-        (phrases.get(x, "not clearly different"), x) for x in estimates if x != baseline
-    )
+    phrases = {label: "not clearly different" for label in estimates if label != baseline}
+    for way in ("higher", "lower"):
+        phrases |= dict.fromkeys(clearly(estimates, measure, way, baseline), f"clearly {way}")
+    groups = grouped((phrase, label) for label, phrase in phrases.items())
     others = "".join(f" It is {k} with {_quote(estimates, measure, v)}." for k, v in groups.items())
     return f"With {baseline}, {measure.noun} is {measure.spell(estimates[baseline].value)}.{others}"
 

@@ -27,13 +27,9 @@ class BoardWidget(Panel):
         ]
         self.status, self.remark, self.reasons = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self.opponent = self.watched(widgets.Dropdown(description="Opponent"), self._choose)
-        self.seats = self.watched(
-            widgets.Dropdown(
-                options=zip(("X and O in turn", "X", "O"), SEATS, strict=True),
-                description="You play",
-            ),
-            lambda seats: match.new_game(seats=seats),
-        )
+        options = zip(("X and O in turn", "X", "O"), SEATS, strict=True)
+        menu = widgets.Dropdown(options=options, description="You play")
+        self.seats = self.watched(menu, lambda seats: match.new_game(seats=seats))
         self.new_game = self.button("New game", match.new_game, "An unfinished game is dropped")
         self.new_game.button_style = "primary"
         self.new_ten = self.button("Start a new ten", self._ask, "Your earlier games are kept")
@@ -43,10 +39,8 @@ class BoardWidget(Panel):
         for answer in (self.confirm, keep):  # both vanish, which would drop the focus
             answer.on_click(lambda _: self.new_game.focus())
         self.question = row(widgets.HTML(warning), self.confirm, keep)
-        self.values = self.watched(
-            widgets.Checkbox(description="Show Q-values and true outcomes", indent=False),
-            match.show_values,
-        )
+        box = widgets.Checkbox(description="Show Q-values and true outcomes", indent=False)
+        self.values = self.watched(box, match.show_values)
         self.undo = self.button("Undo", match.undo)
         self.beat = self.button("Show me how to beat it", match.show_how_to_beat)
         self.save = self.button("Try saving again", match.save_again)
@@ -57,10 +51,8 @@ class BoardWidget(Panel):
             widgets.HTML("<b>Aids</b> (a game with any of them is practice)"),
             self.values, row(self.undo, self.beat), self.remark, self.errors, row(self.save),
         ]  # fmt: skip
-        self.lay_out(
-            styled(widgets.GridBox(self.squares), "ttt-grid"),
-            styled(widgets.VBox(side), "ttt-side"),
-        )
+        grid = styled(widgets.GridBox(self.squares), "ttt-grid")
+        self.lay_out(grid, styled(widgets.VBox(side), "ttt-side"))
 
     def redraw(self) -> list[str]:
         match = self.match

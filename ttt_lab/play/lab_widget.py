@@ -52,10 +52,8 @@ class LabWidget(Panel):
         self._toml_shown, self._drawn = False, False
         self.board: BoardWidget | None = None
         side = [*self.controls.values(), row(self.play, self.show_toml), self.errors]
-        self.lay_out(
-            styled(widgets.VBox(side), "ttt-side"),
-            styled(widgets.VBox([self.verdict, self.curve, self.toml]), "ttt-result"),
-        )
+        result = styled(widgets.VBox([self.verdict, self.curve, self.toml]), "ttt-result")
+        self.lay_out(styled(widgets.VBox(side), "ttt-side"), result)
         gc.collect()
         gc.freeze()  # or every few redraws would wait while Python scans all of Numba for garbage
 

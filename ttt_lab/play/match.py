@@ -17,7 +17,7 @@ from ttt_core.game.solver import move_results
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.settings_file import load_file
-from ttt_core.support.errors import InputError, suggestion
+from ttt_core.support.errors import InputError, choose
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_core.support.wording import count, signed
 from ttt_lab.play.log import log_of
@@ -74,10 +74,8 @@ class Match:
         file = load_file(self._project / SETTINGS_FILE)
         makers = opponents(file, self._project)
         makers |= {name: partial(Opponent.of, player) for name, player in self._players.items()}
-        for choice, known in ((name, list(makers)), (seats, SEATS)):
-            if choice not in known:
-                raise InputError(f"There is no choice called {choice}. {suggestion(choice, known)}")
-        self._opponent, self._part_1 = makers[name](), trained(file.training)
+        choose(dict.fromkeys(SEATS), seats, "choice")
+        self._opponent, self._part_1 = choose(makers, name, "choice")(), trained(file.training)
         self.opponent_name, self.seats, self.opponent_names = name, seats, list(makers)
         self._read_log()
         if seats == "alternate":
@@ -162,11 +160,8 @@ class Match:
             reason = self._why_practice() or self.game.help
             if not (reason or self.game.official):
                 reason = "it began before this became the Part 1 agent"
-            return (
-                f"practice, because {reason}"
-                if reason
-                else f"counts: game {len(self.ten) + 1} of 10"
-            )
+            number = len(self.ten) + 1
+            return f"practice, because {reason}" if reason else f"counts: game {number} of 10"
         if self.log.unsaved:
             return "not saved yet"
         if not self.board.is_over or tuple(self.game.moves) != record.moves:

@@ -84,13 +84,8 @@ def _saved(path: Path) -> Opponent:
 def _win_or_block(board: Board) -> list[float]:
     """Complete a line if possible, or else block one, or else play at random."""
     for mark in (board.to_move, "O" if board.to_move == "X" else "X"):
-        gaps = {
-            square
-            for line in LINES
-            if sorted(board.cells[i] for i in line) == [".", mark, mark]
-            for square in line
-        }
-        if moves := gaps & set(board.legal_moves):
+        lines = [x for x in LINES if sorted(board.cells[i] for i in x) == [".", mark, mark]]
+        if moves := set().union(*lines) & set(board.legal_moves):
             return _among(moves)
     return _among(set(board.legal_moves))
 

@@ -46,12 +46,8 @@ class Record:
         helped = ("yes" if self.helped else "no") if self.moves else ""
         # A name can be anyone's text, and must not become a formula or a second line.
         opponent = re.sub(r"^[=+@-]", r"'\g<0>", " ".join(self.opponent.split()))
-        return vars(self) | {
-            "opponent": opponent,
-            "moves": notation(self.moves),
-            "result": self.result,
-            "helped": helped,
-        }
+        shown = {"moves": notation(self.moves), "result": self.result, "helped": helped}
+        return vars(self) | shown | {"opponent": opponent}
 
     @classmethod
     def from_row(cls, row: Mapping[str, str]) -> "Record":

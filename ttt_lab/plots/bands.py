@@ -1,6 +1,6 @@
 """Estimates drawn as a curve in its band, and a logarithmic axis for counts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -24,3 +24,13 @@ def count_axis(axes: Axes, label: str) -> None:
     axes.set(xscale="log", xlabel=label)
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.xaxis.set_minor_locator(NullLocator())
+
+
+def draw_stages(
+    axes: Axes, games: Sequence[int], courses: Mapping[str, Sequence[Estimate]], measure: str
+) -> None:
+    for look, (label, course) in enumerate(courses.items()):
+        curve(axes, games, course, look, label)
+    count_axis(axes, "Training games")
+    axes.set(ylabel=measure, xticks=games)
+    axes.figure.legend(loc="outside right center")

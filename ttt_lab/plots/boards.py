@@ -87,11 +87,8 @@ def _panels(
     boards: Sequence[Board], titles: Sequence[str] | None, largest: float
 ) -> tuple[Figure, list[Axes]]:
     """Draw each board on axes of its own, at most `largest` inches wide. None titles the turn."""
-    if (
-        not isinstance(boards, Sequence)
-        or not boards
-        or not all(isinstance(board, Board) for board in boards)
-    ):
+    is_list = isinstance(boards, Sequence) and len(boards) > 0
+    if not is_list or not all(isinstance(board, Board) for board in boards):
         raise InputError("Give a list of one or more boards to draw.")
     titles = [f"{board.to_move} to move" for board in boards] if titles is None else titles
     rows = math.ceil(len(boards) / (9 if largest <= 1 else 4))

@@ -1,9 +1,7 @@
 """Figures that compare set-ups over many seeds."""
 
 import math
-from collections.abc import Mapping
-from itertools import cycle
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -16,38 +14,34 @@ from ttt_core.support.estimates import Estimate, student
 from ttt_lab.plots.curves import epoch_axis
 from ttt_lab.plots.style import COLOURS, DASHES, GREY, MARKERS, new_figure
 
+Curves = Mapping[str, Floats]  # for each label, [seed, epoch]
+Places = Sequence[Floats]  # on the horizontal axis, for each curve
 Outcome = tuple[float, Mapping[str, Estimate]]  # the games in a run, and each measure's estimate
 
 
-def plot_curves(scores: Mapping[str, Floats], smooth: int = 1) -> Figure:
+def plot_curves(scores: Curves, smooth: int = 1) -> Figure:
     """Mean exact scores with 95% bands: the first epochs, then all of them, smoothed, closer up."""
     columns = len(scores) if len(scores) <= 4 else 3
     figure = new_figure(2.5 + 0.22 * math.ceil(len(scores) / columns))
     early, close = figure.subplots(1, 2)
-    late = []
-    for (label, runs), colour, dash in zip(scores.items(), cycle(COLOURS), cycle(DASHES)):
-        epochs = runs.shape[1]
-        _band(early, runs[:, : max(11, epochs // 10 + 1)], colour, dash, label)
-        late += list(_band(close, _smoothed(runs, smooth), colour, dash, None)[epochs // 4 :])
+    _bands(early, {k: v[:, : max(11, v.shape[1] // 10 + 1)] for k, v in scores.items()}, 1)
+    late = [x for mean in _bands(close, scores, smooth) for x in mean[len(mean) // 4 :]]
     margin = max(0.002, (max(late) - min(late)) / 10)
     early.set(title="The first epochs", ylabel="Mean exact score")
     close.set(title="All epochs, closer view", ylabel="Mean exact score")
     close.set_ylim(min(late) - margin, max(late) + margin)
     for axes in (early, close):
         epoch_axis(axes)
-    figure.legend(loc="outside lower center", ncols=columns)
+    figure.legend(handles=early.lines, loc="outside lower center", ncols=columns)
     return figure
 
 
-def plot_overestimates(curves: Mapping[str, Floats], smooth: int = 1) -> Figure:
-    """Each set-up's mean overestimate, `curves[label][seed, epoch]`, with its 95% band."""
+def plot_overestimates(curves: Curves, smooth: int = 1) -> Figure:
+    """Each set-up's mean overestimate, with its 95% band."""
     figure = new_figure(2.7 + 0.22 * (len(curves) > 4))
     axes = figure.add_subplot()
     axes.axhline(0, color=GREY, linewidth=0.6)
-    late = [0.0]
-    for (label, runs), colour, dash in zip(curves.items(), cycle(COLOURS), cycle(DASHES)):
-        mean = _band(axes, _smoothed(runs, smooth), colour, dash, label)
-        late += list(mean[len(mean) // 10 :])
+    late = [0.0, *(x for mean in _bands(axes, curves, smooth) for x in mean[len(mean) // 10 :])]
     margin = max(0.01, (max(late) - min(late)) / 4)
     axes.set(ylabel="Overestimate", ylim=(min(late) - margin, max(late) + margin))
     epoch_axis(axes)
@@ -55,12 +49,10 @@ def plot_overestimates(curves: Mapping[str, Floats], smooth: int = 1) -> Figure:
     return figure
 
 
-def plot_bands(curves: Mapping[str, tuple[Floats, Floats]], *names: str, smooth: int) -> Figure:
-    """For each label, the places on the horizontal axis and `runs[seed, place]`."""
+def plot_bands(curves: Curves, along: Places, *names: str, smooth: int) -> Figure:
+    """The same for any column. The names are those of the axes."""
     figure = new_figure(2.6 + 0.22 * math.ceil(len(curves) / 3))
-    axes = figure.add_subplot(xlabel=names[0], ylabel=names[1])
-    for (label, (x, runs)), colour, dash in zip(curves.items(), cycle(COLOURS), cycle(DASHES)):
-        _band(axes, _smoothed(runs, smooth), colour, dash, label, x)
+    _bands(figure.add_subplot(xlabel=names[0], ylabel=names[1]), curves, smooth, along)
     figure.legend(loc="outside lower center", ncols=3)
     return figure
 
@@ -72,16 +64,17 @@ def _smoothed(runs: Floats, epochs: int) -> Floats:
     return pd.DataFrame(runs.T).rolling(epochs, min_periods=1, center=True).mean().to_numpy().T
 
 
-def _band(
-    axes: Axes, runs: Floats, colour: str, dash: Any, label: str | None, x: Any = None
-) -> Floats:
-    """Draw the mean of `runs[seed, epoch]` in its 95% band, and return it."""
-    mean = runs.mean(axis=0)
-    reach = student(len(runs)) * runs.std(axis=0, ddof=1) / math.sqrt(len(runs))
-    x = np.arange(len(mean)) if x is None else x
-    axes.fill_between(x, mean - reach, mean + reach, color=colour, alpha=0.18, linewidth=0)
-    axes.plot(x, mean, linestyle=dash, color=colour, label=label)
-    return np.asarray(mean)
+def _bands(axes: Axes, curves: Curves, smooth: int, along: Places = ()) -> list[Floats]:
+    """Draw the mean of each `runs[seed, epoch]` in its 95% band, and return the means."""
+    means = []
+    for n, (label, raw) in enumerate(curves.items()):
+        runs, colour = _smoothed(raw, smooth), COLOURS[n % len(COLOURS)]
+        means.append(mean := runs.mean(axis=0))
+        reach = student(len(runs)) * runs.std(axis=0, ddof=1) / math.sqrt(len(runs))
+        x = along[n] if along else np.arange(len(mean))
+        axes.fill_between(x, mean - reach, mean + reach, color=colour, alpha=0.18, linewidth=0)
+        axes.plot(x, mean, linestyle=DASHES[n % len(DASHES)], color=colour, label=label)
+    return means
 
 
 def plot_measures(

@@ -1,5 +1,7 @@
 """Figures of a Q-network: its layers, its loss and its errors."""
 
+from itertools import pairwise, product
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -29,12 +31,8 @@ def draw_network(run: Run[NetworkSettings], board: Board) -> Figure:
     write_values(after, run.agent, board, size=9)
     names = ["features", *["ReLU"] * (len(layers) - 2), "values"]
     units = [_layer(middle, x, size, names[x]) for x, size in enumerate(layers)]
-    wires = [
-        ((x, y1), (x + 1, y2))
-        for x in range(len(layers) - 1)
-        for y1 in units[x]
-        for y2 in units[x + 1]
-    ]
+    columns = [[(x, y) for y in heights] for x, heights in enumerate(units)]
+    wires = [wire for left, right in pairwise(columns) for wire in product(left, right)]
     middle.add_collection(LineCollection(wires, color="#c4c4c4", linewidth=0.3, zorder=1))
     last, reach = len(layers) - 1, (len(layers) - 1) / 6
     for start in (-1.25 * reach, last + 0.35 * reach):

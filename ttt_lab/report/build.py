@@ -9,10 +9,10 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 
-from ttt_core.learning.limits import check_size
 from ttt_core.learning.settings_file import SettingsFile, load_file
 from ttt_core.support.errors import MANGLED_TEX, InputError, blaming
 from ttt_core.support.project import SETTINGS_FILE
+from ttt_core.support.ranges import check_size
 from ttt_lab.report import outputs
 from ttt_lab.report.execute import execute, read_notebook
 from ttt_lab.report.outputs import REPORT, Volume
@@ -83,11 +83,8 @@ def build(project: Path, volume: Volume = REPORT, tell: Callable[[str], None] = 
     told = [ours for ours, _ in _marked_outputs(cells)]
     bad_rows = [row for ours in told for row in ours.get("bad_rows", ())]
     notes = [*document.notes, *bad_rows]
-    notes += [
-        f"{path.name} is left out. To have it in, name it like 07_mine.ipynb."
-        for path in paths
-        if is_draft(path)
-    ]
+    for path in filter(is_draft, paths):
+        notes.append(f"{path.name} is left out. To have it in, name it like 07_mine.ipynb.")
     return Built(
         settings=settings,
         notebooks=notebooks,

@@ -3,17 +3,8 @@
 import datetime
 from dataclasses import dataclass
 
-from ttt_core.support.rules import (
-    EPOCHS,
-    FRACTION,
-    SEEDS,
-    Checked,
-    Rule,
-    list_of,
-    one_of,
-    setting,
-    whole,
-)
+from ttt_core.support.ranges import EPOCHS, FRACTION, SEEDS
+from ttt_core.support.rules import Checked, Rule, list_of, one_of, setting, whole
 
 TEXT = Rule("text in quotes", lambda v: isinstance(v, str), str.strip)
 DATE = Rule("a date, or text in quotes", lambda v: isinstance(v, str | datetime.date), str)

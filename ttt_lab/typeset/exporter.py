@@ -33,13 +33,9 @@ class ReportExporter(Exporter):
         source, about = resources["metadata"], resources.get("report")
         document = assemble(notebook.cells)
         images = Images(Path(source.get("path") or "."))
-        pdf, resources["html"] = typeset(
-            document,
-            about or TitlePage(title=source.get("name") or "Notebook"),
-            images,
-            resources.get("fonts", ()),
-            strict_links=about is not None,
-        )
+        page = about or TitlePage(title=source.get("name") or "Notebook")
+        fonts, whole = resources.get("fonts", ()), about is not None
+        pdf, resources["html"] = typeset(document, page, images, fonts, strict_links=whole)
         resources["document"], resources["images"] = document, images.sources
         if about is None:
             for note in document.notes:

@@ -62,10 +62,8 @@ def _source(document: Document, about: TitlePage, writer: Writer) -> list[Line]:
     fields = {name: getattr(about, name) for name in ("title", "author", "course", "date")}
     fields["paper"] = "us-letter" if about.paper == "letter" else about.paper
     title_page = ", ".join(f"{name}: {string(value)}" for name, value in fields.items())
-    lines = [
-        Line('#import "template.typ": *'),
-        Line(f"#show: report.with(({title_page}))", about.place),
-    ]
+    lines = [Line('#import "template.typ": *')]
+    lines += [Line(f"#show: report.with(({title_page}))", about.place)]
     if document.summary:
         lines += [Line("#summary()"), *written(document.summary)]
     lines += [Line("#contents()"), *written(document.body)]

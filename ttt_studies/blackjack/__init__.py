@@ -1,4 +1,4 @@
-"""Blackjack by SARSA, graded exactly. The public names are described in docs/studies.md."""
+"""Blackjack by SARSA, graded exactly. The public names are described in docs/blackjack.md."""
 
 from typing import TYPE_CHECKING
 

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.support.errors import check_labelled
-from ttt_core.support.rules import STUDY_SEEDS
+from ttt_core.support.ranges import STUDY_SEEDS
 from ttt_core.support.wording import decimals
 from ttt_lab.notebook.seeds import Comparison, over_seeds
 from ttt_lab.notebook.verdicts import Measure, standings

@@ -11,25 +11,11 @@ import numpy as np
 
 from ttt_core.game.positions import LOSS
 from ttt_core.support.arrays import Floats
-from ttt_studies.blackjack.rules import (
-    BUST,
-    CARDS,
-    CHANCES,
-    EMPTY,
-    HANDS,
-    HIT,
-    NATURAL,
-    PLAYABLE,
-    STAND,
-    Rules,
-    dealer_hits,
-    low_count,
-    result_of,
-    rules_of,
-)
+from ttt_studies.blackjack import rules as blackjack
+from ttt_studies.blackjack.rules import BUST, CARDS, CHANCES, HANDS, HIT, NATURAL, STAND, Rules
 
 STAKES = np.array([-1.0, 0.0, 1.0])  # [LOSS, DRAW or WIN]: what a hand returns
-UPWARDS = sorted(PLAYABLE, key=low_count)  # a card always leads to a later one
+UPWARDS = sorted(blackjack.PLAYABLE, key=blackjack.low_count)  # a card always leads to a later one
 
 
 class Standing(NamedTuple):
@@ -92,7 +78,7 @@ def greedy(q: Floats) -> Floats:
 
 def first_hands(rules: Rules) -> Floats:
     """[hand]: the chance of being dealt it."""
-    hands = rules.after[rules.after[EMPTY]]
+    hands = rules.after[rules.after[blackjack.EMPTY]]
     return np.asarray(np.bincount(hands.ravel(), np.outer(CHANCES, CHANCES).ravel(), HANDS), float)
 
 
@@ -102,19 +88,18 @@ def standing(rules: Rules) -> Standing:
 
 @cache
 def _standing(dealer_stands: int, natural_wins: bool) -> Standing:
-    rules = rules_of(dealer_stands, natural_wins)
+    rules = blackjack.rules_of(dealer_stands, natural_wins)
     ends = np.eye(HANDS)  # [the dealer's hand, the one that it will stop on]
     for hand in reversed(UPWARDS):
-        if dealer_hits(rules, hand):
+        if blackjack.dealer_hits(rules, hand):
             ends[hand] = CHANCES @ ends[rules.after[hand]]
     usual, natural = np.zeros((HANDS, CARDS, 3)), np.zeros((CARDS, 3))
     for shown, hidden in product(range(CARDS), repeat=2):
-        dealt = rules.after[rules.after[EMPTY, shown], hidden]
+        dealt = rules.after[rules.after[blackjack.EMPTY, shown], hidden]
         for dealer in np.flatnonzero(ends[dealt]).tolist():
             chance = CHANCES[hidden] * ends[dealt, dealer]
-            natural[shown, result_of(NATURAL, dealer, natural_wins, bool(dealt == NATURAL))] += (
-                chance
-            )
-            for hand in PLAYABLE:
-                usual[hand, shown, result_of(hand, dealer, False, False)] += chance
+            result = blackjack.result_of(NATURAL, dealer, natural_wins, bool(dealt == NATURAL))
+            natural[shown, result] += chance
+            for hand in blackjack.PLAYABLE:
+                usual[hand, shown, blackjack.result_of(hand, dealer, False, False)] += chance
     return Standing(usual, natural)

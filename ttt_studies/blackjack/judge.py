@@ -7,8 +7,8 @@ from numbers import Real
 import numpy as np
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.errors import InputError
-from ttt_core.support.rules import VALUE
+from ttt_core.support.errors import InputError, expect
+from ttt_core.support.ranges import VALUE
 from ttt_studies.blackjack.exact import best_q, greedy, result_chances
 from ttt_studies.blackjack.policy import Policy
 from ttt_studies.blackjack.rules import CARDS, HANDS, place_of, rules_of, situations
@@ -55,9 +55,8 @@ def hit_chances(player: Player) -> Floats:
     """[hand, dealer's card − 1]"""
     if isinstance(player, Policy):
         return greedy(player._q)
-    if not callable(ask := getattr(player, "hits", player)):
-        kind = type(player).__name__
-        raise InputError(f"A player is a strategy, such as run.policy, or a function, not {kind}.")
+    ask = getattr(player, "hits", player)
+    expect(ask, Callable, "A player is a strategy, such as run.policy, or a function")
     hits = np.zeros((HANDS, CARDS))
     for situation in situations():
         try:

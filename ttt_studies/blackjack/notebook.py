@@ -1,4 +1,4 @@
-"""What the study's notebook calls, as `study`. See docs/studies.md."""
+"""What the study's notebook calls, as `study`. See docs/blackjack.md."""
 
 import math
 from collections.abc import Mapping
@@ -8,20 +8,14 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from ttt_core.support.errors import InputError, check_labelled
-from ttt_core.support.rules import SEED
+from ttt_core.support.errors import check_labelled, expect
+from ttt_core.support.ranges import SEED
 from ttt_core.support.wording import count, decimals, roughly, signed
+from ttt_studies.blackjack import plots
 from ttt_studies.blackjack.comparison import compare
 from ttt_studies.blackjack.exact import best_q, mistake_costs, reach_chances
 from ttt_studies.blackjack.judge import Grade, Player, described, hit_chances
-from ttt_studies.blackjack.plots import (
-    NEGLIGIBLE,
-    PER,
-    cost,
-    draw_strategies,
-    plot_dealers,
-    plot_learning,
-)
+from ttt_studies.blackjack.plots import draw_strategies, plot_dealers, plot_learning
 from ttt_studies.blackjack.policy import Policy
 from ttt_studies.blackjack.rules import place_of, rules_of, situations
 from ttt_studies.blackjack.sample_size import hands_needed, share_told_apart
@@ -56,8 +50,7 @@ def play(settings: BlackjackSettings, policy: Policy | None = None) -> None:
 
     rules = rules_of(checked(settings).dealer_stands, settings.natural_wins)
     policy = train(settings).policy if policy is None else policy
-    if not isinstance(policy, Policy):
-        raise InputError(f"Give a strategy, such as run.policy, not {type(policy).__name__}.")
+    expect(policy, Policy, "Give a strategy, such as run.policy")
     display(PlayWidget(Table(rules, policy)).view)
 
 
@@ -75,8 +68,8 @@ def explain_mistakes(policy: Player, settings: BlackjackSettings) -> str:
     """Where a strategy is not optimal, and what that costs; completes "The strategy ..."."""
     rules = rules_of(checked(settings).dealer_stands, settings.natural_wins)
     hits = hit_chances(policy)
-    costs = PER * mistake_costs(rules, hits)
-    wrong = [each for each in situations() if costs[place_of(*each)] > NEGLIGIBLE]
+    costs = plots.PER * mistake_costs(rules, hits)
+    wrong = [each for each in situations() if costs[place_of(*each)] > plots.NEGLIGIBLE]
     if not wrong:
         return "makes the optimal choice in every situation that it can get into."
     worst = max(wrong, key=lambda each: costs[place_of(*each)])
@@ -85,7 +78,7 @@ def explain_mistakes(policy: Player, settings: BlackjackSettings) -> str:
     should, does = ("hit", "stand on") if hit > stand else ("stand", "hit")
     return (
         f"chooses wrongly in {len(wrong)} of the {len(situations())} situations, for a shortfall "
-        f"of {cost(costs.sum())}. {'Worst of all, it' if len(wrong) > 1 else 'It'} "
+        f"of {plots.cost(costs.sum())}. {'Worst of all, it' if len(wrong) > 1 else 'It'} "
         f"{'will' if hits[place] in (0, 1) else 'may'} {does} {described(*worst)}, where it should "
         f"{should}. That comes up once in "
         f"{count(round(1 / reach_chances(rules, hits)[place]), 'hand')}, and the two choices "
@@ -96,8 +89,7 @@ def explain_mistakes(policy: Player, settings: BlackjackSettings) -> str:
 def telling_apart(reference: Grade, others: Mapping[str, Grade], seed: int = 0) -> pd.DataFrame:
     """For each of the others, the hands needed to tell it from the reference, and a check."""
     check_labelled(others, Grade)
-    if not isinstance(reference, Grade):
-        raise InputError(f"The reference must be a grade, not {type(reference).__name__}.")
+    expect(reference, Grade, "The reference must be a grade")
     rng, rows = np.random.default_rng(SEED.check("seed", seed)), []
     for name, other in others.items():
         hands, found = "no number", "–"

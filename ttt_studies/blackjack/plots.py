@@ -3,19 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
-from matplotlib.ticker import (
-    EngFormatter,
-    FixedLocator,
-    NullLocator,
-    PercentFormatter,
-    StrMethodFormatter,
-)
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.errors import InputError, check_labelled
+from ttt_core.support.errors import check_labelled, expect
 from ttt_core.support.estimates import Estimate
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import BLUE, INK, ORANGE, new_figure
@@ -43,8 +37,7 @@ def cost(value: float) -> str:
 
 def plot_learning(run: Run) -> Figure:
     """The exact return above; below, the exact chance of a win over the sampled share."""
-    if not isinstance(run, Run):
-        raise InputError(f"plot_learning takes a run of blackjack.train, not {type(run).__name__}.")
+    expect(run, Run, "plot_learning takes a run of blackjack.train")
     history, best = run.history.iloc[1:], best_grade(run.settings)
     figure = new_figure(3.7)
     above, below = figure.subplots(2, 1, sharex=True)
@@ -58,7 +51,7 @@ def plot_learning(run: Run) -> Figure:
     below.plot(history["games"], history["expected_wins"], color=BLUE)
     below.axhline(best.win, color=INK, ls="--", lw=0.7)
     below.set_ylabel("Hands won")
-    below.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    below.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
     _hands_axis(below, run.settings.episodes_per_epoch, run.settings.games)
     figure.legend(loc="outside lower center", ncols=4, columnspacing=1.4)
     figure.align_ylabels()
@@ -72,8 +65,10 @@ def plot_shortfalls(curves: Mapping[str, tuple[Sequence[int], Sequence[Estimate]
         curve(axes, hands, estimates, look, label)
     axes.set_yscale("symlog", linthresh=1, linscale=0.3)
     axes.set_ylabel(f"Shortfall in {PER:,} hands")
-    axes.yaxis.set_major_locator(FixedLocator([0, *(n * 10**p for p in range(6) for n in (1, 3))]))
-    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.yaxis.set_major_locator(
+        ticker.FixedLocator([0, *(n * 10**p for p in range(6) for n in (1, 3))])
+    )
+    axes.yaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
     hands = [n for each, _ in curves.values() for n in each]
     _hands_axis(axes, min(hands), max(hands))
     figure.legend(loc="outside lower center", ncols=3)
@@ -87,11 +82,8 @@ def plot_dealers(settings: BlackjackSettings) -> Figure:
     axes = figure.add_subplot()
     axes.axhline(0, color=INK, linewidth=0.6)
     for look, label in enumerate(("Best for each rule", f"Best for {usual}, unchanged")):
-        policies = [solve(usual if look else total) for total in totals]
-        values = [
-            grade(policy, total, natural_wins=natural).expected_return
-            for policy, total in zip(policies, totals, strict=True)
-        ]
+        grades = [grade(solve(usual if look else n), n, natural_wins=natural) for n in totals]
+        values = [each.expected_return for each in grades]
         curve(axes, totals, [Estimate(value, value, value) for value in values], look, label)
     axes.set(xlabel="The dealer stands on", ylabel="Return per hand", xticks=totals)
     axes.legend()
@@ -141,5 +133,5 @@ def _hands_axis(axes: Axes, first: int, last: int) -> None:
     first, last = max(1, first), max(1, first, last)
     axes.set_xlim(first / 1.15, last * 1.15)
     axes.set(xscale="log" if last >= 20 * first else "linear", xlabel="Training hands")
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.xaxis.set_minor_locator(NullLocator())
+    axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+    axes.xaxis.set_minor_locator(ticker.NullLocator())

@@ -9,20 +9,10 @@ from ttt_core.game.positions import LOSS, Choices, choices
 from ttt_core.learning.q_learning import Learner, epsilon_greedy, learn_from_move, max_q
 from ttt_core.support.compiled import compiled
 from ttt_core.support.streams import Stream, random
-from ttt_studies.blackjack.rules import (
-    BUST,
-    CARDS,
-    EMPTY,
-    HANDS,
-    HIT,
-    NATURAL,
-    STAND,
-    Rules,
-    dealer_hits,
-    result_of,
-)
+from ttt_studies.blackjack import rules as blackjack
+from ttt_studies.blackjack.rules import BUST, CARDS, EMPTY, HIT, NATURAL, STAND, Rules
 
-BOTH = choices(np.ones((HANDS * CARDS, 2), bool))  # either choice is legal in every state
+BOTH = choices(np.ones((blackjack.HANDS * CARDS, 2), bool))  # either choice is legal in every state
 
 
 class Explorer(NamedTuple):
@@ -78,9 +68,9 @@ def softmax(stand: float, hit: float, temperature: float) -> float:
 def showdown(rules: Rules, hand: int, shown: int, natural: bool, rng: Stream) -> int:
     dealer = deal(rules, rules.after[EMPTY, shown], rng)
     dealer_natural = dealer == NATURAL
-    while dealer_hits(rules, dealer):
+    while blackjack.dealer_hits(rules, dealer):
         dealer = deal(rules, dealer, rng)
-    return result_of(hand, dealer, natural, dealer_natural)
+    return blackjack.result_of(hand, dealer, natural, dealer_natural)
 
 
 @compiled

@@ -1,21 +1,10 @@
-"""The study's tables in settings.toml. docs/studies/blackjack.md describes them."""
+"""The study's tables in settings.toml. docs/blackjack.md describes them."""
 
 from dataclasses import dataclass
 
 from ttt_core.learning.settings_file import Loadable
-from ttt_core.support.rules import (
-    EPOCHS,
-    FRACTION,
-    SEED,
-    STUDY_SEEDS,
-    SWITCH,
-    VALUE,
-    Checked,
-    number,
-    one_of,
-    setting,
-    whole,
-)
+from ttt_core.support.ranges import EPOCHS, FRACTION, SEED, STUDY_SEEDS, VALUE
+from ttt_core.support.rules import SWITCH, Checked, number, one_of, setting, whole
 
 DEALER_STANDS = whole(12, 21)  # from 12, so that the dealer always has a second card
 ALGORITHMS, CHOICES = ("sarsa", "q-learning"), ("epsilon-greedy", "softmax")

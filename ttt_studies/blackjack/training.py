@@ -11,7 +11,7 @@ from ttt_core.learning.q_learning import Learner
 from ttt_core.learning.training import check_finite
 from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import expect
 from ttt_core.support.parallel import progress
 from ttt_core.support.streams import Stream, streams
 from ttt_studies.blackjack.exact import greedy, result_chances
@@ -41,9 +41,7 @@ def train(settings: BlackjackSettings | None = None) -> Run:
 
 
 def checked(settings: BlackjackSettings) -> BlackjackSettings:
-    if not isinstance(settings, BlackjackSettings):
-        raise InputError(f"Give a blackjack.Settings, not {type(settings).__name__}.")
-    return settings
+    return expect(settings, BlackjackSettings, "Give a blackjack.Settings")
 
 
 class Training:
@@ -114,11 +112,8 @@ class Training:
             "current_temperature": self._temperatures[epoch],
         }
         tested = self._tested[epoch] / settings.test_games
-        for kind, shares in (
-            ("training", trained),
-            ("test", tested),
-            ("expected", self._exact[epoch]),
-        ):
+        results = {"training": trained, "test": tested, "expected": self._exact[epoch]}
+        for kind, shares in results.items():
             columns[f"{kind}_wins"] = shares[:, WIN]
             columns[f"{kind}_return"] = shares[:, WIN] - shares[:, LOSS]
         return Run(settings, Policy(self._q(), settings, self.hands), pd.DataFrame(columns))
@@ -136,15 +131,8 @@ class Training:
     def _play(
         self, how: tuple[float, float], hands: int, learning: bool, rng: Stream, results: Floats
     ) -> None:
-        _play(
-            self._agent,
-            self._rules,
-            Explorer(BOTH, *map(float, how)),
-            hands,
-            learning,
-            rng,
-            results,
-        )
+        explorer = Explorer(BOTH, *map(float, how))
+        _play(self._agent, self._rules, explorer, hands, learning, rng, results)
 
     def _q(self) -> Floats:
         return self._agent.q.reshape(HANDS, CARDS, 2)

@@ -8,7 +8,8 @@ import numpy as np
 from ttt_core.support.arrays import Array, Floats, evenly
 from ttt_core.support.compiled import compiled
 from ttt_core.support.parallel import progress
-from ttt_core.support.rules import SEED, whole
+from ttt_core.support.ranges import SEED
+from ttt_core.support.rules import whole
 from ttt_core.support.streams import Stream, streams
 from ttt_studies.hidden.games import Game, checked_game
 from ttt_studies.hidden.judge import collect_payoffs, make_plan

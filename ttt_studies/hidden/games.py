@@ -10,7 +10,7 @@ import numpy as np
 from ttt_core.neural.mlp import MLP
 from ttt_core.support.arrays import Array, Flags, Floats
 from ttt_core.support.compiled import compiled
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import InputError, expect
 from ttt_core.support.streams import Stream
 from ttt_studies.hidden.lookup import Lookup
 from ttt_studies.hidden.rules import CHANCE, ListedRules, Rules
@@ -106,10 +106,8 @@ class Game(ABC):
         return f"<the game {self.name!r}>"
 
 
-def checked_game(game: object) -> Game:
-    if not isinstance(game, Game):
-        raise InputError(f'Give a game, such as hidden.load("kuhn"), not {type(game).__name__}.')
-    return game
+def checked_game(game: Game) -> Game:
+    return expect(game, Game, 'Give a game, such as hidden.load("kuhn")')
 
 
 class ListedGame(Game):

@@ -7,7 +7,7 @@ import pandas as pd
 from IPython.display import display
 
 from ttt_core.support.errors import InputError, check_labelled
-from ttt_core.support.rules import SEED
+from ttt_core.support.ranges import SEED
 from ttt_core.support.wording import count, listed, signed
 from ttt_studies.hidden.cfr import cfr_plus
 from ttt_studies.hidden.duel.cards import MINION
@@ -68,17 +68,11 @@ def game_table(games: Mapping[str, Game], iterations: int = 1000) -> pd.DataFram
 
 def card_table(game: Game) -> pd.DataFrame:
     """A duel's cards, for print."""
-    return pd.DataFrame(
-        {
-            "Card": card.name,
-            "Copies": card.copies,
-            "Cost": card.cost,
-            "What it is": f"{card.attack}/{card.health} {card.label}"
-            if card.kind == MINION
-            else f"{card.label}: {card.text}",
-        }
-        for card in checked_duel(game).deck.cards
-    )
+    rows = []
+    for card in checked_duel(game).deck.cards:
+        minion, other = f"{card.attack}/{card.health} {card.label}", f"{card.label}: {card.text}"
+        rows.append((card.name, card.copies, card.cost, minion if card.kind == MINION else other))
+    return pd.DataFrame(rows, columns=["Card", "Copies", "Cost", "What it is"])
 
 
 def describe_deck(game: Game) -> str:

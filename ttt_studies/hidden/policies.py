@@ -107,11 +107,8 @@ def _distribution(answer: object, known: object, actions: tuple[str, ...]) -> Fl
         given = [given.get(action, 0) for action in actions]
     try:
         chances = np.array(given, float)
-        if (
-            chances.shape == (len(actions),)
-            and chances.min() >= 0
-            and abs(chances.sum() - 1) < 1e-6
-        ):
+        fits = chances.shape == (len(actions),) and chances.min() >= 0
+        if fits and abs(chances.sum() - 1) < 1e-6:
             return np.asarray(chances / chances.sum())
     except (TypeError, ValueError):
         pass

@@ -1,18 +1,9 @@
-"""The study's tables in settings.toml. docs/studies/hidden.md describes them."""
+"""The study's tables in settings.toml. docs/hidden.md describes them."""
 
 from dataclasses import dataclass
 
-from ttt_core.support.rules import (
-    FRACTION,
-    LAYERS,
-    SEED,
-    STUDY_SEEDS,
-    Checked,
-    Rule,
-    number,
-    setting,
-    whole,
-)
+from ttt_core.support.ranges import FRACTION, LAYERS, SEED, STUDY_SEEDS
+from ttt_core.support.rules import Checked, Rule, number, setting, whole
 
 GAMES, STUDY_GAMES = whole(0, 10**12), whole(100, 10**12)
 RECORDED_GAMES, _ANY_MATCH = whole(1, 20_000), whole(24, 100_000)

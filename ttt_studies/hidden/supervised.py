@@ -24,10 +24,8 @@ class Moves(NamedTuple):
 def cross_entropy(network: MLP, batch: Moves, weights: Array | None = None) -> tuple[float, Array]:
     """The mean of −log(the chance of the move made, among the legal ones), and its gradient."""
     activations = network.forward(batch.features)
-    slope, made = (
-        softmax(activations[-1], batch.legal),
-        (np.arange(len(batch.action)), batch.action),
-    )
+    slope = softmax(activations[-1], batch.legal)
+    made = (np.arange(len(batch.action)), batch.action)
     weights = np.ones(len(slope), slope.dtype) if weights is None else weights
     shares = weights / weights.sum()
     loss = -float(shares @ np.log(slope[made]))

@@ -142,10 +142,8 @@ class Training:
     def _start_from(self, start: Network) -> None:
         """Take over its weights, and its moves too, or the first best responses would erase it."""
         game, rng = self.game, self._rng
-        if (
-            not isinstance(as_policy(game, start), Network)
-            or start.mlp.sizes != self._average.sizes
-        ):
+        is_network = isinstance(as_policy(game, start), Network)
+        if not is_network or start.mlp.sizes != self._average.sizes:
             raise InputError(f"start must be a network with hidden={self.settings.hidden}.")
         self._average = start.mlp.copy()
         count = STARTING_GAMES

@@ -30,9 +30,7 @@ def _edges(game: Game, policy: Policy) -> tuple[Array, Floats]:
     """For each history but the first: its parent, and the chance of coming from there."""
     histories, first_slot = game.tree.histories, game.tree.sequences.first_slot
     parents = np.repeat(np.arange(game.tree.size), np.diff(histories.first_child))
-    sets, order = (
-        histories.set[parents],
-        np.arange(1, game.tree.size) - histories.first_child[parents],
-    )
+    sets = histories.set[parents]
+    order = np.arange(1, game.tree.size) - histories.first_child[parents]
     chosen = slot_chances(game, policy)[np.where(sets < 0, 0, first_slot[sets] + order)]
     return parents, histories.chance[1:] * chosen

@@ -1,8 +1,9 @@
-"""The study's table in settings.toml. docs/studies/network.md describes it."""
+"""The study's table in settings.toml. docs/network.md describes it."""
 
 from dataclasses import dataclass
 
-from ttt_core.support.rules import SEEDS, Checked, setting
+from ttt_core.support.ranges import SEEDS
+from ttt_core.support.rules import Checked, setting
 
 
 @dataclass(frozen=True, kw_only=True)

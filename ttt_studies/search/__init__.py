@@ -1,4 +1,4 @@
-"""Search in m,n,k games. The public names are described in docs/studies.md."""
+"""Search in m,n,k games. The public names are described in docs/search.md."""
 
 from typing import TYPE_CHECKING
 

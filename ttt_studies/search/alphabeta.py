@@ -63,10 +63,8 @@ def advance(search: AlphaBeta, steps: int) -> bool:
             while not node["untried"] >> order[node["next"]] & 1:
                 node["next"] += 1
             node["trying"] = order[node["next"]]
-            move, alpha = (
-                1 << node["trying"],
-                -WIN if thorough else max(node["alpha"], node["best"]),
-            )
+            move = 1 << node["trying"]
+            alpha = -WIN if thorough else max(node["alpha"], node["best"])
             node["untried"] &= ~move
             own, other, depth = node["other"], node["own"] | move, node["depth"] - 1
             _enter(search, ply + 1, own, other, depth, -node["beta"], -alpha)

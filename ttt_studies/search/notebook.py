@@ -1,4 +1,4 @@
-"""What the study's notebooks call, as `study`. See docs/studies.md."""
+"""What the study's notebooks call, as `study`. See docs/search.md."""
 
 import pandas as pd
 

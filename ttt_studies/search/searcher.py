@@ -9,7 +9,8 @@ from ttt_core.game.board import Board
 from ttt_core.game.positions import boards, is_legal, unfinished
 from ttt_core.support.arrays import Floats, evenly
 from ttt_core.support.errors import InputError
-from ttt_core.support.rules import SEED, SWITCH, Checked, setting, whole
+from ttt_core.support.ranges import SEED
+from ttt_core.support.rules import SWITCH, Checked, setting, whole
 from ttt_core.support.wording import count
 from ttt_studies.search.engine import Integers, as_int64, rules_of, twins
 from ttt_studies.search.players import favourites, uct_merits

@@ -1,8 +1,9 @@
-"""The study's table in settings.toml. docs/studies/search.md describes it."""
+"""The study's table in settings.toml. docs/search.md describes it."""
 
 from dataclasses import dataclass
 
-from ttt_core.support.rules import SEED, STUDY_SEEDS, Checked, number, setting, whole
+from ttt_core.support.ranges import SEED, STUDY_SEEDS
+from ttt_core.support.rules import Checked, number, setting, whole
 
 EXPLORATION = number(0, 100)
 

@@ -11,7 +11,8 @@ from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import heeding_ctrl_c
 from ttt_core.support.parallel import progress
-from ttt_core.support.rules import SEED, SWITCH, whole
+from ttt_core.support.ranges import SEED
+from ttt_core.support.rules import SWITCH, whole
 from ttt_core.support.wording import count
 from ttt_studies.search import uct
 from ttt_studies.search.engine import Integers, Records, Rules, as_int64, bits_of, image, lowest
@@ -135,10 +136,8 @@ class Tree:
         (rules, own, other), nodes = unpack(position), self._search.nodes
         symmetries = range(len(rules.images) if self._search.symmetry else 1)
         for symmetry, child in product(symmetries, self._children(node).values()):
-            if [image(rules, symmetry, nodes[child][side]) for side in ("own", "other")] == [
-                own,
-                other,
-            ]:
+            seen = [image(rules, symmetry, nodes[child][side]) for side in ("own", "other")]
+            if seen == [own, other]:
                 return child, symmetry
         return None
 

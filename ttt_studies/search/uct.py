@@ -13,16 +13,8 @@ import numpy as np
 from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.streams import Stream, random
-from ttt_studies.search.engine import (
-    Integers,
-    Records,
-    Rules,
-    completes_line,
-    digest,
-    lowest,
-    size,
-    twins,
-)
+from ttt_studies.search import engine
+from ttt_studies.search.engine import Integers, Records, Rules
 
 ROOT, NOBODY = 0, 2**32 - 1
 NODE = np.dtype(
@@ -97,12 +89,14 @@ def expand(search: Search, parent: int) -> int:
     """Add a child for one of the untried moves, picked at random."""
     rules, node = search.rules, search.nodes[parent]
     own, other, moves = node["own"], node["other"], node["untried"]
-    for _ in range(int(random(search.rng) * size(moves))):
+    for _ in range(int(random(search.rng) * engine.size(moves))):
         moves &= moves - 1
-    square = lowest(moves)
-    node["untried"] &= ~(twins(rules, own, other, square) if search.symmetry else 1 << square)
+    square = engine.lowest(moves)
+    node["untried"] &= ~(
+        engine.twins(rules, own, other, square) if search.symmetry else 1 << square
+    )
     child = _add(search, other, own | 1 << square, parent)
-    if completes_line(rules, own, square):
+    if engine.completes_line(rules, own, square):
         search.nodes[child]["untried"], search.nodes[child]["mean"] = 0, 1.0
     search.nodes[child]["sibling"], node["child"] = node["child"], child
     return child
@@ -114,12 +108,12 @@ def play_out(search: Search, start: int) -> float:
     node, squares = search.nodes[start], search.squares
     own, other, empty, count = node["own"], node["other"], node["untried"], 0
     while empty:
-        squares[count], empty, count = lowest(empty), empty & (empty - 1), count + 1
+        squares[count], empty, count = engine.lowest(empty), empty & (empty - 1), count + 1
     score = 0.0  # if the player to move wins
     for left in range(count, 0, -1):
         i = int(random(search.rng) * left)
         square, squares[i] = squares[i], squares[left - 1]
-        if completes_line(search.rules, own, square):
+        if engine.completes_line(search.rules, own, square):
             return score
         own, other, score = other, own | 1 << square, 1 - score
     return float(node["mean"])
@@ -140,7 +134,7 @@ def back_up(nodes: Records, node: int, score: float) -> None:
 @compiled
 def plant(search: Search, own: int, other: int, seed: int) -> None:
     """Start a tree. Each position has a random stream of its own, so no search affects another."""
-    search.used[0], search.rng[0] = 0, digest(own, other, seed)
+    search.used[0], search.rng[0] = 0, engine.digest(own, other, seed)
     _add(search, own, other, NOBODY)
 
 
@@ -160,10 +154,10 @@ def rate_each(search: Search, batch: Integers, playouts: int, seed: int, merits:
         grow(search, playouts)
         child = nodes[ROOT]["child"]
         while child != NOBODY:
-            square = lowest(nodes[child]["other"] & ~own)
-            moves = twins(rules, own, other, square) if search.symmetry else 1 << square
+            square = engine.lowest(nodes[child]["other"] & ~own)
+            moves = engine.twins(rules, own, other, square) if search.symmetry else 1 << square
             while moves:
-                merits[i, lowest(moves)], moves = merit(nodes, child), moves & (moves - 1)
+                merits[i, engine.lowest(moves)], moves = merit(nodes, child), moves & (moves - 1)
             child = nodes[child]["sibling"]
 
 

@@ -43,13 +43,8 @@ LABELS = {
 OPTIONS = {"algorithm": ALGORITHMS, "choice": CHOICES}
 ONLY_FOR = dict.fromkeys(("epsilon", "epsilon_step"), "epsilon-greedy")
 ONLY_FOR |= dict.fromkeys(("temperature", "temperature_step"), "softmax")
-READY, TRAINING, SUSPENDED, STOPPED, FINISHED = (
-    "Ready",
-    "Training",
-    "Suspended",
-    "Stopped",
-    "Finished",
-)
+READY, TRAINING, SUSPENDED = "Ready", "Training", "Suspended"
+STOPPED, FINISHED = "Stopped", "Finished"
 SHEET = (
     "<b>Q-values</b>, by your total and the dealer's card: standing above hitting, with the choice "
     "in bold. A frame marks a choice that does not have the best return."
@@ -64,17 +59,13 @@ class LearnWidget(Panel):
         self.run: Run | None = None  # as the picture shows it
         self.controls = {name: _control(name, getattr(settings, name)) for name in LABELS}
         self.watched(self.controls["choice"], lambda _: None)
-        self.buttons = {
-            text: self.button(text, partial(self._press, text))
-            for text in ("Start", "Suspend", "Resume", "Stop")
-        }
+        texts = ("Start", "Suspend", "Resume", "Stop")
+        self.buttons = {text: self.button(text, partial(self._press, text)) for text in texts}
         self.buttons["Start"].button_style = "primary"
         self.status, self.figures, self.sheet, self.note = (widgets.HTML() for _ in range(4))
         self.curve, self.file = widgets.Image(), FileBox("strategy.npz")
-        self.save, self.play = (
-            self.button("Save", self._save),
-            self.button("Play with it", self._play),
-        )
+        self.save = self.button("Save", self._save)
+        self.play = self.button("Play with it", self._play)
         self.table: PlayWidget | None = None
         self._keep = row(self.file, self.save, self.play)
         result = [row(*self.buttons.values()), self.errors, self.status, self.figures, self.curve]

@@ -32,16 +32,12 @@ class PlayWidget(Panel):
         ]
         box = widgets.Checkbox(description="Hint: the exact value of each choice", indent=False)
         self.hint = self.watched(box, lambda _: None)
-        self.file, self.load = (
-            FileBox("strategy.npz"),
-            self.button("Load a saved strategy", self._load),
-        )
+        self.file = FileBox("strategy.npz")
+        self.load = self.button("Load a saved strategy", self._load)
         main = [self.felt, row(self.hit, self.stand, self.deal, self.deal_many), self.status]
         side = [*self.seats, self.hint, self.about, self.file, row(self.load), self.errors]
-        self.lay_out(
-            styled(widgets.VBox(main), "bj-table"),
-            styled(styled(widgets.VBox(side), "ttt-side"), "bj-side"),
-        )
+        beside = styled(styled(widgets.VBox(side), "ttt-side"), "bj-side")
+        self.lay_out(styled(widgets.VBox(main), "bj-table"), beside)
 
     def redraw(self) -> list[str]:
         table, rules = self.table, self.table.rules

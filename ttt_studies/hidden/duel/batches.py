@@ -4,18 +4,10 @@ import numpy as np
 
 from ttt_core.support.arrays import Array, Flags, Floats
 from ttt_core.support.compiled import compiled
+from ttt_studies.hidden.duel import rules
 from ttt_studies.hidden.duel.cards import Deck
 from ttt_studies.hidden.duel.encoding import decode, describe, input_count, mark_legal
-from ttt_studies.hidden.duel.rules import (
-    EMPTY,
-    STATE,
-    Record,
-    can_play,
-    draw_card,
-    end_turn,
-    hide_from,
-    play_card,
-)
+from ttt_studies.hidden.duel.rules import EMPTY, STATE, Record
 from ttt_studies.hidden.games import Seen
 
 NOTHING = -1  # in place of an action
@@ -72,14 +64,14 @@ def _step(
         while True:
             if action > 0:
                 spare[0] = state
-                hide_from(spare[0], state.turn % 2)
+                rules.hide_from(spare[0], state.turn % 2)
                 card, lane = decode(deck, spare[0], action)
-                play_card(deck, state, card, lane)
+                rules.play_card(deck, state, card, lane)
             elif action == 0:
-                end_turn(deck, state)
+                rules.end_turn(deck, state)
             for player in range(drawers):
                 while state.owed[player]:
-                    draw_card(state, player)
+                    rules.draw_card(state, player)
             waiting = state.over or state.owed[0] or state.owed[1]
             if waiting or not skipping or _has_choice(deck, state):
                 break
@@ -90,7 +82,7 @@ def _step(
 def _has_choice(deck: Record, state: Record) -> bool:
     for card in range(deck.kinds):
         for lane in range(deck.lanes):
-            if can_play(deck, state, card, lane):
+            if rules.can_play(deck, state, card, lane):
                 return True
     return False
 
@@ -98,7 +90,7 @@ def _has_choice(deck: Record, state: Record) -> bool:
 @compiled
 def _look(decks: Array, views: Array, inputs: Array, legal: Flags) -> None:
     for i in range(len(views)):
-        hide_from(views[i], views[i].turn % 2)
+        rules.hide_from(views[i], views[i].turn % 2)
         describe(decks[0], views[i], inputs[i])
         mark_legal(decks[0], views[i], legal[i])
 

@@ -14,22 +14,8 @@ from ttt_core.support.files import read_text
 from ttt_core.support.project import SHIPPED, find_project
 from ttt_core.support.rules import Rule, whole
 from ttt_core.support.toml_slips import LARGEST_FILE, lower_case, parse
-from ttt_studies.hidden.duel.cards import (
-    CARD_KEYS,
-    CLASSES,
-    DECK_KEYS,
-    EFFECTS,
-    ITS_ATTACK,
-    KINDS,
-    MANA,
-    MINION,
-    MOST_AMOUNT,
-    MOST_CARDS,
-    MOST_KINDS,
-    SACRIFICE,
-    Card,
-    Deck,
-)
+from ttt_studies.hidden.duel import cards as spec
+from ttt_studies.hidden.duel.cards import CARD_KEYS, DECK_KEYS, MOST_CARDS, MOST_KINDS, Card, Deck
 
 PLACE = Path("notebooks/studies/cards.toml")
 LONGEST_NAME = 24
@@ -84,8 +70,8 @@ def _card(name: str, keys: dict[str, Any]) -> Card:
         if key not in CARD_KEYS[kind] and any(key in rules for rules in CARD_KEYS.values()):
             raise InputError(f"a {kind} has no {key}. Its keys are: {', '.join(CARD_KEYS[kind])}.")
     values = _checked(keys, CARD_KEYS[kind])
-    values["kind"] = KINDS.index(kind)
-    key, names = ("class", CLASSES) if kind == "minion" else ("effect", EFFECTS)
+    values["kind"] = spec.KINDS.index(kind)
+    key, names = ("class", spec.CLASSES) if kind == "minion" else ("effect", spec.EFFECTS)
     return Card(name, trait=list(names).index(values.pop(key)), **values)
 
 
@@ -119,10 +105,10 @@ def _check_playable(deck: Deck) -> None:
     for card in sorted(deck.cards, key=lambda card: card.cost):
         if card.cost > mana:
             raise InputError(f"{card.name} costs {card.cost}, but mana never goes above {mana}.")
-        if card.kind != MINION and card.trait == MANA:
-            gain = MOST_AMOUNT if card.amount == ITS_ATTACK else card.amount
+        if card.kind != spec.MINION and card.trait == spec.MANA:
+            gain = spec.MOST_AMOUNT if card.amount == spec.ITS_ATTACK else card.amount
             mana += card.copies * max(0, gain - card.cost)
-        if card.kind == SACRIFICE and deck.cards[0].kind != MINION:
+        if card.kind == spec.SACRIFICE and deck.cards[0].kind != spec.MINION:
             raise InputError(f"{card.name} needs a minion to give up, and the deck has none.")
 
 

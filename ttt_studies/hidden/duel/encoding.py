@@ -68,10 +68,8 @@ def describe(deck: Record, view: Record, inputs: Array) -> None:
         inputs[7 + 4 * side] = coming >= life
     at = GENERAL
     for card in range(deck.kinds):
-        inputs[at], inputs[at + 1] = (
-            view.hand[me, card],
-            view.gone[foe, card] / deck.copies[card] / 2,
-        )
+        inputs[at] = view.hand[me, card]
+        inputs[at + 1] = view.gone[foe, card] / deck.copies[card] / 2
         at += PER_CARD
     for place in range(deck.lanes):
         lane = lane_at(deck, view, place)

@@ -6,9 +6,10 @@ import numpy as np
 
 from ttt_core.neural.adam import Adam
 from ttt_core.support.arrays import Array
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import progress
-from ttt_core.support.rules import FRACTION, LAYERS, SEED, whole
+from ttt_core.support.ranges import FRACTION, LAYERS, SEED
+from ttt_core.support.rules import whole
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.duel.records import Recording
 from ttt_studies.hidden.networks import Network, new_mlp
@@ -39,8 +40,7 @@ def imitate(
 
     Whole games are held out, as the moves of one game are much alike.
     """
-    if not isinstance(recording, Recording):
-        raise InputError(f"Give a recording, from hidden.record, not {type(recording).__name__}.")
+    expect(recording, Recording, "Give a recording, from hidden.record")
     balance, updates = FRACTION.check("balance", balance), whole(0, 10**9).check("updates", updates)
     game, rng = recording.game, np.random.default_rng(SEED.check("seed", seed))
     training, held_out = split(recording)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ttt_core.support.estimates import Estimate, mean
 from ttt_core.support.parallel import progress
-from ttt_core.support.rules import SEED
+from ttt_core.support.ranges import SEED
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.duel.game import checked_duel
 from ttt_studies.hidden.games import Game

@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import expect
 from ttt_lab.plots.boards import SHADE
 from ttt_lab.plots.style import GREY, INK, new_figure
 from ttt_studies.hidden.duel.cards import Deck
@@ -16,8 +16,7 @@ WIDTH, SLOT, MOST_HELD = 5.0, 0.92, 5  # in cards
 
 def draw_position(recording: Recording, number: int = 0) -> Figure:
     """A busy moment of a recorded game. What the mover can't see is shaded."""
-    if not isinstance(recording, Recording):
-        raise InputError(f"Give a recording, from hidden.record, not {type(recording).__name__}.")
+    expect(recording, Recording, "Give a recording, from hidden.record")
 
     def interest(state: Record) -> tuple[bool, bool, int]:
         secrets = state["face_down"][1 - state["turn"] % 2].any()
@@ -51,14 +50,8 @@ def _draw(axes: Axes, deck: Deck, view: Record, title: str) -> None:
             if card not in (EMPTY, UNKNOWN):
                 stats = f"{view['attack'][player, lane]}/{view['health'][player, lane]}"
                 text = f"{deck.cards[card].name}\n{stats}"
-            _card(
-                axes,
-                1.1 * x,
-                0.6 * side,
-                1.0,
-                text,
-                secret=side == 1 and view["face_down"][player, lane],
-            )
+            secret = side == 1 and view["face_down"][player, lane]
+            _card(axes, 1.1 * x, 0.6 * side, 1.0, text, secret=secret)
 
 
 def _card(axes: Axes, x: float, y: float, height: float, text: str, *, secret: bool) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 from ttt_core.support.archives import read_archive, write_archive
 from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.errors import InputError
-from ttt_core.support.rules import SEED, whole
+from ttt_core.support.ranges import SEED
+from ttt_core.support.rules import whole
 from ttt_core.support.threads import one_blas_thread
 from ttt_core.support.wording import count
 from ttt_studies.hidden.duel.batches import NOTHING, plays

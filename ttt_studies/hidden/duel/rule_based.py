@@ -4,21 +4,8 @@ import numpy as np
 
 from ttt_core.support.arrays import Array, Flags
 from ttt_core.support.compiled import compiled
-from ttt_studies.hidden.duel.cards import (
-    BURN,
-    DAMAGE,
-    DRAW,
-    FLYER,
-    GUARD,
-    HEAL,
-    ITS_ATTACK,
-    MANA,
-    MINION,
-    RAIDER,
-    RALLY,
-    SACRIFICE,
-    SWEEP,
-)
+from ttt_studies.hidden.duel import cards
+from ttt_studies.hidden.duel.cards import FLYER, GUARD, ITS_ATTACK, MINION, RAIDER, SACRIFICE
 from ttt_studies.hidden.duel.encoding import decode, lane_damage, open_damage
 from ttt_studies.hidden.duel.game import Duel, checked_duel
 from ttt_studies.hidden.duel.rules import EMPTY, Record, is_blocked, minions, will_attack
@@ -71,18 +58,18 @@ def _worth(deck: Record, view: Record, card: int, lane: int) -> int:
         return FINISH + extra
     if deck.kind[card] == MINION:  # the dearest first
         return int(SUMMON + 20 * deck.cost[card] + _fit(deck, view, card, lane))
-    if effect in (DAMAGE, SWEEP):
+    if effect in (cards.DAMAGE, cards.SWEEP):
         killed = 0  # the cost of the visible minions that it would kill
         for each in range(deck.lanes):
             if _kills(view, effect, amount, lane, each):
                 killed += deck.cost[view.minion[foe, each]]
         return int(REMOVE + killed) if killed >= max(1, deck.cost[card] + given_up // 2) else NEVER
     useful = (
-        (effect == RALLY and minions(deck, view, me) >= min(2, deck.lanes))
-        or (effect == HEAL and view.life[me] + amount <= deck.life)
-        or (effect == DRAW and view.drawn[me] < deck.size)
-        or (effect == MANA and _unlocks(deck, view, view.mana - deck.cost[card] + amount))
-        or (effect == BURN and deck.kind[card] != SACRIFICE)
+        (effect == cards.RALLY and minions(deck, view, me) >= min(2, deck.lanes))
+        or (effect == cards.HEAL and view.life[me] + amount <= deck.life)
+        or (effect == cards.DRAW and view.drawn[me] < deck.size)
+        or (effect == cards.MANA and _unlocks(deck, view, view.mana - deck.cost[card] + amount))
+        or (effect == cards.BURN and deck.kind[card] != SACRIFICE)
     )
     return int(SUPPORT - given_up) if useful and given_up <= WEAK else NEVER
 
@@ -93,12 +80,12 @@ def _extra_damage(deck: Record, view: Record, card: int, lane: int, amount: int)
     me, foe, effect = view.turn % 2, 1 - view.turn % 2, deck.trait[card]
     if deck.kind[card] == MINION:
         return int(deck.attack[card] * (effect == RAIDER and view.minion[foe, lane] == EMPTY))
-    extra = amount * (effect == BURN)
+    extra = amount * (effect == cards.BURN)
     for each in range(deck.lanes):
         if deck.kind[card] == SACRIFICE and each == lane:
             extra -= lane_damage(deck, view, me, each)
         elif will_attack(deck, view, me, each) and not is_blocked(deck, view, me, each):
-            extra += amount * (effect == RALLY)
+            extra += amount * (effect == cards.RALLY)
         elif will_attack(deck, view, me, each):
             extra += view.attack[me, each] * _kills(view, effect, amount, lane, each)
     return int(extra)
@@ -107,7 +94,7 @@ def _extra_damage(deck: Record, view: Record, card: int, lane: int, amount: int)
 @compiled
 def _kills(view: Record, effect: int, amount: int, aim: int, lane: int) -> bool:
     """Whether the effect would kill a visible enemy in this lane."""
-    foe, hits = 1 - view.turn % 2, effect == SWEEP or (effect == DAMAGE and lane == aim)
+    foe, hits = 1 - view.turn % 2, effect == cards.SWEEP or (effect == cards.DAMAGE and lane == aim)
     return bool(hits and view.minion[foe, lane] >= 0 and view.health[foe, lane] <= amount)
 
 

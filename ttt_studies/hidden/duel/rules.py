@@ -10,26 +10,8 @@ import numpy as np
 
 from ttt_core.support.compiled import compiled
 from ttt_core.support.streams import scramble
-from ttt_studies.hidden.duel.cards import (
-    ARCHER,
-    BURN,
-    DAMAGE,
-    DRAW,
-    FLYER,
-    GUARD,
-    HEAL,
-    ITS_ATTACK,
-    MINION,
-    MOST_AMOUNT,
-    MOST_CARDS,
-    MOST_KINDS,
-    MOST_LANES,
-    RAIDER,
-    RALLY,
-    SACRIFICE,
-    SPELL,
-    SWEEP,
-)
+from ttt_studies.hidden.duel import cards
+from ttt_studies.hidden.duel.cards import MOST_CARDS, MOST_KINDS, MOST_LANES
 
 Record = Any  # one entry of an array of STATE, or of cards.DECK
 EMPTY, UNKNOWN, END = -1, -2, -1  # in a lane: no minion, or one face down; in place of a card
@@ -72,20 +54,20 @@ def can_play(deck: Record, state: Record, card: int, lane: int) -> bool:
     kind, effect = deck.kind[card], deck.trait[card]
     if state.hand[me, card] == 0 or deck.cost[card] > state.mana:
         return False
-    if kind == MINION:
+    if kind == cards.MINION:
         for earlier in range(lane):  # lanes are all alike, so only the first empty one is on offer
             if _is_empty(state, earlier) and _is_empty(state, lane):
                 return False
         return bool(state.minion[me, lane] == EMPTY)
-    if kind == SACRIFICE and state.minion[me, lane] == EMPTY:
+    if kind == cards.SACRIFICE and state.minion[me, lane] == EMPTY:
         return False
-    if effect == DAMAGE:
+    if effect == cards.DAMAGE:
         return bool(state.minion[1 - me, lane] != EMPTY)
-    if kind == SPELL and lane > 0:
+    if kind == cards.SPELL and lane > 0:
         return False
-    if effect == SWEEP:
+    if effect == cards.SWEEP:
         return minions(deck, state, 1 - me) > 0
-    return bool(effect != RALLY or minions(deck, state, me) > (kind == SACRIFICE))
+    return bool(effect != cards.RALLY or minions(deck, state, me) > (kind == cards.SACRIFICE))
 
 
 @compiled
@@ -95,16 +77,16 @@ def play_card(deck: Record, state: Record, card: int, lane: int) -> None:
     state.held[me] -= 1
     state.mana -= deck.cost[card]
     _tell(state, me, card, lane)
-    _tell(state, 1 - me, UNKNOWN if deck.kind[card] == MINION else card, lane)
-    if deck.kind[card] == MINION:
+    _tell(state, 1 - me, UNKNOWN if deck.kind[card] == cards.MINION else card, lane)
+    if deck.kind[card] == cards.MINION:
         state.minion[me, lane], state.face_down[me, lane], state.fresh[me, lane] = card, 1, 1
         state.attack[me, lane], state.health[me, lane] = deck.attack[card], deck.health[card]
         return
     state.gone[me, card] += 1
-    amount = state.attack[me, lane] if deck.amount[card] == ITS_ATTACK else deck.amount[card]
-    if deck.kind[card] == SACRIFICE:
+    amount = state.attack[me, lane] if deck.amount[card] == cards.ITS_ATTACK else deck.amount[card]
+    if deck.kind[card] == cards.SACRIFICE:
         _change(state, me, lane, 0, -state.health[me, lane])
-    _take_effect(deck, state, deck.trait[card], min(amount, MOST_AMOUNT), lane)
+    _take_effect(deck, state, deck.trait[card], min(amount, cards.MOST_AMOUNT), lane)
     state.over = state.life[1 - me] <= 0
 
 
@@ -118,7 +100,7 @@ def end_turn(deck: Record, state: Record) -> None:
         if will_attack(deck, state, me, lane):
             trait, blow = deck.trait[state.minion[me, lane]], state.attack[me, lane]
             blocked = is_blocked(deck, state, me, lane)
-            back = state.attack[foe, lane] if blocked and trait != ARCHER else 0
+            back = state.attack[foe, lane] if blocked and trait != cards.ARCHER else 0
             _change(state, me, lane, 0, -back)
             if blocked:
                 _change(state, foe, lane, 0, -blow)
@@ -135,15 +117,15 @@ def end_turn(deck: Record, state: Record) -> None:
 @compiled
 def will_attack(deck: Record, state: Record, player: int, lane: int) -> bool:
     card = state.minion[player, lane]
-    if card < 0 or deck.trait[card] == GUARD:
+    if card < 0 or deck.trait[card] == cards.GUARD:
         return False
-    return bool(deck.trait[card] == RAIDER or not state.fresh[player, lane])
+    return bool(deck.trait[card] == cards.RAIDER or not state.fresh[player, lane])
 
 
 @compiled
 def is_blocked(deck: Record, state: Record, player: int, lane: int) -> bool:
     """Whether this minion's attack would meet another minion, and not the hero."""
-    flies = deck.trait[state.minion[player, lane]] == FLYER
+    flies = deck.trait[state.minion[player, lane]] == cards.FLYER
     return bool(state.minion[1 - player, lane] != EMPTY and not flies)
 
 
@@ -174,17 +156,17 @@ def hide_from(state: Record, viewer: int) -> None:
 @compiled
 def _take_effect(deck: Record, state: Record, effect: int, amount: int, aim: int) -> None:
     me, foe = state.turn % 2, 1 - state.turn % 2
-    if effect in (DAMAGE, SWEEP, RALLY):
+    if effect in (cards.DAMAGE, cards.SWEEP, cards.RALLY):
         for lane in range(deck.lanes):
-            if effect == RALLY:
+            if effect == cards.RALLY:
                 _change(state, me, lane, amount, amount)
-            elif effect == SWEEP or lane == aim:
+            elif effect == cards.SWEEP or lane == aim:
                 _change(state, foe, lane, 0, -amount)
-    elif effect == BURN:
+    elif effect == cards.BURN:
         state.life[foe] -= amount
-    elif effect == HEAL:
+    elif effect == cards.HEAL:
         state.life[me] = min(state.life[me] + amount, deck.life)
-    elif effect == DRAW:
+    elif effect == cards.DRAW:
         _owe(deck, state, me, amount)
     else:
         state.mana += amount
@@ -208,8 +190,8 @@ def _change(state: Record, owner: int, lane: int, attack: int, health: int) -> N
 
 
 @compiled
-def _owe(deck: Record, state: Record, player: int, cards: int) -> None:
-    state.owed[player] = min(cards, deck.size - state.drawn[player])
+def _owe(deck: Record, state: Record, player: int, number: int) -> None:
+    state.owed[player] = min(number, deck.size - state.drawn[player])
 
 
 @compiled

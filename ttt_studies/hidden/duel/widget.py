@@ -53,10 +53,8 @@ class DuelWidget(Panel):
             Tile(self._button(f"Lane {lane + 1}", partial(self._aim, lane)))
             for lane in range(deck.lanes)
         ]
-        self.end, self.again = (
-            self._button("End turn", self._end),
-            self._button("New game", self._new),
-        )
+        self.end = self._button("End turn", self._end)
+        self.again = self._button("New game", self._new)
         self.end.button_style = "primary"
         names = widgets.Dropdown(options=list(series.opponents), description="Opponent")
         self.opponent, self.file = self.watched(names, self._challenge), FileBox("duels.npz")
@@ -65,24 +63,10 @@ class DuelWidget(Panel):
         board = styled(widgets.VBox([self.foe, lanes, self.own]), "duel-board")
         prompt = styled(widgets.HBox([self.status, styled(self.end, "duel-end")]), "duel-prompt")
         rules = widgets.HTML(RULES.format(rounds=deck.rounds, mana=deck.most_mana))
-        side = [
-            self.opponent,
-            row(self.again),
-            self.about,
-            rules,
-            self.story,
-            self.discards,
-            self.file,
-        ]
-        self.lay_out(
-            styled(
-                widgets.VBox([board, prompt, styled(widgets.HBox(self.cards), "duel-hand")]),
-                "duel-table",
-            ),
-            styled(
-                styled(widgets.VBox([*side, row(self.save), self.errors]), "ttt-side"), "duel-side"
-            ),
-        )
+        side = [self.opponent, row(self.again), self.about, rules, self.story, self.discards]
+        table = widgets.VBox([board, prompt, styled(widgets.HBox(self.cards), "duel-hand")])
+        beside = styled(widgets.VBox([*side, self.file, row(self.save), self.errors]), "ttt-side")
+        self.lay_out(styled(table, "duel-table"), styled(beside, "duel-side"))
 
     def redraw(self) -> list[str]:
         series, sitting = self.series, self.series.sitting
@@ -92,21 +76,14 @@ class DuelWidget(Panel):
         self.own.value = markup.hero(deck, view, seat, "You", "" if sitting.is_over else mana)
         for lane, tile in enumerate(self.lanes):
             cards = [deck.cards[n] for n in view["minion"][[1 - seat, seat], lane] if n >= 0]
-            tile.show(
-                markup.lane(deck, view, lane, seat),
-                markup.in_full(cards),
-                target=self._action(lane) is not None,
-            )
+            html = markup.lane(deck, view, lane, seat)
+            tile.show(html, markup.in_full(cards), target=self._action(lane) is not None)
         playable = {card for card, _ in plays}
         for number, (card, tile) in enumerate(zip(deck.cards, self.cards, strict=True)):
             copies = int(view["hand"][seat, number])
             html = markup.face(card, note=f"× {copies}" * (copies > 1)) if copies else ""
-            tile.show(
-                html,
-                markup.in_full([card] * bool(copies)),
-                chosen=number == self._chosen,
-                idle=number not in playable,
-            )
+            about = markup.in_full([card] * bool(copies))
+            tile.show(html, about, chosen=number == self._chosen, idle=number not in playable)
             show_if(tile, copies > 0)
         dim(self.end, sitting.is_over)
         self.status.value = f'<div role="status">{self._status(bool(plays))}</div>'

@@ -49,28 +49,20 @@ class Bluffs:
         self._reach = set_chances(games["leduc"], self.policies["leduc"]["CFR+"])
 
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {
-                "Method": label,
-                "Kuhn: exploitability": small(exploitability(kuhn.game, kuhn)),
-                "Kuhn: bluffs": _share(_kuhn_chance(kuhn, "J", "c", "raise")),
-                "Leduc: exploitability": small(exploitability(leduc.game, leduc)),
-                "Leduc: bluffs": _share(_leduc_bluffs(leduc, self._reach)),
-            }
-            for (label, kuhn), leduc in zip(
-                self.policies["kuhn"].items(), self.policies["leduc"].values(), strict=True
-            )
-        )
+        columns = {"Method": list(self.policies["kuhn"])}
+        for game, bluffs in zip(("Kuhn", "Leduc"), self._bluffs(), strict=True):
+            policies = self.policies[game.lower()]
+            grades = [exploitability(policy.game, policy) for policy in policies.values()]
+            columns[f"{game}: exploitability"] = list(map(small, grades))
+            columns[f"{game}: bluffs"] = list(map(_share, bluffs.values()))
+        return pd.DataFrame(columns)
 
     def plot(self) -> Figure:
         """Kuhn poker's policies, whole."""
         figure = new_figure(2.3)
         panels = figure.subplots(1, len(SITUATIONS), sharey=True)
-        looks = [
-            {"color": INK},
-            {"color": ORANGE},
-            {"color": "white", "ec": BLUE, "hatch": "/////"},
-        ]
+        hatched = {"color": "white", "ec": BLUE, "hatch": "/////"}
+        looks = [{"color": INK}, {"color": ORANGE}, hatched]
         for axes, (title, (betting, action)) in zip(panels, SITUATIONS.items(), strict=True):
             if action == "raise":
                 axes.axvspan(-0.5, 0.5, color=SHADE, linewidth=0)
@@ -114,18 +106,18 @@ class Bluffs:
         return f"Here each learner gets one run of {self._settings.games:,} hands of each game."
 
     def verdict(self) -> str:
-        kuhn = {k: _kuhn_chance(p, "J", "c", "raise") for k, p in self.policies["kuhn"].items()}
-        leduc = {k: _leduc_bluffs(p, self._reach) for k, p in self.policies["leduc"].items()}
-        return verdict(kuhn, leduc)
+        return verdict(*self._bluffs())
 
     def summary(self) -> str:
-        nfsp, best = (
-            _kuhn_chance(self.policies["kuhn"][k], "J", "c", "raise") for k in (NFSP, "CFR+")
-        )
+        kuhn, _ = self._bluffs()
         return (
-            f"With the worst card in Kuhn poker, after a check, NFSP bluffs {nfsp:.0%} of the time "
-            f"and the solver CFR+ {best:.0%}."
+            f"With the worst card in Kuhn poker, after a check, NFSP bluffs {kuhn[NFSP]:.0%} of "
+            f"the time and the solver CFR+ {kuhn['CFR+']:.0%}."
         )
+
+    def _bluffs(self) -> tuple[dict[str, float], dict[str, float]]:
+        kuhn = {k: _kuhn_chance(p, "J", "c", "raise") for k, p in self.policies["kuhn"].items()}
+        return kuhn, {k: _leduc_bluffs(p, self._reach) for k, p in self.policies["leduc"].items()}
 
 
 def verdict(kuhn: Mapping[str, float], leduc: Mapping[str, float]) -> str:

@@ -8,7 +8,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import expect
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count, listed
 from ttt_lab.plots.style import BLUE, ORANGE, new_figure
@@ -22,8 +22,7 @@ class Generations:
     """Every stage of each run of a league against every earlier one."""
 
     def __init__(self, league: League) -> None:
-        if not isinstance(league, League):
-            raise InputError(f"Generations takes a League, not {type(league).__name__}.")
+        expect(league, League, "Generations takes a League")
         self._games = [policy.games for policy in league.generations[DQN]]
         pairs, self._scores = [(b, a) for a, b in combinations(range(len(self._games)), 2)], {}
         for name, stages in league.generations.items():
@@ -77,11 +76,9 @@ def verdict(runs: Pairings) -> str:
 
 def summary(runs: Pairings) -> str:
     won, lost = np.sum([_clear(scores.values()) for scores in runs.values()], axis=0)
-    return (
-        f"Later generations clearly beat earlier ones in {won} of "
-        f"{count(sum(map(len, runs.values())), 'pairing')}, and clearly lose in "
-        f"{lost or 'none'}."
-    )
+    pairings = count(sum(map(len, runs.values())), "pairing")
+    losses = f"and clearly lose in {lost or 'none'}"
+    return f"Later generations clearly beat earlier ones in {won} of {pairings}, {losses}."
 
 
 def _clear(scores: Iterable[Estimate]) -> tuple[int, int]:

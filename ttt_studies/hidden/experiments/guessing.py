@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from ttt_core.game.board import Board
 from ttt_core.game.positions import index
 from ttt_core.game.solver import move_results
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import InputError, expect
 from ttt_lab.plots.boards import centre, draw_board, shade
 from ttt_lab.plots.style import new_figure
 from ttt_studies.hidden.games import Game, checked_game
@@ -29,8 +29,7 @@ def open_value(game: Game) -> int:
 
 def draw_guess(policy: Policy) -> Figure:
     """The first secret move; then the other's first attempt, over the two likeliest truths."""
-    if not isinstance(policy, Policy):
-        raise InputError(f"Give a policy for phantom tic-tac-toe, not {type(policy).__name__}.")
+    expect(policy, Policy, "Give a policy for phantom tic-tac-toe")
     game, rules = policy.game, _rules(policy.game)
     start, first_child = rules.start(), game.tree.histories.first_child
     hider, worth = start.board.to_move, np.array(history_values(game, policy))

@@ -8,6 +8,7 @@ import pandas as pd
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.parallel import in_parallel
 from ttt_core.support.wording import grouped, listed
+from ttt_lab.notebook.facts import cross_table
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.experiments.runs import LEARNERS, Job, percent, table_of, train_once
@@ -18,6 +19,7 @@ from ttt_studies.hidden.settings import DuelSettings, DuelStudy
 
 DQN, NFSP = LEARNERS
 RANDOM, RULES, IMITATION, WARM = "Random", "Rule-based", "Imitation", "NFSP from imitation"
+SAID = {RANDOM: "random play", RULES: "the rule-based agent", IMITATION: "the imitation network"}
 GENERATIONS = 5
 EVEN = Estimate(0.5, 0.5, 0.5)
 LEARNED = (IMITATION, DQN, NFSP, WARM)
@@ -33,12 +35,9 @@ class League:
         self._game, self._settings = game, table_of(settings, DuelSettings, "duel")
         self.match_games = table_of(options, DuelStudy, "duel_study").match_games
         self.agents = {RANDOM: uniform(game), RULES: rule_based(game), IMITATION: imitation}
-        starts = {DQN: None, NFSP: None, WARM: imitation}
-        jobs = [
-            Job(game, LEARNERS.get(name, LEARNERS[NFSP]), settings, None, GENERATIONS, start)
-            for name, start in starts.items()
-        ]
-        self.generations = dict(zip(starts, train_once(jobs), strict=True))
+        job = Job(game, LEARNERS[NFSP], settings, stages=GENERATIONS)
+        jobs = [job._replace(method=LEARNERS[DQN]), job, job._replace(start=imitation)]
+        self.generations = dict(zip((DQN, NFSP, WARM), train_once(jobs), strict=True))
         self.agents |= {name: stages[-1] for name, stages in self.generations.items()}
         self._scores: dict[tuple[str, str], Estimate] = {}
         names = list(combinations(self.agents, 2))
@@ -57,14 +56,7 @@ class League:
 
     def table(self) -> pd.DataFrame:
         """Each row's score against each column, in percent, with its interval's longer arm."""
-        return pd.DataFrame(
-            {"Agent": f"{row}. {one}"}
-            | {
-                str(column): "–" if one == other else _plus_minus(self._scores[one, other])
-                for column, other in enumerate(self.agents, 1)
-            }
-            for row, one in enumerate(self.agents, 1)
-        )
+        return cross_table("Agent", list(self.agents), lambda *two: _plus_minus(self._scores[two]))
 
     def explain(self) -> str:
         settings = self._settings
@@ -114,12 +106,7 @@ def _standing(score: Estimate) -> str:
 
 def said(name: str) -> str:
     """An agent's name within a sentence."""
-    agents = {
-        RANDOM: "random play",
-        RULES: "the rule-based agent",
-        IMITATION: "the imitation network",
-    }
-    return agents.get(name, name)
+    return SAID.get(name, name)
 
 
 def _plus_minus(score: Estimate) -> str:

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 
 from ttt_core.support.estimates import Estimate, means
 from ttt_core.support.streams import seeds_from
-from ttt_core.support.wording import capitalised, listed, roughly
+from ttt_core.support.wording import capitalised, grouped, listed, roughly
 from ttt_lab.notebook.seeds import over_seeds
+from ttt_lab.notebook.verdicts import BELOW, LESS
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import new_figure
 from ttt_studies.hidden.catalogue import load
@@ -53,14 +54,12 @@ class Methods:
         }
 
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {"Method": label}
-            | {
-                capitalised(title.split()[0]): courses[label].exploitability[-1].spelled(small)
-                for title, courses in self.courses.items()
-            }
-            for label in (DQN, NFSP, SAMPLED, PLUS)
-        )
+        labels = (DQN, NFSP, SAMPLED, PLUS)
+        columns = {"Method": list(labels)}
+        for title, courses in self.courses.items():
+            ends = [courses[label].exploitability[-1] for label in labels]
+            columns[capitalised(title.split()[0])] = [end.spelled(small) for end in ends]
+        return pd.DataFrame(columns)
 
     def plot(self) -> Figure:
         figure = new_figure(2.9)
@@ -97,9 +96,7 @@ def verdict(games: Mapping[str, Mapping[str, Course]]) -> str:
     lines = []
     for title, courses in games.items():
         dqn, nfsp = courses[DQN].exploitability, courses[NFSP].exploitability
-        fall = dqn[-1].versus(
-            dqn[0], "clearly below", "not clearly different from", "clearly above"
-        )
+        fall = dqn[-1].versus(dqn[0], *BELOW)
         rivals = [_catching_up(label, courses[label], courses[NFSP]) for label in (PLUS, SAMPLED)]
         lines.append(
             f"- **{capitalised(title)}.** Double DQN ends at {small(dqn[-1].value)}, which is "
@@ -111,16 +108,12 @@ def verdict(games: Mapping[str, Mapping[str, Course]]) -> str:
 
 
 def summary(games: Mapping[str, Mapping[str, Course]]) -> str:
-    groups: dict[str, list[str]] = {}
+    found = []
     for title, courses in games.items():
         dqn, nfsp = (courses[label].exploitability[-1] for label in (DQN, NFSP))
-        how = nfsp.versus(dqn, "clearly less", "not clearly more or less", "clearly more")
-        groups.setdefault(how, []).append(
-            f"{title} ({small(nfsp.value)} against {small(dqn.value)})"
-        )
-    claims = [
-        f"{how} exploitable than Double DQN in {listed(where)}" for how, where in groups.items()
-    ]
+        how = nfsp.versus(dqn, *LESS)
+        found.append((how, f"{title} ({small(nfsp.value)} against {small(dqn.value)})"))
+    claims = [f"{k} exploitable than Double DQN in {listed(v)}" for k, v in grouped(found).items()]
     return f"After the same games, NFSP is {'; it is '.join(claims)}."
 
 

@@ -1,20 +1,23 @@
 """The same agents on a deck that is small enough to grade them exactly."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.support.estimates import Estimate, means
 from ttt_core.support.wording import decimals
 from ttt_lab.notebook.seeds import over_seeds
+from ttt_lab.notebook.verdicts import LESS
+from ttt_lab.plots.bands import draw_stages
 from ttt_lab.plots.style import new_figure
 from ttt_studies.hidden.cfr import cfr_plus
 from ttt_studies.hidden.duel.imitation import imitate
 from ttt_studies.hidden.duel.records import record
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.experiments.league import IMITATION, RANDOM, RULES, said
-from ttt_studies.hidden.experiments.plots import draw_stages
 from ttt_studies.hidden.experiments.runs import LEARNERS, Job, percent, small, table_of
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.judge import exploitability, value
@@ -37,9 +40,8 @@ class Pocket:
         pupil = imitate(games, settings.seed, hidden=settings.hidden).policy
         entrants: dict[str, list[Policy]] = {RANDOM: [uniform(game)], RULES: [teacher]}
         entrants[IMITATION], self._courses = [pupil], {}
-        jobs = {
-            k: Job(game, v, settings, options.pocket_games, STAGES) for k, v in LEARNERS.items()
-        }
+        job = partial(Job, game, settings=settings, games=options.pocket_games, stages=STAGES)
+        jobs = {label: job(method) for label, method in LEARNERS.items()}
         trained = over_seeds(Job.history, jobs, options.seeds)
         self._games = trained.histories(DQN)[0]["games"].tolist()
         for label in jobs:  # graded here, since a worker would have to list the game again
@@ -55,9 +57,8 @@ class Pocket:
             (name, grade.spelled(small), *(score.spelled(percent) for score in scores))
             for name, (grade, *scores) in self._grades.items()
         ]
-        return pd.DataFrame(
-            rows, columns=["Agent", "Exploitability", "Against random", "Against CFR+"]
-        )
+        headings = ["Agent", "Exploitability", "Against random", "Against CFR+"]
+        return pd.DataFrame(rows, columns=headings)
 
     def plot(self) -> Figure:
         figure = new_figure(2.3)
@@ -87,15 +88,9 @@ class Pocket:
     def _graded(self, policies: list[Policy]) -> list[Estimate]:
         """The exploitability, and the exact scores against random play and against CFR+."""
         game, rivals = self._game, (self.agents[RANDOM], self.agents[PLUS])
-        rows = [
-            [exploitability(game, policy)]
-            + [
-                0.5 + (value(game, policy, rival) - value(game, rival, policy)) / 4
-                for rival in rivals
-            ]
-            for policy in policies
-        ]
-        return means(rows)
+        grades = [[exploitability(game, policy)] for policy in policies]
+        leads = [[value(game, x, y) - value(game, y, x) for y in rivals] for x in policies]
+        return means(grades) + means(0.5 + np.array(leads) / 4)
 
 
 def verdict(grades: Grades) -> str:
@@ -110,7 +105,7 @@ def verdict(grades: Grades) -> str:
 
 def summary(grades: Grades) -> str:
     dqn, nfsp, solved = (grades[name][0] for name in (DQN, NFSP, PLUS))
-    how = nfsp.versus(dqn, "clearly less", "not clearly more or less", "clearly more")
+    how = nfsp.versus(dqn, *LESS)
     return (
         f"On the pocket deck NFSP is {how} exploitable than Double DQN ({small(nfsp.value)} "
         f"against {small(dqn.value)}), while CFR+ gets to {small(solved.value)}."

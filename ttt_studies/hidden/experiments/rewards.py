@@ -9,10 +9,10 @@ from matplotlib.ticker import PercentFormatter
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count
 from ttt_lab.notebook.seeds import over_seeds
+from ttt_lab.plots.bands import draw_stages
 from ttt_lab.plots.style import GREY, new_figure
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.rule_based import rule_based
-from ttt_studies.hidden.experiments.plots import draw_stages
 from ttt_studies.hidden.experiments.runs import Job, percent, table_of
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.networks import Network
@@ -31,10 +31,8 @@ class Rewards:
             return match(game, policy, rival, options.match_games, seed).value
 
         job = Job(game, DOUBLE_DQN, settings, options.games, STAGES, measure=measure)
-        jobs = {
-            label: job._replace(settings=replace(settings, shaping=shaping))
-            for label, shaping in ((PLAIN, 0.0), (SHAPED, self._shaping))
-        }
+        weights = {PLAIN: 0.0, SHAPED: self._shaping}
+        jobs = {k: job._replace(settings=replace(settings, shaping=v)) for k, v in weights.items()}
         trained = over_seeds(Job.history, jobs, options.seeds)
         self._games = trained.histories(PLAIN)[0]["games"].tolist()
         self._scores = {label: trained.curve(label, "measured") for label in jobs}

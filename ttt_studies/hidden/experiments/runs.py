@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import expect
 from ttt_core.support.parallel import in_parallel
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.networks import Network
@@ -49,10 +49,8 @@ def train_once(jobs: Sequence[Job]) -> list[list[Network]]:
     return in_parallel(lambda job: list(job.history(job.seed)["policy"]), jobs, "runs", "processes")
 
 
-def table_of(given: object, kind: type[Table], name: str) -> Table:
-    if not isinstance(given, kind):
-        raise InputError(f"Give nb.load_file().{name} here, not {type(given).__name__}.")
-    return given
+def table_of(given: Table, kind: type[Table], name: str) -> Table:
+    return expect(given, kind, f"Give nb.load_file().{name} here")
 
 
 def small(value: float) -> str:

@@ -1,12 +1,14 @@
-"""What the experiments share: the 4×4 game, its positions and learned weights, and wording."""
+"""What the experiments share: the 4×4 game, its positions and weights, and blunder rates."""
 
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator, StrMethodFormatter
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import expect
 from ttt_core.support.streams import seeds_from
 from ttt_studies.search import mmto
 from ttt_studies.search.alphabeta import WIN
@@ -31,10 +33,7 @@ class Learned(NamedTuple):
 
 
 def checked(settings: SearchStudy) -> SearchStudy:
-    if not isinstance(settings, SearchStudy):
-        kind = type(settings).__name__
-        raise InputError(f"An experiment takes nb.load_file().search_study, not {kind}.")
-    return settings
+    return expect(settings, SearchStudy, "An experiment takes nb.load_file().search_study")
 
 
 def stream(seed: int, purpose: str) -> np.random.Generator:
@@ -74,3 +73,11 @@ def quiet_positions(
 def rate(value: float) -> str:
     """A number of blunders, which prints as 0 only if it is."""
     return f"{value:,.0f}" if value >= 100 or not value else f"{value:.{1 + (value < 0.1)}f}"
+
+
+def blunder_axis(axes: Axes) -> None:
+    """Logarithmic, but for a straight piece from 1 down to 0. Call it after plotting."""
+    axes.set_yscale("symlog", linthresh=1, linscale=0.5)
+    axes.set(ylim=(-0.2, 1.5 * max(1, axes.dataLim.y1)), ylabel=f"Blunders in {PER:,} positions")
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.yaxis.set_minor_locator(NullLocator())

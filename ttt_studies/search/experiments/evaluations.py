@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, PercentFormatter
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import expect
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count, signed
 from ttt_lab.plots.bands import curve
@@ -32,8 +32,7 @@ class Evaluations:
     """The three sets of weights, and MMTO's with each feature removed, on a league's positions."""
 
     def __init__(self, league: League) -> None:
-        if not isinstance(league, League):
-            raise InputError(f"Evaluations takes a League, not {type(league).__name__}.")
+        expect(league, League, "Evaluations takes a League")
         settings, games = league._settings, league._results
         known = learned(settings.seed, settings.positions, settings.depth).weights
         weights = {MMTO: known[MMTO]} | known
@@ -94,11 +93,8 @@ class Evaluations:
 
     def explain(self) -> str:
         fall = self._fall(MMTO)
-        shape = (
-            f"has a fall of {_points(fall)} percentage points"
-            if fall >= 0.0005
-            else "has no fall to speak of"
-        )
+        shape = f"has a fall of {_points(fall)} percentage points"
+        shape = shape if fall >= 0.0005 else "has no fall to speak of"
         sentences = [
             f"Over the league's {self._size:,} positions, the curve of MMTO's weights {shape}. "
             "We show the two features whose removal widens the gap for their own split most."

@@ -11,21 +11,11 @@ from matplotlib.figure import Figure
 from ttt_core.support.arrays import Floats
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count, listed, signed
+from ttt_lab.notebook.facts import cross_table
 from ttt_lab.plots.style import BLUE, GREY, new_figure
 from ttt_studies.search import players, ratings
-from ttt_studies.search.experiments.common import (
-    DRAWN,
-    MMTO,
-    PER,
-    PLAIN,
-    RULES,
-    WON,
-    checked,
-    learned,
-    quiet_positions,
-    rate,
-    stream,
-)
+from ttt_studies.search.experiments import common
+from ttt_studies.search.experiments.common import MMTO, PER, PLAIN, RULES, rate
 from ttt_studies.search.league import Results, play_league
 from ttt_studies.search.settings import SearchStudy
 
@@ -54,8 +44,8 @@ def round_robin(
     entrants: Mapping[str, players.Player], openings: int, rng: np.random.Generator
 ) -> tuple[Standings, Results]:
     won = openings // 2
-    starts = [quiet_positions(RULES, openings - won, DRAWN, rng, 0)]
-    starts += [quiet_positions(RULES, won, WON, rng, 1)]
+    starts = [common.quiet_positions(RULES, openings - won, common.DRAWN, rng, 0)]
+    starts += [common.quiet_positions(RULES, won, common.WON, rng, 1)]
     results = play_league(RULES, list(entrants.values()), np.concatenate(starts), rng)
     samples = [ratings.ratings(total, 0) for total in ratings.resampled(results.points, rng)]
     fitted = ratings.ratings(results.points.sum(axis=0), 0)
@@ -66,27 +56,23 @@ class League:
     """Random and perfect play, alpha-beta with plain and learned weights, and UCT."""
 
     def __init__(self, settings: SearchStudy) -> None:
-        weights = learned(checked(settings).seed, settings.positions, settings.depth).weights
+        weights = common.learned(
+            common.checked(settings).seed, settings.positions, settings.depth
+        ).weights
         entrants = {PERFECT: players.perfect_player, "random": players.random_player} | {
             f"{name} alpha-beta": players.alpha_beta_player(weights[name], settings.depth)
             for name in (PLAIN, MMTO)
         }
         entrants |= {f"UCT {n:,}": players.uct_player(n, settings.exploration) for n in BUDGETS}
-        self._settings, rng = settings, stream(settings.seed, "league")
+        self._settings, rng = settings, common.stream(settings.seed, "league")
         self._standings, self._results = round_robin(entrants, settings.openings, rng)
         self._scores = self._results.points.mean(axis=0) / 2
 
     def cross_table(self) -> pd.DataFrame:
         """Each row's share of the points against each column, in percent; the best rated first."""
-        order, names = self._standings.order, self._standings.names
-        return pd.DataFrame(
-            {"Player": f"{rank}. {names[i]}"}
-            | {
-                str(column): "–" if i == j else f"{100 * self._scores[i, j]:.1f}"
-                for column, j in enumerate(order, 1)
-            }
-            for rank, i in enumerate(order, 1)
-        )
+        percents = 100 * self._scores
+        at = {self._standings.names[i]: i for i in self._standings.order}
+        return cross_table("Player", list(at), lambda a, b: f"{percents[at[a], at[b]]:.1f}")
 
     def table(self) -> pd.DataFrame:
         standings = self._standings
@@ -163,11 +149,8 @@ def summary(standings: Standings) -> str:
 def _doubts(standings: Standings, scores: Floats) -> str:
     """What the ratings leave open, and where they misdescribe the games."""
     names, order = standings.names, standings.order
-    close = [
-        f"{names[i]} from {names[j]}"
-        for i, j in pairwise(order)
-        if not standings.lead(i, j).low > 0
-    ]
+    doubtful = [(i, j) for i, j in pairwise(order) if not standings.lead(i, j).low > 0]
+    close = [f"{names[i]} from {names[j]}" for i, j in doubtful]
     text = "Each player is rated clearly above the next one."
     if close:
         text = f"Among neighbours in the ranking, the games cannot separate {listed(close, 'or')}."
@@ -175,9 +158,8 @@ def _doubts(standings: Standings, scores: Floats) -> str:
     i, j = max(combinations(order, 2), key=lambda pair: abs(misses[pair]))
     return (
         f"{text} The model is furthest off for {names[i]} against {names[j]}: it expects "
-        f"{scores[i, j] - misses[i, j]:.1%}, and the games gave "
-        f"{scores[i, j]:.1%}. The most that anyone took from perfect play is "
-        f"{scores[:, 0].max():.1%}."
+        f"{scores[i, j] - misses[i, j]:.1%}, and the games gave {scores[i, j]:.1%}. "
+        f"The most that anyone took from perfect play is {scores[:, 0].max():.1%}."
     )
 
 

@@ -17,14 +17,8 @@ from ttt_lab.plots.bands import count_axis
 from ttt_lab.plots.style import COLOURS, GREY, MARKERS, new_figure
 from ttt_studies.search.batches import random_positions
 from ttt_studies.search.engine import Integers, Rules, rules_of
-from ttt_studies.search.experiments.common import (
-    DRAWN,
-    RULES,
-    WON,
-    checked,
-    quiet_positions,
-    stream,
-)
+from ttt_studies.search.experiments import common
+from ttt_studies.search.experiments.common import DRAWN, RULES, WON
 from ttt_studies.search.lookahead import TooHard, prove_bits
 from ttt_studies.search.settings import SearchStudy
 from ttt_studies.search.solver import exact_values
@@ -48,11 +42,13 @@ class Proofs:
     """Each method on four kinds of position, and on many more that the solver can check."""
 
     def __init__(self, settings: SearchStudy) -> None:
-        size, rng = checked(settings).proofs, stream(settings.seed, "proofs")
+        size, rng = common.checked(settings).proofs, common.stream(settings.seed, "proofs")
         self._found: dict[str, Floats] = {}  # [position, method, VALUE or NODES]
         for kind, (side, marks, value) in KINDS.items():
             rules = rules_of(side, side, 4)
-            self._found[kind] = _attempt_all(rules, quiet_positions(rules, size, marks, rng, value))
+            self._found[kind] = _attempt_all(
+                rules, common.quiet_positions(rules, size, marks, rng, value)
+            )
         sample = random_positions(RULES, rng.integers(5, 15, 25 * size), rng)
         self._truth = np.nanmax(exact_values(RULES, sample), axis=1)
         self._answers = _attempt_all(RULES, sample)[..., VALUE]
@@ -136,9 +132,8 @@ def _attempt_all(rules: Rules, batch: Integers) -> Floats:
         found = [(math.nan, math.inf)] * len(METHODS)
         for n, (method, table) in enumerate(METHODS.values()):
             with suppress(TooHard):
-                if (
-                    proof := prove_bits(rules, bits[0], bits[1], method, table, LIMIT)
-                ).nodes <= LIMIT:
+                proof = prove_bits(rules, bits[0], bits[1], method, table, LIMIT)
+                if proof.nodes <= LIMIT:
                     found[n] = (proof.value, proof.nodes)
         return found
 

@@ -12,19 +12,19 @@ from ttt_core.game.positions import unfinished
 from ttt_core.game.solver import optimal_moves
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.training import train
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import expect
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count, roughly
 from ttt_lab.notebook.seeds import over_seeds
+from ttt_lab.notebook.verdicts import BELOW, LOWER
 from ttt_lab.plots.bands import count_axis, curve
 from ttt_lab.plots.style import GREY, INK, new_figure
+from ttt_studies.search.experiments import common
 from ttt_studies.search.experiments.common import PER, checked, rate, seeds_of
-from ttt_studies.search.plots.axes import blunder_axis
 from ttt_studies.search.searcher import Searcher
 from ttt_studies.search.settings import SearchStudy
 
 BUDGETS = (3, 10, 30, 100, 300, 1000)
-FEWER = ("clearly lower", "not clearly different", "clearly higher")
 
 
 class Graded(NamedTuple):
@@ -41,18 +41,14 @@ class Strength:
     """Searchers on each budget, and Q-matrices trained with `training`, on the same seeds."""
 
     def __init__(self, settings: SearchStudy, training: Settings) -> None:
-        if not isinstance(training, Settings):
-            raise InputError(f"training must be a ttt.Settings, not {type(training).__name__}.")
+        expect(training, Settings, "training must be a ttt.Settings")
         self._seeds, self._games = seeds_of(checked(settings)), training.games
         self._budgets = [*(n for n in BUDGETS if n < settings.playouts), settings.playouts]
         self._matrix = _graded({0: training}, self._seeds)[0]
         base = Searcher(exploration=settings.exploration)
-        self._merged, self._apart = (
-            _graded(
-                {n: replace(base, playouts=n, symmetry=merge) for n in self._budgets}, self._seeds
-            )
-            for merge in (True, False)
-        )
+        merged = {n: replace(base, playouts=n) for n in self._budgets}
+        apart = {n: replace(searcher, symmetry=False) for n, searcher in merged.items()}
+        self._merged, self._apart = _graded(merged, self._seeds), _graded(apart, self._seeds)
 
     def table(self) -> pd.DataFrame:
         shown = [n for n in self._budgets if n not in (3, 30, 300) or n == self._budgets[-1]]
@@ -79,7 +75,7 @@ class Strength:
         right.axhline(self._matrix.score.value, color=INK, ls=":", lw=1)
         perfect = references()["minimax"].expected_score
         right.axhline(perfect, color=GREY, ls="-.", lw=1, label="minimax")
-        blunder_axis(left)
+        common.blunder_axis(left)
         right.set_ylabel("Exact score against random play")
         for axes in (left, right):
             count_axis(axes, "Playouts for each move")
@@ -123,10 +119,8 @@ def explanation(merged: ByBudget, apart: ByBudget) -> str:
 def verdict(matrix: Graded, merged: ByBudget, seeds: int, games: int) -> str:
     """Search against the matrix."""
     best = merged[most := max(merged)]
-    scores = best.score.versus(
-        matrix.score, "clearly below", "not clearly different from", "clearly above"
-    )
-    errs = best.blunders.versus(matrix.blunders, *FEWER)
+    scores = best.score.versus(matrix.score, *BELOW)
+    errs = best.blunders.versus(matrix.blunders, *LOWER)
     text = (
         f"With {most:,} playouts a move, UCT scores {best.score.value:.4f} against a random "
         f"opponent, {scores} the Q-matrix's {matrix.score.value:.4f}. Over all positions, its "
@@ -167,24 +161,16 @@ def _percent(blunders: float) -> str:
 
 def _graded(setups: Mapping[int, Settings | Searcher], seeds: list[int]) -> dict[int, Graded]:
     runs = over_seeds(_grade, {str(n): each for n, each in setups.items()}, seeds, workers="serial")
-    return {
-        n: Graded(
-            runs.estimate(str(n), "blunders"),
-            runs.estimate(str(n), "score"),
-            round(runs.estimate(str(n), "unbeatable").value * len(seeds)),
-            runs.estimate(str(n), "moves").value,
-        )
-        for n in setups
-    }
+    graded = {}
+    for n in setups:
+        blunders, score, safe, moves = (runs.estimate(str(n), name) for name in Graded._fields)
+        graded[n] = Graded(blunders, score, round(safe.value * len(seeds)), moves.value)
+    return graded
 
 
 def _grade(setup: Settings | Searcher, seed: int) -> dict[str, float]:
     setup = replace(setup, seed=seed)
     policy = policy_of(train(setup).agent if isinstance(setup, Settings) else setup)
     grade, wrong = grade_policy(policy), (policy * ~optimal_moves()).sum() / unfinished().sum()
-    return {
-        "blunders": PER * wrong,
-        "score": grade.expected_score,
-        "unbeatable": grade.unbeatable,
-        "moves": turn_chances(policy).sum(),
-    }
+    found = PER * wrong, grade.expected_score, grade.unbeatable, turn_chances(policy).sum()
+    return dict(zip(Graded._fields, found, strict=True))

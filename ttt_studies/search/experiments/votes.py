@@ -10,19 +10,12 @@ from ttt_core.support.arrays import Floats
 from ttt_core.support.estimates import Estimate
 from ttt_core.support.wording import count
 from ttt_lab.notebook.seeds import over_seeds
+from ttt_lab.notebook.verdicts import LOWER
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import new_figure
 from ttt_studies.search.batches import random_positions
-from ttt_studies.search.experiments.common import (
-    MMTO,
-    PER,
-    RULES,
-    checked,
-    learned,
-    rate,
-    seeds_of,
-    stream,
-)
+from ttt_studies.search.experiments import common
+from ttt_studies.search.experiments.common import MMTO, PER, RULES, rate
 from ttt_studies.search.mmto import has_wrong_move
 from ttt_studies.search.players import blunder_chances, look_ahead, new_seed, uct_player
 from ttt_studies.search.settings import SearchStudy
@@ -39,9 +32,11 @@ class Votes:
     """Committees of noisy alpha-beta searchers, and of small UCT searches."""
 
     def __init__(self, settings: SearchStudy) -> None:
-        self._settings, self._size = checked(settings), settings.positions // 6
-        weights = learned(settings.seed, settings.positions, settings.depth).weights[MMTO]
-        runs = over_seeds(self._run, {"votes": weights}, seeds_of(settings), workers="serial")
+        self._settings, self._size = common.checked(settings), settings.positions // 6
+        weights = common.learned(settings.seed, settings.positions, settings.depth).weights[MMTO]
+        runs = over_seeds(
+            self._run, {"votes": weights}, common.seeds_of(settings), workers="serial"
+        )
         self._rates = {
             name: runs.curve("votes", name) for name in map(str, runs.histories("votes")[0])
         }
@@ -81,7 +76,7 @@ class Votes:
         return summary(self._rates)
 
     def _run(self, weights: Floats, seed: int) -> dict[str, list[float]]:
-        rng = stream(seed, "voting")
+        rng = common.stream(seed, "voting")
         batch = random_positions(RULES, rng.integers(2, 15, self._size), rng)
         batch = batch[has_wrong_move(exact_values(RULES, batch))]  # the others need no search
         depth, c, places = self._settings.depth, self._settings.exploration, np.array(SIZES) - 1
@@ -105,9 +100,7 @@ class Votes:
 def verdict(rates: Mapping[str, Sequence[Estimate]]) -> str:
     free, alike = (rates[_label(correlation)] for correlation in (0.0, 0.9))
     helps = free[-1].versus(free[0], "clearly less", "not clearly less", "clearly more")
-    likeness = alike[-1].versus(
-        free[-1], "clearly lower", "not clearly different", "clearly higher"
-    )
+    likeness = alike[-1].versus(free[-1], *LOWER)
     return (
         f"With independent errors, {SIZES[-1]} alpha-beta voters blunder {helps} than a single "
         f"one: {rate(free[-1].value)} against {rate(free[0].value)} per {PER:,} positions. "

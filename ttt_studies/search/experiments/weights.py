@@ -15,19 +15,9 @@ from ttt_lab.plots.style import COLOURS, DASHES, GREY, new_figure
 from ttt_studies.search import mmto
 from ttt_studies.search.engine import Integers
 from ttt_studies.search.evaluation import Evaluation, feature_names
-from ttt_studies.search.experiments.common import (
-    FITTED,
-    MMTO,
-    PER,
-    PLAIN,
-    RULES,
-    checked,
-    learned,
-    rate,
-    seeds_of,
-)
+from ttt_studies.search.experiments import common
+from ttt_studies.search.experiments.common import FITTED, MMTO, PER, PLAIN, RULES, rate
 from ttt_studies.search.players import blunder_chances, look_ahead
-from ttt_studies.search.plots.axes import blunder_axis
 from ttt_studies.search.position import Position, position_of
 from ttt_studies.search.settings import SearchStudy
 from ttt_studies.search.solver import exact_values
@@ -41,8 +31,9 @@ class Weights:
     """Each seed draws its own positions, splits them, and learns from one half."""
 
     def __init__(self, settings: SearchStudy) -> None:
-        self._depth = checked(settings).depth
-        runs = {seed: learned(seed, settings.positions, self._depth) for seed in seeds_of(settings)}
+        self._depth = common.checked(settings).depth
+        seeds = common.seeds_of(settings)
+        runs = {seed: common.learned(seed, settings.positions, self._depth) for seed in seeds}
         self._runs = list(runs.values())
         self.values = {name: each.tolist() for name, each in self._runs[0].weights.items()}
 
@@ -61,10 +52,8 @@ class Weights:
         columns = {"Weight of": [*feature_names(RULES.k), f"Blunders at depth {self._depth}"]}
         for name, blunders in self._blunders.items():
             weights = np.mean([run.weights[name] for run in self._runs], axis=0)
-            columns[capitalised(name)] = [
-                *(decimals(weight, 2) for weight in weights),
-                blunders[self._depth].spelled(rate),
-            ]
+            spelled = [decimals(weight, 2) for weight in weights]
+            columns[capitalised(name)] = [*spelled, blunders[self._depth].spelled(rate)]
         return pd.DataFrame(columns)
 
     def plot(self) -> Figure:
@@ -79,7 +68,7 @@ class Weights:
         left.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=2)
         for n, (name, blunders) in enumerate(self._blunders.items()):
             curve(right, DEPTHS, list(blunders.values()), n, name)
-        blunder_axis(right)
+        common.blunder_axis(right)
         right.set(xlabel="Depth of the search", xticks=DEPTHS)
         right.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22))
         return figure

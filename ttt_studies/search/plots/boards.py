@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from ttt_core.game.board import Board
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError, check_labelled
-from ttt_core.support.rules import SEED
+from ttt_core.support.ranges import SEED
 from ttt_core.support.wording import signed
 from ttt_lab.plots.boards import centre, draw_board, draw_cells, shade
 from ttt_lab.plots.style import WIDTH, new_figure

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
 from ttt_core.game.board import Board
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import expect
 from ttt_lab.plots.boards import draw_cells, shade
 from ttt_lab.plots.style import BLUE, GREY, INK, ORANGE, WIDTH
 from ttt_studies.search.position import Position, unpack
@@ -33,8 +33,7 @@ class Card:
 
 def draw_tree(tree: Tree) -> Figure:
     """The most visited nodes of each ply, with their wins and visits, and the main line in bold."""
-    if not isinstance(tree, Tree):
-        raise InputError(f"draw_tree takes a Tree, not {type(tree).__name__}.")
+    expect(tree, Tree, "draw_tree takes a Tree")
     rows = _pruned(tree)
     height = ROW * (len(rows) - 1) + BOARD + LABEL + 0.1
     figure = Figure(figsize=(WIDTH, height))
