@@ -1,4 +1,5 @@
 import itertools
+import re
 from collections import Counter
 from functools import cache
 
@@ -38,7 +39,6 @@ def tree(merge_siblings):
 
 
 def test_positions():
-    assert len(boards()) == 5478
     assert per_ply(boards()) == [1, 9, 72, 252, 756, 1260, 1520, 1140, 390, 78]
     assert Counter(b.winner for b in boards() if b.is_over) == {"X": 626, "O": 316, None: 16}
 
@@ -51,13 +51,11 @@ def test_positions_up_to_symmetry():
 
 def test_game_tree():
     nodes = tree(merge_siblings=False)
-    assert nodes.total() == 549_946
     assert per_ply(nodes.elements()) == [
         1, 9, 72, 504, 3024, 15_120, 54_720, 148_176, 200_448, 127_872,
     ]  # fmt: skip
     games = Counter(board.winner for board in nodes.elements() if board.is_over)
     assert games == {"X": 131_184, "O": 77_904, None: 46_080}
-    assert games.total() == 255_168
 
 
 def test_game_tree_with_symmetric_siblings_merged():
@@ -151,4 +149,6 @@ def test_an_illegal_move_says_why(text, move, cause):
 def test_display():
     board = Board.parse("X.O/.X./..O")
     assert str(board) == "X . O\n. X .\n. . O"
-    assert board._repr_svg_().count("<circle") == 2
+    svg = board._repr_svg_()
+    assert re.findall(r'cx="(\d+)" cy="(\d+)"', svg) == [("78", "18"), ("78", "78")]
+    assert re.findall(r'"M(\d+) (\d+)l', svg) == [("10", "10"), ("40", "40")]

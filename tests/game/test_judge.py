@@ -94,10 +94,10 @@ def test_the_faintest_chance_of_a_blunder_is_beatable(run):
     assert reduce(Board.play, result.losing_line, Board()).winner
 
 
-@pytest.mark.parametrize(
-    "answer",
-    [0, 9, -1, None, "4", 4.0, True, [1 / 9] * 9, [0.5] * 9, [1], [np.nan] * 9, [2, -1] + [0] * 7],
-)
+BAD_SHARES = [[1 / 9] * 9, [0] + [0.5] * 8, [1], [0] + [np.nan] * 8, [0, 2, -1] + [0] * 6]
+
+
+@pytest.mark.parametrize("answer", [0, 9, -1, None, "4", 4.0, True, *BAD_SHARES])
 def test_a_bad_answer_names_the_board(answer):
     with pytest.raises(InputError, match=r"X\.\./\.\.\./\.\.\."):
         grade(lambda b: answer if b.cells == "X........" else b.legal_moves[0], seats="O")

@@ -44,7 +44,7 @@ def test_a_gamble_is_a_blunder_that_pays():
     policy = reference_policies()["best"]
     gamble = blunders(policy, turn_chances(policy))[-1]
     assert (gamble.before, gamble.after) == ("draw", "loss") and gamble.cost < 0
-    assert gamble.move not in gamble.better
+    assert gamble.move not in gamble.better and gamble.better == (4,)
 
 
 def test_export_and_grade_agree(project, run, capsys):

@@ -36,11 +36,8 @@ def test_wording_claims_only_clear_differences():
     low, wide, high = Estimate(1, -1, 2), Estimate(3, 1, 5), Estimate(6, 5.5, 7)
     assert [each.versus(wide, "<", "=", ">") for each in (low, high)] == ["=", ">"]
     assert low.versus(high, "<", "=", ">") == "<"
-    point, open_ended, never = (
-        Estimate(2, 2, 2),
-        Estimate(3, 1, math.inf),
-        Estimate(*[math.inf] * 3),
-    )
+    point, open_ended = Estimate(2, 2, 2), Estimate(3, 1, math.inf)
+    never = Estimate(*[math.inf] * 3)
     spelled = [each.spelled(signed) for each in (low, wide, point, open_ended, never)]
     assert spelled == ["1 (−1 to 2)", "3 (1–5)", "2", "3 (≥ 1)", "inf"]
     assert [each.spelled(signed, " to ") for each in (point, never)] == ["2 (2 to 2)", "inf"]

@@ -51,10 +51,8 @@ def test_the_history_is_like_part_ones(trained, run):
 def test_its_moves_get_values_near_the_exact_ones(trained):
     errors = value_errors(trained)
     played = errors[errors.kind == PLAYED]
-    assert (
-        len(errors) == ttt.train(ttt.Settings(epochs=0)).agent.size
-        and played.error.mean() < 0.1 < errors.error.max()
-    )
+    assert len(errors) == ttt.train(ttt.Settings(epochs=0)).agent.size
+    assert played.error.mean() < 0.1 < errors.error.max()
     assert 3 < played.chance.sum() < 4.5  # its moves in an average game
     assert abs(trained.history.overestimate.iloc[-1]) < 0.1
 
@@ -65,9 +63,8 @@ def test_the_exact_values_can_be_checked_by_hand():
     assert row[2] == 1 and row[5] == pytest.approx((0.9 * 1 + 0.9 * 0) / 2)
     assert row[8] == pytest.approx((-7 + 0.9 * 0) / 2)
     settings = replace(SHORT, discount=0.9, symmetry=False)
-    assert overestimate(np.nan_to_num(exact, nan=99).ravel() + 0.25, settings) == pytest.approx(
-        0.25
-    )
+    too_high = np.nan_to_num(exact, nan=99).ravel() + 0.25
+    assert overestimate(too_high, settings) == pytest.approx(0.25)
 
 
 def test_the_features_are_from_the_movers_view():
@@ -157,6 +154,7 @@ def test_a_sweep_is_the_same_in_threads_and_in_processes(monkeypatch):
     assert swept.hidden.iloc[-1] == (8, 8)
     pd.testing.assert_frame_equal(swept.tail(5)[list(alone)].reset_index(drop=True), alone)
     monkeypatch.setattr(sweeps, "WORTH_PROCESSES", 0)
+    assert sweeps.workers_for([SHORT, SHORT]) == "processes"
     pd.testing.assert_frame_equal(ttt.sweep(SHORT, **grid), swept, check_exact=True)
     with joblib.parallel_config(backend="sequential"):
         pd.testing.assert_frame_equal(ttt.sweep(SHORT, **grid), swept, check_exact=True)

@@ -38,7 +38,7 @@ def test_a_figures_name_stays_inside_the_figures_folder():
 
 def test_a_table_keeps_an_index_that_means_something(run, capsys):
     nb.table(run.history.expected_score.iloc[::125], "a", "b")
-    assert "250 " in capsys.readouterr().out
+    assert "<th>250</th>" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

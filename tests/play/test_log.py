@@ -50,14 +50,15 @@ def test_the_first_format(log_with):
     ]  # fmt: skip
 
 
+@pytest.mark.parametrize("start", ["", *"=+-@"])
 @given(st.permutations(range(9)), st.sampled_from("XO"), st.booleans(), st.text(max_size=9))
-def test_any_game_comes_back(log_with, order, seat, helped, name):
+def test_any_game_comes_back(log_with, start, order, seat, helped, name):
     board, moves = Board(), ()
     while not board.is_over:
         moves += (order[len(moves)],)
         board = board.play(moves[-1])
     log = log_with("")
-    append(log, Record(name, AGENT, seat, moves, helped))
+    append(log, Record(start + name, AGENT, seat, moves, helped))
     (game,) = log.read().records
     assert (game.seat, game.moves, game.helped) == (seat, moves, helped)
     assert not game.opponent.startswith(("=", "+", "-", "@"))
@@ -166,10 +167,8 @@ for _ in range(60):
         print(file=io.TextIOWrapper(writer.stdin), flush=True)
     assert [writer.wait(60) for writer in writers] == [0, 0]
     contents = GameLog(project).read()
-    assert ([record.number for record in contents.records], contents.problems) == (
-        [*range(1, 121)],
-        [],
-    )
+    assert [record.number for record in contents.records] == [*range(1, 121)]
+    assert contents.problems == []
 
 
 def test_a_log_pasted_in_twice_counts_once(log_with):

@@ -126,6 +126,7 @@ def test_data_frames_keep_every_cell():
     report = Exported(*(shown({"text/html": table._repr_html_()}) for table in (grouped, long)))
     assert all(text in report.text for text in ("<b>$x$", "1 71 71", "2 72 72", "z 3 73 73"))
     assert all(str(n) in report.text for n in long.n)
+    assert [x.text for x in report.html.select("[colspan='2'], [rowspan='2']")] == ["v", "<b>$x$"]
 
 
 def structure(node):
@@ -143,6 +144,7 @@ def structure(node):
     [
         (r"\arg\max_a Q", "sub(argmax|𝑎)𝑄"),
         (r"\operatorname*{arg\,max}_a Q", "sub(argmax|𝑎)𝑄"),
+        (r"\displaystyle \arg\max_a \mathop{E}_x", "under(argmax|𝑎)under(𝐸|𝑥)"),
         (r"\mathbb{1} \mathbb{E} \mathcal{L} \mathrm{d} d", "𝟙𝔼ℒd𝑑"),
         (r"\begin{aligned} a &= b \\ &\le c \end{aligned}", "table(tr(𝑎|=𝑏)|tr(|≤𝑐))"),
         (r"\begin{cases} 1 & \text{a<b \& c} \\ 0 & x \end{cases}", "{table(tr(1|a<b&c)|tr(0|𝑥))"),
@@ -152,7 +154,9 @@ def structure(node):
     ],
 )
 def test_tex(tex, expected):
-    assert structure(Exported(f"${tex}$ and $${tex}$$").html.math) == expected
+    report = Exported(f"${tex}$ and $${tex}$$")
+    assert structure(report.html.math) == expected and ", " not in report.text
+    assert re.match(r"Contents(.+)and\1\(1\)", report.text.replace(" ", ""))  # displayed alike
 
 
 @pytest.mark.parametrize(
@@ -195,12 +199,12 @@ def test_what_cannot_be_printed_names_its_cell(cell, cause):
         (r"A 3$\times$3 board, $\eta=$0.1", ["×", "𝜂="]),
         ("$5 or $6, $5-$6, in $, it is $7, and $x$", ["𝑥"]),
         ("$ x $ and $2 + 2 $", ["𝑥", "2+2"]),
-        (r"\(x_1\), \\(y\\), \[z^2\], but \[1\] and \(a\) \[2\]", ["𝑥1", "𝑦"]),
+        (r"\(x_1\), \\(y\\), \[z^2\], but \[1\] and \(a\) \[2\]", ["sub(𝑥|1)", "𝑦"]),
     ],
 )
 def test_what_is_a_formula(markdown, formulas):
     html = Exported(markdown).html
-    assert [math.text for math in html("math")] == formulas
+    assert list(map(structure, html("math"))) == formulas
     assert len(html.select(".equation svg")) == markdown.count("z^2")
 
 

@@ -202,7 +202,7 @@ def test_the_other_figures_and_tables():
         run = train(Settings(epochs=epochs, episodes_per_epoch=10))
         assert len(study.plot_learning(run).axes[0].lines[0].get_xdata()) == epochs
     own, unchanged = (line.get_ydata() for line in study.plot_dealers(Settings()).axes[0].lines[1:])
-    assert (own >= unchanged).all() and own[5] == unchanged[5] == own.min()
+    assert np.delete(own > unchanged, 5).all() and own[5] == unchanged[5] == own.min()
     players = {"best": grade(solve()), "random": grade(lambda *_: 0.5)}
     assert list(study.grades(players)["Wins"]) == ["42.95%", "28.06%"]
     assert list(study.telling_apart(players["best"], players)["Hands each"]) == ["no number", "110"]

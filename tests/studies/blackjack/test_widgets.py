@@ -13,6 +13,7 @@ import ttt_core as ttt
 from ttt_core.game.positions import DRAW, LOSS, WIN
 from ttt_studies.blackjack import Settings, grade, load_policy, solve, train
 from ttt_studies.blackjack import notebook as study
+from ttt_studies.blackjack.exact import best_q
 from ttt_studies.blackjack.policy import Policy
 from ttt_studies.blackjack.rules import rules_of
 from ttt_studies.blackjack.table import LEARNED, PERSON, RANDOM, RANKS, Card, Table
@@ -154,7 +155,7 @@ def test_a_suspended_run_ends_as_an_unbroken_one_and_can_be_saved_and_played(
     assert widget.state == "Finished" and widget.run.history.equals(expected.history)
     assert f"{expected.history['training_wins'].mean():.1%} won" in widget.figures.value
     assert f"return −{-grade(expected.policy, 16).expected_return:.4f} a" in widget.figures.value
-    assert f"{-expected.policy.q_values(16, 10, False)[0]:.2f}" in widget.sheet.value
+    assert markup.q_sheet(expected.policy, solve(16)) in widget.sheet.value
 
     widget.file.value = ' "my plan" '
     widget.save.click()
@@ -225,7 +226,7 @@ while widget.run is None and widget.worker.is_alive():
 
 
 def test_the_sheet_marks_the_choices_and_frames_the_wrong_one():
-    q = solve()._q
+    q = best_q(rules_of(17, False))
     q[20, 7] = (0.25, 0.5)
     sheet = markup.q_sheet(Policy(q), solve())
     assert '<td class="bj-hit bj-wrong"><span>0.25</span><span>0.50</span>' in sheet

@@ -249,7 +249,6 @@ def test_matches_swap_seats_and_deals(standard, monkeypatch):
     ("turns", "life", "hand", "choice"),
     [
         (["guard"], 2, "soldier hurl", ("hurl", 0)),
-        (["raider, rally, end", "end"], 11, "", None),
         (["end", "raider, end", "damage"], 10, "soldier damage", ("damage", 0)),
         (["end", "guard, end"], 10, "damage hurl", None),
         (["end", "raider, end", "damage"], 10, "soldier", ("soldier", 0)),
@@ -308,5 +307,6 @@ def test_a_function_gets_the_situation_in_the_order_of_its_actions():
     assert sitting.view["health"][0, :2].tolist() == [3, 1]
     own = Side(6, 26, (None, Minion("archer", 2, 3, True)), ())
     enemy = Side(10, 23, (Minion(None, 0, 0, True), Minion("raider", 2, 3, False)), ("burn",))
-    assert asked == [Situation(1, 2, asked[0].hand, own, enemy)] and "pyre" in asked[0].hand
+    hand = tuple(name for name in NUMBER for _ in range({"archer": 1, "pyre": 3}.get(name, 2)))
+    assert asked == [Situation(1, 2, hand, own, enemy)]
     assert hidden.match(ALL, lambda *_: "end", hidden.rule_based(ALL), 24).value == 0

@@ -116,7 +116,8 @@ def test_copying_and_rewards(standard):
     assert f"makes {plain} of" in result.verdict() and f"makes {usual} of" in result.summary()
     result = study.Rewards(standard, DUEL, MATCHES)
     assert result.plot().axes[0].get_xticks().tolist() == [20, 40, 60, 100]
-    assert len(result.plot().axes[0].lines) == 3 and "lambda = 1" in result.explain()
+    _, unshaped, shaped = (list(line.get_ydata()) for line in result.plot().axes[0].lines)
+    assert unshaped != shaped and "lambda = 1" in result.explain()
 
 
 def test_the_verdicts_on_copying_and_rewards():

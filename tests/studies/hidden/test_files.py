@@ -20,13 +20,8 @@ def text(samples):
 
 def test_the_sample_of_cards(standard):
     deck = standard.deck
-    assert (deck.size, len(deck.cards), deck.life, deck.lanes, deck.extra_cards) == (
-        26,
-        14,
-        20,
-        3,
-        2,
-    )
+    assert (deck.size, len(deck.cards)) == (26, 14)
+    assert (deck.life, deck.lanes, deck.extra_cards) == (20, 3, 2)
     assert standard.identity == "duel-8ede5c6fcb50"
     assert standard.actions[:3] == ("end", "Squire #1", "Squire #2") and len(standard.actions) == 43
 
@@ -136,8 +131,8 @@ def test_the_sample_duels_replay_and_their_network_makes_the_same_moves(samples,
     policy = hidden.load_policy(samples / "hidden-standard-1.npz", standard)
     assert recording.payoffs.tolist() == [-1, -1, 1, 1, 1, -1]
     assert recording.players[0].tolist() == ["network", "network"] and policy.games == 4000
-    for _, seen, made in recording.decisions():
-        assert (policy.chances(seen).argmax(axis=1) == made).all()
+    same = [policy.chances(seen).argmax(axis=1) == made for _, seen, made in recording.decisions()]
+    assert len(same) > 10 and np.concatenate(same).all()
 
 
 def test_round_trips(standard, kuhn, tmp_path):

@@ -1,6 +1,7 @@
 """The duel's widget, without a browser. test_browser.py clicks it in one."""
 
 from dataclasses import replace
+from unittest.mock import Mock
 
 import ipywidgets as widgets
 import numpy as np
@@ -68,10 +69,8 @@ def test_nothing_that_is_sent_depends_on_the_opponents_secrets(standard):
     def with_other_secrets():
         states, shown = panel.series.sitting._states, everything_sent(panel.view)
         kept, state = states.copy(), states[0]
-        state["pile"], state["hand"][1] = (
-            rng.integers(14, size=(2, 40)),
-            np.roll(state["hand"][1], 1),
-        )
+        state["pile"] = rng.integers(14, size=(2, 40))
+        state["hand"][1] = np.roll(state["hand"][1], 1)
         for field in ("minion", "attack", "health"):
             state[field][1][state["face_down"][1] > 0] = 8
         checked.append(state["face_down"][1].any())
@@ -106,11 +105,14 @@ def test_double_clicks_lose_no_turn_and_no_seat(standard, monkeypatch):
     assert (panel.series.seat, panel.series.sitting.view["turn"]) == (0, 2)
 
 
-def test_every_kind_of_policy_can_be_played(pocket):
+def test_every_kind_of_policy_can_be_played(pocket, monkeypatch):
     panel = table(pocket, solved=hidden.cfr_plus(pocket, 2), network=hidden.nfsp(pocket, games=0))
     for name in ("network", "solved", "rules", "solved"):
+        policy = panel.series.opponents[name]
+        monkeypatch.setattr(policy, "chances", asked := Mock(wraps=policy.chances))
         panel.opponent.value = name
         finish(panel)
+        assert asked.called
     assert [name for _, name in panel.series.finished] == ["network", "solved", "rules", "solved"]
 
 

@@ -120,10 +120,8 @@ def test_the_league_and_its_curves_are_the_same_on_one_core(monkeypatch):
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_the_verdicts_say_who_leads_whom(sign):
-    names, ratings = (
-        ["perfect", "plain alpha-beta", "MMTO alpha-beta"],
-        sign * np.array([0, -10, 40]),
-    )
+    names = ["perfect", "plain alpha-beta", "MMTO alpha-beta"]
+    ratings = sign * np.array([0, -10, 40])
     standings = league.Standings(names, ratings, ratings + np.zeros((100, 1)))
     assert f"are worth {league.elo(50 * sign)} points" in league.verdict(standings, np.eye(3))
     assert f"clearly below {names[2 if sign == 1 else 1]}, as" in league.summary(standings)
@@ -168,7 +166,9 @@ def test_ratings_are_spelled_with_their_sign():
 
 def test_the_drawings_show_what_they_are_given():
     assert sum(bool(axes.lines) for axes in study.draw_replies().axes) == 3 + 12
-    assert len(study.draw_normalised(0).axes) >= 10
+    boards = [[x.get_xydata().tolist() for x in a.lines] for a in study.draw_normalised(0).axes]
+    played, normal = boards[: len(boards) // 2], boards[len(boards) // 2 :]
+    assert len(played) >= 5 and played != normal and [*map(len, played)] == [*map(len, normal)]
     tree = Tree(ttt.Board()).grow(300)
     drawn = labels(study.draw_tree(tree))
     assert all(f"{node.wins:g}/{node.visits}" in drawn for node in tree.line())

@@ -45,6 +45,7 @@ def test_the_engine_follows_the_plain_rules(plain, reach, game, order, plies):
 def test_a_symmetry_maps_the_lines_to_the_lines(game):
     rules = rules_of(*game)
     assert len(rules.images) == (8 if game[0] == game[1] else 4)
+    assert len(np.unique(rules.images, axis=0)) == len(rules.images) or 1 in game[:2]
     for symmetry in range(len(rules.images)):
         assert sorted(image(rules, symmetry, line) for line in rules.lines) == list(rules.lines)
         assert image(rules, symmetry, rules.full) == rules.full

@@ -1,5 +1,6 @@
 import copy
 import math
+import re
 
 import joblib
 import numpy as np
@@ -120,13 +121,13 @@ def test_the_last_square_of_the_largest_board():
 
 def test_a_searcher_is_the_same_alone_in_bulk_and_on_one_core(monkeypatch):
     monkeypatch.setattr(batches, "NODES_AT_ONCE", 2000)
-    searcher = Searcher(playouts=40, seed=5)
+    in_bulk = ttt.grade(searcher := Searcher(playouts=40, seed=5))
     with joblib.parallel_config(n_jobs=1):
-        assert ttt.grade(Searcher(playouts=40, seed=5)) == ttt.grade(searcher)
-    assert ttt.grade(searcher.probabilities) == ttt.grade(searcher)
+        assert ttt.grade(Searcher(playouts=40, seed=5)) == in_bulk
+    assert ttt.grade(searcher.probabilities) == in_bulk
     for board in (board for board in boards()[::40] if not board.is_over):
         assert searcher.probabilities(board)[best_move(board, 40, 5)] > 0
-    assert not ttt.grade(searcher).unbeatable and ttt.grade(Searcher(playouts=2000)).unbeatable
+    assert not in_bulk.unbeatable and ttt.grade(Searcher(playouts=2000)).unbeatable
 
 
 def test_the_board_shows_the_search_behind_the_move(project):
@@ -138,7 +139,8 @@ def test_the_board_shows_the_search_behind_the_move(project):
     children = Tree(ttt.Board().play(0), symmetry=False).grow(500).children()
     assert widget.match.game.moves == [0, children[0].move]
     assert f'"ttt-chosen">{children[0].visits} visits' in widget.reasons.value
-    assert all(f">{child.visits} visits" in widget.reasons.value for child in children)
+    shown = re.findall(r'<td class="[\w-]+">(\w+)', widget.reasons.value)
+    assert dict(enumerate(shown)) == {0: "X"} | {x.move: str(x.visits) for x in children}
     widget.undo.click()
     assert widget.reasons.value == "" == widget.errors.value
 
