@@ -114,10 +114,11 @@ def test_every_command_is_documented(capsys):
     assert [name for name in commands if f"`ttt {name}" not in PAGES["commands.md"]] == []
 
 
-def test_links_lead_somewhere():
-    for name, page in PAGES.items():
-        text = re.sub(r"(?s)```.*?```", "", page)
-        for file, anchor in re.findall(r"\]\((?:docs/)?(\w+\.md|(?=#))#?([\w-]*)\)", text):
-            headings = re.findall(r"(?m)^#+ (.*)", PAGES[file or name])
-            slugs = [re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in headings]
-            assert anchor in ["", *slugs], f"{name}: {file}#{anchor}"
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    text = re.sub(r"(?s)```.*?```", "", PAGES[name])
+    assert name == "README.md" or any(f"{name})" in PAGES[x] for x in ("README.md", "studies.md"))
+    for file, anchor in re.findall(r"\]\((?:docs/)?(\w+\.md|(?=#))#?([\w-]*)\)", text):
+        headings = re.findall(r"(?m)^#+ (.*)", PAGES[file or name])
+        slugs = [re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in headings]
+        assert anchor in ["", *slugs], f"{file}#{anchor}"

@@ -32,7 +32,6 @@ def trained():
 
 
 def test_the_defaults_reach_their_targets():
-    """They were chosen on seeds from a million upwards."""
     last = ttt.sweep(ttt.NetworkSettings(), seeds=range(7001, 7011)).groupby("seed").last()
     assert last.unbeatable.sum() >= 9
     assert last.expected_score.mean() >= 0.975

@@ -14,7 +14,7 @@ from ttt_core.learning import training
 from ttt_core.learning.training import learn
 
 SHORT = ttt.Settings(epochs=12, episodes_per_epoch=51, epsilon_every=3)
-UNSEEN = range(7000, 7100)  # the defaults and presets were chosen on seeds from a million upwards
+UNSEEN = range(7000, 7100)  # not among those that the defaults were chosen on
 
 
 def finals(settings, seeds):
