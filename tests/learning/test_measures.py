@@ -40,6 +40,7 @@ def test_wording_claims_only_clear_differences():
     never = Estimate(*[math.inf] * 3)
     spelled = [each.spelled(signed) for each in (low, wide, point, open_ended, never)]
     assert spelled == ["1 (−1 to 2)", "3 (1–5)", "2", "3 (≥ 1)", "inf"]
+    assert low.spelled(str) == "1 (-1 to 2)"
     assert [each.spelled(signed, " to ") for each in (point, never)] == ["2 (2 to 2)", "inf"]
 
 

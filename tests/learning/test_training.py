@@ -12,6 +12,7 @@ import pytest
 import ttt_core as ttt
 from ttt_core.learning import training
 from ttt_core.learning.training import learn
+from ttt_core.support.parallel import in_parallel
 
 SHORT = ttt.Settings(epochs=12, episodes_per_epoch=51, epsilon_every=3)
 UNSEEN = range(7000, 7100)  # not among those that the defaults were chosen on
@@ -142,7 +143,11 @@ def test_a_bad_sweep_is_refused_before_training(arguments, cause, monkeypatch):
         ttt.sweep(SHORT, **arguments)
 
 
-@pytest.mark.parametrize("work", [ttt.train, lambda settings: ttt.sweep(settings, seeds=range(4))])
+def nested(settings):
+    in_parallel(lambda seeds: ttt.sweep(settings, seeds), [[0, 1], [2, 3]], "sweeps")
+
+
+@pytest.mark.parametrize("work", [ttt.train, lambda s: ttt.sweep(s, seeds=range(4)), nested])
 def test_ctrl_c_stops_endless_training(work, run):
     before = set(threading.enumerate())
     threading.Timer(0.3, _thread.interrupt_main).start()

@@ -1,5 +1,6 @@
 """`over_seeds` on functions that know nothing of this project."""
 
+import importlib
 import math
 import random
 
@@ -29,7 +30,8 @@ def test_any_history_gets_a_table_verdicts_and_curves():
         "There is no clear difference in the start."
     )
     assert [each.value for each in study.curve("steep", "height")] == [5.5, 55.5, 105.5]
-    assert study.plot("height").axes[0].lines[1].get_xydata().tolist()[1] == [10, 55.5]
+    for along, x in ((None, 1), ("step", 10)):
+        assert list(study.plot("height", along=along).axes[0].lines[1].get_xydata()[1]) == [x, 55.5]
     with pytest.raises(ttt.InputError, match="In run 1 of flat, the time is nan"):
         study.table()
 
@@ -44,6 +46,25 @@ def test_a_global_generator_gives_the_same_on_any_number_of_cores():
     assert [run.end[0] for run in runs] == [walk(300_000, seed)["end"] for seed in range(6)]
 
 
+def test_an_edited_module_runs_at_once(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for start in (10, 200):
+        (tmp_path / "edited.py").write_text(f"def run(_, seed): return dict(x={start} + seed)")
+        run = importlib.reload(importlib.import_module("edited")).run
+        with joblib.parallel_config(n_jobs=2):
+            assert nb.over_seeds(run, {"a": 0}, 6).estimate("a", "x").value == start + 2.5
+
+
+def test_runs_share_no_set_up_and_an_unused_seed_is_noticed():
+    def grow(items, seed):
+        items.append(seed)
+        return {"size": len(items)}
+
+    with pytest.warns(UserWarning, match="use its seed"):
+        study = nb.over_seeds(grow, {"a": []}, 6, workers="serial")
+    assert study.table("size").to_dict("list") == {"Set-up": ["a"], "Final size": ["1"]}
+
+
 @pytest.mark.parametrize(
     ("run", "seeds", "cause"),
     [
@@ -51,8 +72,8 @@ def test_a_global_generator_gives_the_same_on_any_number_of_cores():
         (climb, range(10**12), "number of seeds"),
         (climb, [1, 2, 3, 4, 5, 5], "twice"),
         (lambda *_: None, 6, "With seed 0, a gave None"),
-        (lambda *_: {"hight": 1}, 6, "Did you mean hight"),
-        (lambda *_: {"height": math.inf}, 6, "a median also takes infinity"),
+        (lambda _, seed: {"hight": seed}, 6, "Did you mean hight"),
+        (lambda _, seed: {"height": seed or math.inf}, 6, "a median also takes infinity"),
         (lambda _, seed: {"height": range(seed + 1)}, 6, "differ in length"),
         (
             lambda _, seed: {"end": ttt.Board().play(3 * seed)},

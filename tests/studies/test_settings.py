@@ -25,8 +25,8 @@ def load(text):
 
 @pytest.mark.parametrize(("typed", "meant"), [("2,5", 2.5), ("2.000", 2)])
 def test_a_key_has_the_type_that_its_own_table_gives_it(project, monkeypatch, typed, meant):
-    monkeypatch.setitem(sys.modules, "newcomer", sys.modules[__name__])
-    monkeypatch.setitem(TABLES, "new", "newcomer:Newcomer")
+    monkeypatch.setitem(sys.modules, "ttt_studies.new", sys.modules[__name__])
+    monkeypatch.setitem(TABLES, "new", "ttt_studies.new:Newcomer")
     assert load(f"[new]\nepochs = {typed}").new.epochs == meant
     with pytest.raises(ttt.InputError, match="line 4"):
         load(f"[new]\nepochs = {typed}\n[blackjack]\nepochs = {typed}")
@@ -37,7 +37,7 @@ def test_a_key_has_the_type_that_its_own_table_gives_it(project, monkeypatch, ty
     [
         ("[blackjack]\nseeds = 9", "Put it under [blackjack_study]."),
         ("[duel_study]\nepsilon = 0", "Put it under [bluffing] or [duel]."),
-        ("[network_study]\nauthor = ''", "Put it under [report]."),
+        ("[network_study]\nepochs = 7", "Choose from: seeds."),
         ("[appendix]\ngames = 9", "Choose from: seeds."),
     ],
 )

@@ -38,7 +38,7 @@ class SettingsFile:
 
     def __getattr__(self, name: str) -> Any:
         if name in TABLES:
-            raise AttributeError(f"[{name}] belongs to {_module(name)}, which is not installed.")
+            raise AttributeError(f"[{name}] needs {TABLES[name]}, which is not installed.")
         raise AttributeError(_no_table(name))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -119,23 +119,18 @@ def _table(name: str, given: dict[str, dict[str, Any]]) -> Any:
 
 
 def _home_of(key: str, found_in: str) -> str:
-    """The tables that have a key: in the same study, or else the report's. Never another study."""
-    for study in (_study(found_in), ""):
-        if homes := [f"[{name}]" for name in TABLES if _study(name) == study and _has(name, key)]:
-            return f"Put it under {' or '.join(homes)}."
-    return ""
+    """A key is not sent between the report and a study, or two studies: it would change those."""
+    homes = [f"[{x}]" for x in TABLES if _study(x) == _study(found_in) and _has(x, key)]
+    return f"Put it under {' or '.join(homes)}." if homes else ""
 
 
 def _has(table: str, key: str) -> bool:
     return _type([table, key]) is not None
 
 
-def _module(table: str) -> str:
-    return TABLES[table].partition(":")[0]
-
-
 def _study(table: str) -> str:
-    return _module(table) if _module(table).startswith("ttt_studies.") else ""
+    package, study, *_ = TABLES[table].split(".")
+    return study if package == "ttt_studies" else ""
 
 
 def _no_table(name: str) -> str:

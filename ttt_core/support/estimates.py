@@ -38,7 +38,8 @@ class Estimate(NamedTuple):
             return value
         if self.high == math.inf:
             return f"{value} (≥ {low})"
-        return f"{value} ({low}{dash or (' to ' if '−' in low or '+' in high else '–')}{high})"
+        has_signs = low.startswith(("−", "-")) or high.startswith("+")
+        return f"{value} ({low}{dash or (' to ' if has_signs else '–')}{high})"
 
 
 def mean(values: Floats) -> Estimate:

@@ -22,11 +22,14 @@ Workers = Literal["threads", "processes", "sharedmem", "serial"]
 class _Brake:
     """Stops the jobs that are under way after Ctrl-C or an error, which threads don't hear."""
 
+    outer: "_Brake | None"  # that of the job which started these
     pulled: bool = False
 
     def check(self, _done: int) -> None:
         if self.pulled:
             raise InterruptedError
+        if self.outer:
+            self.outer.check(0)
 
     def run(self, work: Callable[[Job], Result], job: Job) -> Result:
         context = copy_context()
@@ -58,12 +61,13 @@ def in_parallel(
     """
     kind = {"prefer": workers} if workers in ("threads", "processes") else {"require": "sharedmem"}
     cores = 1 if workers == "serial" else get_active_backend()[1] or -1
-    brake, parallel, results = _Brake(), Parallel(cores, return_as="generator", **kind), []
+    brake, parallel = _Brake(_brake.get(None)), Parallel(cores, return_as="generator", **kind)
     try:
         # This call only starts the workers. After Ctrl-C, joblib ends them in silence.
         with uninterrupted() if workers == "processes" else nullcontext():
             coming = parallel(delayed(brake.run)(work, job) for job in jobs)
         with progress(len(jobs), unit) as advance:
+            results = []
             for result in coming:
                 results.append(result)
                 advance(1)

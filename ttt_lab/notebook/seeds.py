@@ -1,14 +1,17 @@
 """`over_seeds`: the one way to compare set-ups over seeds. See docs/comparing.md."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from itertools import islice
 from numbers import Real
-from typing import Any, ClassVar, TypeVar, get_args
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
+from joblib.externals.loky import get_reusable_executor
 from matplotlib.figure import Figure
 
 from ttt_core.support.arrays import Floats
@@ -46,7 +49,8 @@ def over_seeds(
     Processes are the default, since runs in threads would share a global random generator.
     """
     expect(run, Callable, "over_seeds takes a function first")
-    check_labelled(setups, object)
+    if not isinstance(setups, Mapping) or not setups:
+        raise InputError('Give the set-ups as a dictionary, such as {"slow": 0.1, "fast": 0.7}.')
     labelled = {str(label): setup for label, setup in setups.items()}
     if len(labelled) < len(setups):
         raise InputError("Two set-ups have labels that read the same.")
@@ -55,41 +59,43 @@ def over_seeds(
 
     def history(job: tuple[str, Setup, int]) -> pd.DataFrame:
         try:
-            result = run(*job[1:])
+            result = run(deepcopy(job[1]), job[2])  # so that no run inherits what another changed
+            if isinstance(result := getattr(result, "history", result), Mapping):
+                result = pd.DataFrame(result if any(map(np.ndim, result.values())) else [result])
         except Exception as error:
             error.add_note(f"That was in the run of {job[0] or 'a set-up'} with seed {job[2]}.")
             raise
-        if isinstance(result := getattr(result, "history", result), Mapping):
-            result = pd.DataFrame(result if any(map(np.ndim, result.values())) else [result])
         if not isinstance(result, pd.DataFrame) or result.empty:
             raise InputError(
                 "A run has to return its history, as a DataFrame or a dictionary with at least one "
                 f"row. With seed {job[2]}, {job[0]} gave {result!r:.60}."
             )
-        return result
+        return result.reset_index(drop=result.index.name in (None, *result)).rename(columns=str)
 
     jobs = [(label, setup, seed) for label, setup in labelled.items() for seed in numbers[label]]
-    workers = one_of(*get_args(Workers)).check("workers", workers)
+    workers = one_of("processes", "threads", "serial").check("workers", workers)
+    is_users = not str(getattr(run, "__module__", "")).startswith("ttt_")
+    if is_users and workers == "processes":
+        get_reusable_executor(reuse=True).shutdown()  # its workers may hold a module's old code
     done = iter(in_parallel(history, jobs, "runs", workers))
-    return Comparison({label: [next(done) for _ in numbers[label]] for label in labelled}, measures)
+    histories = {label: [next(done) for _ in numbers[label]] for label in labelled}
+    if is_users and all(each.equals(runs[0]) for runs in histories.values() for each in runs):
+        warnings.warn("Every seed gave the same history. Does `run` use its seed?", stacklevel=2)
+    return Comparison(histories, measures)
 
 
 class Comparison:
     """Each set-up's histories, and an estimate of each measure."""
 
-    usual: ClassVar[Sequence[str]] = ()  # the measures to show if none are named; by default, all
+    usual: Sequence[str] = ()  # the measures to show if none are named
 
     def __init__(
         self, histories: Mapping[str, Sequence[pd.DataFrame]], measures: Measures | None = None
     ) -> None:
-        self._histories, first = histories, next(iter(histories.values()))[0]
-        if measures is None:
-            measures = {
-                name: Measure(name, average="share" if first[name].dtype == bool else "mean")
-                for name in first.select_dtypes(["number", "bool"]).columns
-            }
-        self._measures, self._estimates = _named(measures), dict[str, dict[str, Estimate]]()
-        self._usual = self.usual or tuple(self._measures)
+        self._histories, self._estimates = histories, dict[str, dict[str, Estimate]]()
+        self.usual = self.usual or tuple(measures or ())
+        columns = next(iter(histories.values()))[0].dtypes.items()
+        self._measures = _named(measures or {str(k): _final(str(k), v) for k, v in columns})
 
     def histories(self, label: str) -> list[pd.DataFrame]:
         """A set-up's runs, in the order of their seeds."""
@@ -109,16 +115,15 @@ class Comparison:
     def table(self, *measures: str, heading: str = "Set-up") -> pd.DataFrame:
         """A row per set-up, with each estimate's 95% interval in brackets."""
         table = {heading: list(self._histories)}
-        for estimates, how in map(self._result, measures or self._usual):
+        for estimates, how in self._results(measures):
             table[how.heading] = [each.spelled(how.spell, how.dash) for each in estimates.values()]
         return pd.DataFrame(table)
 
     def plot(self, column: str, *, along: str | None = None, smooth: int = 1) -> Figure:
-        """A column's mean curves with their 95% bands, along another or else the first."""
-        along = along or str(next(iter(self._histories.values()))[0].columns[0])
+        """A column's mean curves with their 95% bands, along another or else row by row."""
         curves = {label: self._stacked(label, column) for label in self._histories}
-        places = [self._stacked(label, along).mean(axis=0) for label in curves]
-        names = [capitalised(name.replace("_", " ")) for name in (along, column)]
+        places = [self._stacked(label, along).mean(axis=0) for label in curves if along]
+        names = [capitalised(name.replace("_", " ")) for name in (along or "row", column)]
         return plot_bands(curves, places, *names, smooth=SMOOTH.check("smooth", smooth))
 
     def ranking(self, measure: str, *, brief: bool = False) -> str:
@@ -128,13 +133,18 @@ class Comparison:
     def against(self, baseline: str, *measures: str) -> str:
         """Sentences on every clear difference from one of the set-ups."""
         self.histories(baseline)
-        return verdicts.against(list(map(self._result, measures or self._usual)), str(baseline))
+        return verdicts.against(self._results(measures), str(baseline))
 
     def clearly(self, direction: str, measure: str, *, than: str) -> list[str]:
         """The set-ups whose interval lies wholly "higher" or "lower" than that of `than`."""
         self.histories(than)
         direction = one_of("higher", "lower").check("The direction", direction)
         return verdicts.clearly(*self._result(measure), direction, str(than))
+
+    def _results(self, names: Sequence[str]) -> list[tuple[dict[str, Estimate], Measure]]:
+        if not (names or self.usual):
+            raise InputError(f"Name one or more of the measures: {', '.join(self._measures)}.")
+        return list(map(self._result, names or self.usual))
 
     def _result(self, name: str) -> tuple[dict[str, Estimate], Measure]:
         """Worked out on first use, so that a slip in one measure costs none of the runs."""
@@ -146,13 +156,13 @@ class Comparison:
 
     def _stacked(self, label: str, column: str) -> Floats:
         """[seed, row]"""
-        runs = [_column(history, column) for history in self.histories(label)]
+        runs = [choose(cast(Any, history), column, "column") for history in self.histories(label)]
         if len(set(map(len, runs))) > 1:
             raise InputError(f"The runs of {label} differ in length, so they have no mean curve.")
         return np.array(runs, float)
 
     def __repr__(self) -> str:
-        return self.table().to_string(index=False)
+        return self.table().to_string(index=False) if self.usual else "<runs over seeds>"
 
 
 def _seeds(seeds: int | Iterable[int], setups: Mapping[str, object]) -> dict[str, list[int]]:
@@ -167,6 +177,11 @@ def _seeds(seeds: int | Iterable[int], setups: Mapping[str, object]) -> dict[str
     return {k: seeds_from(int(v) if SEED.accepts(v) else 0, count) for k, v in own.items()}
 
 
+def _final(column: str, kind: object) -> Measure:
+    words, average = f"final {column.replace('_', ' ')}", "share" if kind == np.bool_ else "mean"
+    return Measure(column, heading=capitalised(words), noun=f"the {words}", average=average)
+
+
 def _named(measures: Measures) -> dict[str, Measure]:
     """Each as a Measure, with a heading and a noun."""
     check_labelled(measures, Measure, str, Callable)  # type: ignore[arg-type]
@@ -174,22 +189,19 @@ def _named(measures: Measures) -> dict[str, Measure]:
     for name, given in measures.items():
         measure = given if isinstance(given, Measure) else Measure(given)
         choose(AVERAGES, measure.average, "average")
+        expect(measure.spell, Callable, 'spell must be a function, such as "{:.2f}".format')
         words = str(name).replace("_", " ")
         heading, noun = measure.heading or capitalised(words), measure.noun or f"the {words}"
         named[name] = replace(measure, heading=heading, noun=noun)
     return named
 
 
-def _estimate(label: str, histories: Sequence[pd.DataFrame], measure: Measure) -> Estimate:
-    (average, rule), values = AVERAGES[measure.average], []
+def _estimate(label: str, histories: Sequence[Any], measure: Measure) -> Estimate:
+    (average, rule), of, values = AVERAGES[measure.average], measure.of, []
     for number, run in enumerate(histories, 1):
-        value = measure.of(run) if callable(measure.of) else _column(run, measure.of).iloc[-1]
+        value = of(run) if callable(of) else choose(run, of, "column").iloc[-1]
         if not isinstance(value, Real | np.bool_) or not rule.accepts(value):
             found = f"In run {number} of {label}, {measure.noun} is {value!s:.40}."
             raise InputError(f"{found} It must be {rule.allowed}.")
         values.append(value)
     return average(np.array(values, float))
-
-
-def _column(history: Any, name: str) -> Any:
-    return choose(history, name, "column")

@@ -6,8 +6,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_text, write_files
 
@@ -38,6 +36,8 @@ LOCK = ".build.lock"
 @contextmanager
 def locked(project: Path) -> Iterator[None]:
     """Keep two builds from mixing their files. The system frees the lock if its holder dies."""
+    from filelock import FileLock, Timeout  # `make clean` works before anything is installed
+
     try:
         with FileLock(project / LOCK, timeout=60):
             yield

@@ -35,10 +35,10 @@ class Copying:
                 pupil = imitate(recording, seed, balance=balance, hidden=settings.hidden)
                 score = match(deck, pupil.policy, teacher, options.match_games, seed).value
                 rows.append((pupil, pupil.accuracy, pupil.balanced_accuracy, score))
-            return pd.DataFrame(rows, list(WEIGHTS), ["pupil", *MEASURES])
+            return pd.DataFrame(rows, columns=["pupil", *MEASURES])
 
         runs = over_seeds(learn, {"imitation": game}, seeds_from(settings.seed, options.seeds))
-        first = runs.histories("imitation")[0]["pupil"][BALANCE]
+        first = runs.histories("imitation")[0]["pupil"][list(WEIGHTS).index(BALANCE)]
         self.policy, self._counts = first.policy, first.counts
         columns = [runs.curve("imitation", name) for name in MEASURES]
         self._results = dict(zip(WEIGHTS, zip(*columns, strict=True), strict=True))

@@ -131,7 +131,7 @@ def _solvers(game: Game, first_seed: int, options: BluffingStudy) -> dict[str, C
         return pd.DataFrame(points, columns=["moves", "measured"])
 
     whole, seeds = follow(PLUS, 0), seeds_from(first_seed, options.seeds)
-    sampled = over_seeds(follow, {SAMPLED: SAMPLED}, seeds, workers="sharedmem")
+    sampled = over_seeds(follow, {SAMPLED: SAMPLED}, seeds, workers="threads")
     return {SAMPLED: _course(sampled.histories(SAMPLED)), PLUS: _course([whole])}
 
 
