@@ -3,6 +3,7 @@
 import importlib
 import math
 import random
+import sys
 
 import joblib
 import pytest
@@ -39,11 +40,12 @@ def test_any_history_gets_a_table_verdicts_and_curves():
 def test_a_global_generator_gives_the_same_on_any_number_of_cores():
     def walk(steps, seed):
         random.seed(seed)
-        return {"end": sum(random.random() for _ in range(steps))}
+        return {"end": sum(random.random() for _ in range(steps)), "lab": "ttt_lab" in sys.modules}
 
     with joblib.parallel_config(n_jobs=2):
         runs = nb.over_seeds(walk, {"long": 300_000}, 6).histories("long")
     assert [run.end[0] for run in runs] == [walk(300_000, seed)["end"] for seed in range(6)]
+    assert not any(run.lab[0] for run in runs)  # which would slow each worker's start
 
 
 def test_an_edited_module_runs_at_once(tmp_path, monkeypatch):

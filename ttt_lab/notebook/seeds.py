@@ -57,7 +57,8 @@ def over_seeds(
     measures = None if measures is None else _named(measures)
     numbers = _seeds(seeds, labelled)
 
-    def history(job: tuple[str, Setup, int]) -> pd.DataFrame:
+    def history(job: tuple[str, Any, int]) -> pd.DataFrame:
+        """It names nothing of this module, or each worker would have to import all of the lab."""
         try:
             result = run(deepcopy(job[1]), job[2])  # so that no run inherits what another changed
             if isinstance(result := getattr(result, "history", result), Mapping):
