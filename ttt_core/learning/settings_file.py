@@ -74,7 +74,8 @@ def _read(path: str | PathLike[str] | None, wanted: Iterable[str]) -> dict[str, 
     text = read_text(file, LARGEST_FILE)
     with blaming(file.name):
         given = {name: _keys(name, keys) for name, keys in lower_case(parse(text, _type)).items()}
-        tables = {name: _table(name, given) for name in [*given, *wanted] if class_of(name)}
+        names = filter(class_of, dict.fromkeys([*given, *wanted]))
+        tables = {name: _table(name, given) for name in names}
     return {name: tables[name] for name in wanted if name in tables}
 
 
@@ -115,7 +116,7 @@ def _table(name: str, given: dict[str, dict[str, Any]]) -> Any:
         for spec in fields(owner)
         if (leader := spec.metadata.get("follows")) and spec.name not in keys
     }
-    return replace(table, **inherited)
+    return replace(table, **inherited) if inherited else table
 
 
 def _home_of(key: str, found_in: str) -> str:

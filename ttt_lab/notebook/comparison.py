@@ -109,5 +109,5 @@ def plot_measures(groups: Mapping[str, Learners]) -> Figure:
         for label, runs in each._histories.items():
             estimates = {name: each.estimate(label, name) for name in each.usual}
             results[group][label] = runs[0]["games"].iloc[-1], estimates
-    headings = {name: MEASURES[name].heading or name.capitalize() for name in Learners.usual}
+    headings = {name: each._measures[name].heading for name in each.usual}
     return comparisons.plot_measures(results, headings)

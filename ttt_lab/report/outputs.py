@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_text, write_files
+from ttt_lab.report.starter import CODE
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def clean(project: Path) -> None:
             (project / path).unlink(missing_ok=True)
     with suppress(OSError):
         (project / STUDIES.figures).rmdir()
-    compiled = [f"{code}/**/__pycache__" for code in ("ttt_*", "tests")]
+    compiled = [f"{code}/**/__pycache__" for code in (*CODE, "ttt_studies", "tests")]
     for pattern in (".*_cache", ".hypothesis", *compiled):
         for folder in list(project.glob(pattern)):
             shutil.rmtree(folder, ignore_errors=True)

@@ -8,10 +8,13 @@ afterwards compares them with settings.toml, whose agents are the ones played an
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ttt_core.learning.settings_file import Loadable, SettingsFile
 from ttt_core.support.errors import InputError
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 MIME = "application/vnd.ttt.settings+json"
 WATCHED = {  # each variable's table
@@ -35,7 +38,7 @@ def load_ipython_extension(shell: Any) -> None:
     shell.events.register("post_run_cell", publish)
 
 
-def check_one_agent(notebooks: Iterable[Any], file: SettingsFile) -> None:
+def check_one_agent(notebooks: Iterable["NotebookNode"], file: SettingsFile) -> None:
     """Take the shown settings out of executed notebooks, and refuse any but the file's."""
     seen = [sighting for notebook in notebooks for sighting in _take_sightings(notebook)]
     for name, place, values in seen:
@@ -53,7 +56,7 @@ def _plain(settings: Any) -> Any:
     return json.loads(json.dumps(asdict(settings)))
 
 
-def _take_sightings(notebook: Any) -> Iterator[tuple[str, str, dict[str, Any]]]:
+def _take_sightings(notebook: "NotebookNode") -> Iterator[tuple[str, str, dict[str, Any]]]:
     for cell in notebook.cells:
         for output in [o for o in cell.get("outputs", ()) if MIME in o.get("data", ())]:
             cell.outputs.remove(output)

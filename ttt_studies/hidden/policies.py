@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ttt_core.support.arrays import Array, Floats, evenly
-from ttt_core.support.errors import InputError
+from ttt_core.support.errors import InputError, expect
 from ttt_studies.hidden.games import Game, ListedGame, Seen, checked_game
 
 Rule = Callable[[Any, tuple[str, ...]], str | int | Sequence[float] | Mapping[str, float]]
@@ -95,9 +95,7 @@ def as_policy(game: Game, policy: Policy | Rule) -> Policy:
     if isinstance(policy, Policy):
         game.check_stamp(policy.game.stamp, "That policy")
         return policy
-    if not callable(policy):
-        raise InputError(f"Give a policy or a function, not {type(policy).__name__}.")
-    asked = Function(game, policy)
+    asked = Function(game, expect(policy, Callable, "Give a policy or a function"))
     return Table(game, asked.chances(game.every_set())) if isinstance(game, ListedGame) else asked
 
 
