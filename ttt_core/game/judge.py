@@ -1,15 +1,15 @@
 """The exact judge. It samples nothing: it follows every game that a player can get into."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
-from numbers import Integral
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import LOSS, START, Game, O, X, boards, entries, folded, game
+from ttt_core.game.functions import random_seats, tabulate
+from ttt_core.game.positions import LOSS, START, Game, O, X, entries, folded, game
 from ttt_core.game.solver import reference_policies
 from ttt_core.support.arrays import Flags, Floats, Indices
 from ttt_core.support.compiled import compiled
@@ -24,7 +24,7 @@ class Player(Protocol):
     def probabilities(self, board: Board) -> Any: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Grade:
     """Scores are against a uniformly random opponent: 1 for a win, ½ for a draw."""
 
@@ -33,6 +33,11 @@ class Grade:
     as_o: float | None
     unbeatable: bool  # whatever the opponent does
     losing_line: tuple[int, ...] | None  # a shortest lost game: both players' squares
+    notes: tuple[str, ...] = field(default=(), compare=False)  # doubts about a function
+
+    def __repr__(self) -> str:
+        shown = (f"{k}={v!r}" for k, v in vars(self).items() if k != "notes" or v)
+        return f"Grade({', '.join(shown)})"
 
 
 class Trail(NamedTuple):
@@ -46,7 +51,9 @@ class Trail(NamedTuple):
 def grade(player: Player | Callable[[Board], Any], seats: str = "XO") -> Grade:
     """Grade an agent, or a function from a board to a move or to nine probabilities."""
     graded = seats_of(seats)
-    return grade_policy(policy_of(player, graded), graded)
+    policy = policy_of(player, graded)
+    notes = () if hasattr(player, "_policy_table") else random_seats(policy, graded)
+    return replace(grade_policy(policy, graded), notes=notes)
 
 
 def seats_of(seats: str) -> tuple[int, ...]:
@@ -62,7 +69,7 @@ def policy_of(player: Player | Callable[[Board], Any], seats: tuple[int, ...] = 
         return policy
     ask: Any = getattr(player, "probabilities", player)
     expect(ask, Callable, "A player is an agent, such as run.agent, or a function")
-    return _tabulate(ask, seats)
+    return tabulate(ask, seats)
 
 
 def grade_policy(policy: Floats, seats: tuple[int, ...] = (X, O)) -> Grade:
@@ -175,47 +182,3 @@ def _moves_to(position: int, trail: Trail) -> tuple[int, ...]:
         return ()
     parent = int(trail.parent[position])
     return (*_moves_to(parent, trail), game().after[parent].tolist().index(position))
-
-
-def _tabulate(ask: Callable[[Board], Any], seats: tuple[int, ...]) -> Floats:
-    """Ask a function once about each position that it can get into."""
-    policy = np.zeros(game().after.shape)
-    for seat in seats:
-        reached = {START}
-        for position, board in enumerate(boards()):
-            if position not in reached:
-                continue
-            moves = board.legal_moves
-            if moves and game().mover[position] == seat:
-                try:
-                    answer = ask(board)
-                except Exception as error:
-                    error.add_note(f"The graded function failed on the board {board.text}.")
-                    raise
-                policy[position] = _as_probabilities(answer, board)
-                moves = tuple(move for move in moves if policy[position, move] > 0)
-            reached.update(int(game().after[position, move]) for move in moves)
-    return policy
-
-
-def _as_probabilities(answer: Any, board: Board) -> Floats:
-    if isinstance(answer, np.ndarray) and answer.ndim == 0:
-        answer = answer.item()
-    if isinstance(answer, Integral):
-        board.play(answer)  # type: ignore[arg-type]  # raises if the move is illegal
-        return np.asarray(np.eye(9)[int(answer)])
-    try:
-        shares = np.asarray(answer, dtype=float)
-    except (TypeError, ValueError):
-        shares = np.empty(0)
-    if shares.shape != (9,):
-        problem = "is neither a square from 0 to 8 nor nine probabilities"
-    elif not (shares >= 0).all():
-        problem = "has a probability that is negative or NaN"
-    elif abs(shares.sum() - 1) > 1e-5:  # room for float32
-        problem = f"adds up to {shares.sum():g}, not 1"
-    elif np.delete(shares, board.legal_moves).any():
-        problem = "gives a chance to a square that is taken"
-    else:
-        return np.asarray(shares / shares.sum())
-    raise InputError(f"On the board {board.text}, the answer {answer!r} {problem}.")
