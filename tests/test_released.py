@@ -24,11 +24,14 @@ ROOT = Path(__file__).parents[1]
 INTERFACE = (ROOT / "tests/samples/interface.txt").read_text(encoding="utf-8")
 OWNERS = dict(re.findall(r"(?m)^(\w.*)\n((?:  .*\n)+)", INTERFACE))
 COMMANDS = {
-    "init": "[folder]", "report": "--strict, --fresh", "studies": "--strict, --fresh",
+    "init": "--exercise, [folder]", "report": "--strict, --fresh", "studies": "--strict, --fresh",
     "pdf": "-o FILE, --paper {a4,letter}, --single-spaced, --no-input, --no-prompt, --execute, "
     "--allow-errors, NOTEBOOK", "lab": "[notebook]",
     "handin": "", "clean": "", "train": "--preset NAME, --network, --seed SEED, --save FILE.npz",
-    "play": "--seat {alternate,x,o}, --opponent NAME", "grade": "--json, FILE [FILE ...]",
+    "play": "--seat {alternate,x,o}, --opponent NAME",
+    "grade": "--json, FILE [FILE ...], --csv FILE, --feedback FOLDER, --read CHOICE, --together, "
+    "--program COMMAND, --verify, --deadline SECONDS",
+    "verify": "--whole, --deadline SECONDS, HANDIN.zip",
     "export": "AGENT.npz [TABLE.csv]", "check": "[FILE.py[:CLASS]]",
 }  # fmt: skip
 TARGETS = {"help", "report", "studies", "lab", "play", "handin", "test", "lint", "bench", "clean"}

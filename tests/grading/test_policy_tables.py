@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 
 import ttt_core as ttt
 from ttt_core.game.positions import boards
-from ttt_lab.grading.cells import decimal_mark, number
-from ttt_lab.grading.marks import load_player
-from ttt_lab.grading.policy_tables import VALUES, to_csv
+from ttt_lab.grading.foreign.cells import decimal_mark, number
+from ttt_lab.grading.foreign.headings import OURS as VALUES
+from ttt_lab.grading.players import load_player
+from ttt_lab.grading.policy_tables import to_csv
 
 OPEN = [board for board in boards() if not board.is_over]
 Q = f"board,{','.join(VALUES)}\n"
@@ -145,7 +146,7 @@ def test_a_whole_matrix_with_its_unused_rows(read):
     rows = (f"{''.join(cells)},0,0,0,0,1,0,0,0,0\n" for cells in itertools.product(".XO", repeat=9))
     table = read(Q + "".join(rows))
     assert table.covered.sum() == 4520
-    assert "14,205 rows with a choice of move on a board that no game" in " ".join(table.notes)
+    assert "rows with a choice of move on a board that no game" in " ".join(table.notes)
     assert "If O may start" in table.notes[-1]
     assert "958 rows with a finished game" in " ".join(table.notes)
 
@@ -175,19 +176,19 @@ def test_other_conventions_are_pointed_out(read, run):
         ("board,move\nX........,0\nX........,9", r"line 2: .*taken\.\n.*line 3: .*0 to 8"),
         ("board,move\nX........,1.5", "line 2: move is '1.5', not a square"),
         ("board,move\nX........,b2", "line 2: move is 'b2', not a number"),
-        ("board,move\nO........,4", "line 2: No game reaches.*X starts"),
+        ("board,move\nOO.......,4", "line 2: No game reaches.*X starts"),
         ("board,move\nX..,4", "line 2: .*3 squares"),
         (Q + ".........,1,,1,1,1,1,1,1,1", "line 2: q1 has no number"),
         (Q + "........." + ",0,5" * 9, "line 2: It has more cells"),
         ("board,move\n" + "X........,0\n" * 30, r"line 11: [^\n]*\n20 more lines"),
-        ("board,q1,q2,q3,q4,q5,q6,q7,q8,q9\n", "no heading row with the columns q0"),
+        ("board,q1,q2,q3,q4,q5,q6,q7,q8,q9\n", "no rows of boards"),
         (Q.strip() + ",q9\n.........,0,1,1,1,1,1,1,1,1,1", "1 to 9"),
-        ("board,move\n" + "".join(f".........,{n}\n" for n in range(1, 10)), "1 to 9"),
+        ("board,move\n.........,9", "line 2: .* 0 to 8.*\n.*--read from=1"),
         ("state,action\n", "board and move, or board and q0 to q8"),
         ("board,move\n", "no rows"),
         ("", "no rows"),
         ("board,move\nXXXOO....,5", "gives no move"),
-        pytest.param("board,move\n" + "x,1\n" * 100_001, "limit of 100,000 lines", id="long"),
+        pytest.param("board,move\n" + "x,1\n" * 200_001, "limit of 200,000 lines", id="long"),
         (b"PK\x03\x04 cut short", "damaged"),
     ],
 )

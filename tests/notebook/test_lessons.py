@@ -31,8 +31,8 @@ def read(name):
     if not (path := ROOT / "notebooks" / f"{name}.ipynb").exists():
         pytest.skip(f"this project has no {path.name}")
     notebook = nbformat.read(path, 4)
-    if any(cell.get("outputs") for cell in notebook.cells):
-        reason = f"{path.name} has been worked in, and is an author's own"
+    if "ttt" in notebook.metadata or any(cell.get("outputs") for cell in notebook.cells):
+        reason = f"{path.name} is an exercise or has been worked in, and so is an author's own"
         (pytest.fail if os.getenv("TTT_REQUIRE_DEFAULTS") else pytest.skip)(reason)
     return notebook
 

@@ -9,8 +9,7 @@ import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from ttt_lab.cli import main
-from ttt_lab.report.handin import INSTRUCTIONS
-from ttt_lab.report.starter import OWN_FILES
+from ttt_lab.report.starter import INSTRUCTIONS, OWN_FILES
 
 ROOT = Path(__file__).parents[2]
 

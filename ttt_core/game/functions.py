@@ -68,7 +68,7 @@ def random_seats(policy: Floats, seats: tuple[int, ...]) -> tuple[str, ...]:
         f"As {'XO'[seat]} it plays uniformly at random everywhere. If it looks boards up in a "
         "table, its keys may never match in that seat."
         for seat in seats
-        if not differs[game().mover == seat].any()
+        if not np.any(differs & (game().mover == seat))
     )
 
 

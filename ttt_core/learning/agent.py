@@ -83,8 +83,12 @@ def is_symmetric(q: Floats) -> bool:
 
 def load_agent(path: str | PathLike[str]) -> Agent:
     """Read an agent that `agent.save` wrote. Nothing in the file is ever run."""
-    advice = "Have that write a CSV table, to grade it."
-    return read_archive(path, "agent", KINDS, _from_arrays, advice)
+    return read_archive(path, "agent", KINDS, _from_arrays, "`ttt grade` may be able to read it.")
+
+
+def agent_in(content: bytes, name: str) -> Agent:
+    """The same, from the bytes of a file."""
+    return read_archive(name, "agent", KINDS, _from_arrays, content=content)
 
 
 def _from_arrays(stored: np.lib.npyio.NpzFile) -> Agent:

@@ -58,7 +58,9 @@ class Check:
     def __repr__(self) -> str:
         if self.ok:
             return "It follows the brief's rule in every probe."
-        return "\n- ".join(["It differs from the brief's rule:", *self.findings])
+        is_unwritten = "NotImplementedError" in self.findings[0]
+        verdict = "It is not finished yet" if is_unwritten else "It differs from the brief's rule"
+        return "\n- ".join([f"{verdict}:", *self.findings])
 
 
 def check(learner: type | str | Settings, options: Mapping[str, Any] | None = None) -> Check:
@@ -75,6 +77,8 @@ def check(learner: type | str | Settings, options: Mapping[str, Any] | None = No
     spies: list[Spy] = []
     topics: dict[str, list[str]] = {}
     try:
+        # In the order in which a learner is written: the table, the choice, the update.
+        Lessons(trials[0.25]).values(np.zeros(1, int))
         topics["randomness"] = _randomness(trials[0.25])
         for epsilon, settings in trials.items():
             spies.append(spy := Spy(settings))

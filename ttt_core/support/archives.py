@@ -36,13 +36,21 @@ def read_archive(
     kinds: Collection[str],
     parse: Callable[[NpzFile], Loaded],
     if_foreign: str = "",
+    content: bytes | None = None,
 ) -> Loaded:
-    """Check the file, and hand its arrays to `parse`. Nothing in it is ever run."""
+    """Check the file, and hand its arrays to `parse`. Nothing in it is ever run.
+
+    With `content`, as from a zip, the path only names it.
+    """
+
+    def source() -> Any:
+        return path if content is None else io.BytesIO(content)
+
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(source()) as archive:
             if sum(member.file_size for member in archive.infolist()) > LARGEST_FILE:
                 raise InputError(f"it is far larger than any {noun}.")
-        with np.load(path, allow_pickle=False) as stored:
+        with np.load(source(), allow_pickle=False) as stored:
             if "format_version" not in stored:
                 raise InputError(f"it is another program's file. {if_foreign}".strip())
             _check(int(stored["format_version"]), str(stored.get("kind")), kinds)

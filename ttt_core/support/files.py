@@ -23,22 +23,32 @@ def encoding_of(data: bytes) -> str:
     )
 
 
-def read_text(path: Path, largest: int = LARGEST_FILE, errors: str = "strict") -> str:
-    """The text of a UTF-8 or UTF-16 file, without a byte order mark and with \\n line ends."""
+def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes:
     try:
         with path.open("rb") as file:
             pieces = iter(partial(file.read, PIECE), b"")
             data = b"".join(islice(pieces, largest // PIECE + 1))
-        if len(data) > largest:
-            raise InputError(f"{path.name} is larger than the limit of {largest:,} bytes.")
-        text = data.decode(encoding_of(data), errors).removeprefix("\ufeff")
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
+    if len(data) > largest:
+        raise InputError(f"{path.name} is larger than the limit of {largest:,} bytes.")
+    return data
+
+
+def decoded(data: bytes, errors: str = "strict") -> str:
+    """UTF-8 or UTF-16 text, without a byte order mark and with \\n line ends."""
+    text = data.decode(encoding_of(data), errors).removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, largest: int = LARGEST_FILE, errors: str = "strict") -> str:
+    data = read_bytes(path, largest)
+    try:
+        return decoded(data, errors)
     except UnicodeDecodeError as error:
         # Guessing a legacy code page could misspell the author's name without a word.
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path.name}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:

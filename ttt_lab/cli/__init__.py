@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import heeding_ctrl_c
-from ttt_lab.cli import agents, pdf, project
+from ttt_lab.cli import agents, grading, pdf, project
 from ttt_lab.cli.home import writable_home
 from ttt_lab.cli.own_code import hand_over, other_copy
 
@@ -65,8 +65,12 @@ def _parser() -> argparse.ArgumentParser:
         subparser.set_defaults(command=command)
         return subparser
 
-    add(project.init).add_argument(
+    init = add(project.init)
+    init.add_argument(
         "folder", nargs="?", type=Path, default=Path(), help="by default, the current one"
+    )
+    init.add_argument(
+        "--exercise", action="store_true", help="the students' version: they write the learner"
     )
     for build in (project.report, project.studies):
         flag = partial(add(build).add_argument, action="store_true")
@@ -99,15 +103,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help='for practice: "epoch 2", minimax, FILE.npz, FILE.csv, ...',
     )
-    grade = add(agents.grade)
-    grade.add_argument(
-        "files",
-        nargs="+",
-        metavar="FILE",
-        help="an .npz agent, or a CSV table with a board column and then move or q0 to q8; "
-        "a board is written like X.O/.X./..O, X starts, and squares are 0 to 8, row by row",
-    )
-    grade.add_argument("--json", action="store_true", help="print a list with an object per file")
+    grading.add_arguments(add(grading.grade), add(grading.verify))
     export = add(agents.export)
     export.add_argument("agent", metavar="AGENT.npz", help="as `ttt train --save` writes it")
     export.add_argument(

@@ -1,8 +1,6 @@
-"""The commands that train, play, grade and export agents."""
+"""The commands that train, check, play and export agents."""
 
 import argparse
-import glob
-import json
 import sys
 from contextlib import nullcontext, suppress
 from dataclasses import replace
@@ -61,42 +59,17 @@ def check(options: argparse.Namespace) -> int:
 
 def play(options: argparse.Namespace) -> int:
     """Play the agent in the terminal. The games go into the report, as on the board."""
-    from ttt_lab.grading.marks import load_player
+    from ttt_lab.grading.players import DATA, load_player
     from ttt_lab.play.match import Match
     from ttt_lab.play.records import PART_1
     from ttt_lab.play.terminal import play_in_terminal
 
     name, players = options.opponent or PART_1, {}
-    if name.lower().endswith((".npz", ".csv")):
+    if Path(name).suffix.lower() in DATA - {""}:
         players = {f"saved {Path(name).name}": load_player(Path(name))}
         (name,) = players
     seats = options.seat if options.seat == "alternate" else options.seat.upper()
     return int(not play_in_terminal(Match(find_project(), players, name, seats)))
-
-
-def grade(options: argparse.Namespace) -> int:
-    """Grade agent files and CSV tables exactly: one in full, or several in a ranked table."""
-    from tqdm import tqdm
-
-    from ttt_lab.grading import text
-    from ttt_lab.grading.marks import mark, ranked
-
-    files = list(dict.fromkeys(file for given in options.files for file in _expanded(given)))
-    marks, errors = [], {}
-    for file in tqdm(files, unit=" files", delay=2, leave=False, disable=None):
-        try:
-            marks.append(mark(file))
-        except InputError as error:
-            errors[file] = str(error)
-    if options.json:
-        rows = [graded.to_json(rank) for rank, graded in ranked(marks)]
-        print(json.dumps(rows + [{"file": k, "error": v} for k, v in errors.items()], indent=2))
-    elif marks:
-        print(text.in_full(marks[0]) if len(files) == 1 else text.ranking(ranked(marks)))
-    for file, cause in errors.items():
-        lines = [f"Error: {file} is not graded.", *cause.split("\n")]
-        print("\n  ".join(map(text.printable, lines)), file=sys.stderr)
-    return int(bool(errors))
 
 
 def export(options: argparse.Namespace) -> None:
@@ -111,8 +84,3 @@ def export(options: argparse.Namespace) -> None:
     else:
         write_files({options.table: table.encode()})
         print(f"Wrote {options.table}.")
-
-
-def _expanded(given: str) -> list[str]:
-    """Windows leaves a pattern such as *.csv to the program."""
-    return [given] if Path(given).exists() else sorted(glob.glob(given)) or [given]  # noqa: PTH207

@@ -20,10 +20,14 @@ if TYPE_CHECKING:
 
 def init(options: argparse.Namespace) -> None:
     """Start a report of your own: copy the notebooks and settings into a folder."""
-    written = start_project(options.folder)
+    written = start_project(options.folder, options.exercise)
     print(f"Wrote {count(written, 'file')} to {options.folder}. Go into that folder, and then:")
     print(f"  edit {SETTINGS_FILE}   to enter your name and pick your own seed")
-    print("  ttt lab tutorial     to see how learner.py is built")
+    if options.exercise:
+        print("  ttt lab tutorial     to learn what goes into learner.py, which is yours to write")
+        print("  ttt check            to be told the next step, and where your learner goes astray")
+    else:
+        print("  ttt lab tutorial     to see how learner.py is built")
     print("  ttt report           to build report/report.pdf")
     print("  ttt lab              to open the notebooks; `ttt lab 05_play` has the board")
 

@@ -1,26 +1,21 @@
-"""From files to grades, in order of merit."""
+"""From players to grades, in order of merit."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ttt_core.game.judge import Grade, grade_policy, policy_of, turn_chances
 from ttt_core.game.positions import O, X, game, unfinished
-from ttt_core.game.solver import reference_policies
-from ttt_core.learning.agent import Agent, load_agent
-from ttt_core.support.errors import InputError
+from ttt_core.game.solver import TIE, reference_policies
+from ttt_core.learning.agent import Agent
+from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_lab.grading.blunders import Blunder, blunders
-from ttt_lab.grading.policy_tables import ADVICE, PolicyTable, read_policy
+from ttt_lab.grading.fingerprints import common_play, fingerprint
+from ttt_lab.grading.policy_tables import PolicyTable
 
 MOST_BLUNDERS = 5
-OTHER_FILES = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "is a workbook. Save it as CSV."),
-    **dict.fromkeys((".npy", ".pkl", ".pickle", ".json", ".pt"), f"is not a table. {ADVICE}"),
-    ".zip": "is an archive. Unpack it, and grade the .npz or .csv file inside.",
-}
 
 
 @dataclass(frozen=True)
@@ -34,6 +29,22 @@ class Mark:
     missing_reached: int  # those of them that it can get into
     blunders: list[Blunder]
     notes: list[str]
+    reading: str  # how the file was understood
+    fingerprint: str
+    common_play: str  # why anyone's agent might play just so, if there is such a reason
+    settings: AnySettings | None  # of one of our own agents
+
+    @property
+    def gambles(self) -> bool:
+        """The moves with which it can be beaten raise its score, on the whole."""
+        risks = (x for x in self.blunders if x.after == "loss" != x.before)
+        return sum(blunder.cost for blunder in risks) < -TIE
+
+    @property
+    def verdict(self) -> str:
+        if self.grade.losing_line is None:
+            return "unbeatable"
+        return f"beatable in {len(self.grade.losing_line)} moves" + ", gambles" * self.gambles
 
     def to_json(self, rank: int) -> dict[str, Any]:
         def scores(grade: Grade) -> dict[str, Any]:
@@ -50,24 +61,23 @@ class Mark:
             "missing": self.missing,
             "missing_reached": self.missing_reached,
             "blunders": [asdict(blunder) for blunder in self.blunders[:MOST_BLUNDERS]],
+            "blunder_count": len(self.blunders),
+            "gamble": self.gambles,
             "notes": self.notes,
+            "reading": self.reading,
+            "fingerprint": self.fingerprint,
+            "games_trained": self.settings and self.settings.games,
         }
 
 
-def load_player(path: Path) -> Agent | PolicyTable:
-    """One of our agent files, or anyone's table."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name the files in it, as in {path / '*.csv'}.")
-    if (suffix := path.suffix.lower()) in OTHER_FILES:
-        raise InputError(f"{path.name} {OTHER_FILES[suffix]}")
-    return load_agent(path) if suffix == ".npz" or _is_zip(path) else read_policy(path)
-
-
-def mark(file: str) -> Mark:
-    player = load_player(Path(file))
-    seats, covered, notes = (X, O), unfinished(), []
+def mark(file: str, player: Agent | PolicyTable) -> Mark:
     if isinstance(player, PolicyTable):
-        seats, covered, notes = player.seats, player.covered, player.notes  # type: ignore[assignment]
+        seats, covered, notes, reading = player.seats, player.covered, player.notes, player.reading
+        settings = None
+    else:
+        seats, covered, notes, settings = (X, O), unfinished(), [], player.settings
+        kind = "Q-network" if isinstance(settings, NetworkSettings) else "Q-matrix"
+        reading = f"An agent file of this project, with a {kind}."
     policy, solved = policy_of(player), reference_policies()
     chances = turn_chances(policy, seats)
     missing = unfinished() & ~covered & np.isin(game().mover, seats)
@@ -81,6 +91,10 @@ def mark(file: str) -> Mark:
         missing_reached=int((missing & (chances > 0)).sum()),
         blunders=blunders(policy, chances),
         notes=notes,
+        reading=reading,
+        fingerprint=fingerprint(policy),
+        common_play=common_play(policy, seats, is_trained=settings is not None),
+        settings=settings,
     )
 
 
@@ -96,12 +110,3 @@ def ranked(marks: Sequence[Mark]) -> list[tuple[int, Mark]]:
         firsts: dict[object, int] = {}
         rows += [(firsts.setdefault(merit(mark), n), mark) for n, mark in enumerate(group, 1)]
     return rows
-
-
-def _is_zip(path: Path) -> bool:
-    """`agent.save` takes any name. If the file can't be read, the table's reader will say so."""
-    try:
-        with path.open("rb") as file:
-            return file.read(4) == b"PK\x03\x04"
-    except OSError:
-        return False

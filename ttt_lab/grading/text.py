@@ -7,23 +7,35 @@ from textwrap import fill
 from ttt_core.game.board import Board
 from ttt_core.game.judge import Grade
 from ttt_core.game.solver import losing_turn
-from ttt_core.support.wording import count, listed
+from ttt_core.support.wording import count, grouped, listed
 from ttt_lab.grading.blunders import Blunder
 from ttt_lab.grading.marks import MOST_BLUNDERS, Mark
 
 WIDTH = 88
+GAMBLE = "risks a loss because that pays against a random opponent, and so may outrank safe play."
+BLUNDER_KEY = (
+    "Games is the share of games with that move, or a turned or mirrored copy of it. Cost is "
+    "the exact score lost by it; all the costs add up to the gap to the ceiling."
+)
 
 
-def in_full(mark: Mark) -> str:
-    remarks = [f"The table is for {mark.seats} alone, and is graded in that seat."] * (
+def remarks(mark: Mark) -> list[str]:
+    """How it was read, and all that qualifies its grade."""
+    found = [mark.reading]
+    found += [f"The table is for {mark.seats} alone, and is graded in that seat."] * (
         mark.seats != "XO"
     )
     if mark.missing:
-        remarks.append(
+        found.append(
             f"It lacks {count(mark.missing, 'position')}, where it plays at random; "
             f"it can get into {mark.missing_reached:,} of them."
         )
-    about = "\n".join([printable(mark.file), *(fill(x, WIDTH) for x in [*remarks, *mark.notes])])
+    return found + mark.notes
+
+
+def in_full(mark: Mark, more: Sequence[str] = ()) -> str:
+    lines = [wrapped(line) for line in (*remarks(mark), *more)]
+    about = "\n".join([f"{printable(mark.file)}  (fingerprint {mark.fingerprint})", *lines])
     table = scores(mark.floor, mark.grade, mark.ceiling)
     return "\n\n".join([about, table, _verdict(mark), _blunders(mark)])
 
@@ -38,25 +50,39 @@ def scores(floor: Grade, grade: Grade, ceiling: Grade) -> str:
     )
 
 
-def ranking(rows: Sequence[tuple[int, Mark]]) -> str:
+def ranking(rows: Sequence[tuple[int, str, Mark]], more: Sequence[str] = ()) -> str:
+    """Each row has a rank, a name and a mark."""
     tables = []
-    for seats in dict.fromkeys(mark.seats for _, mark in rows):
-        group = [(rank, mark) for rank, mark in rows if mark.seats == seats]
+    for seats in dict.fromkeys(mark.seats for *_, mark in rows):
+        group = [row for row in rows if row[2].seats == seats]
         lines: list[tuple[str, ...]]
-        lines = [("Rank", "File", "as X", "as O", "mean", "Verdict", "Missing")]
-        lines.append(("", "(ceiling)", *_scores(group[0][1].ceiling), "", ""))
-        for rank, x in group:
-            result = (*_scores(x.grade), _in_brief(x.grade), f"{x.missing:,}")
-            lines.append((str(rank), printable(x.file), *result))
-        lines.append(("", "(floor)", *_scores(group[0][1].floor), "", ""))
+        lines = [("Rank", "File", "as X", "as O", "mean", "Verdict", "Missing", "Fingerprint")]
+        lines.append(("", "(ceiling)", *_scores(group[0][2].ceiling), "", "", ""))
+        for rank, name, x in group:
+            result = (*_scores(x.grade), x.verdict, f"{x.missing:,}", x.fingerprint)
+            lines.append((str(rank), printable(name), *result))
+        lines.append(("", "(floor)", *_scores(group[0][2].floor), "", "", ""))
         title = "" if seats == "XO" else f"Tables for {seats} alone\n"
-        tables.append(title + _columns(lines, "><>>><>"))
-    notes = [f"{printable(mark.file)}: {note}" for _, mark in rows for note in mark.notes]
-    key = (
-        "Scores are exact, against a random opponent. Missing positions are played at random.\n"
-        "Grade one file alone to see its losing game and its blunders."
-    )
-    return "\n\n".join(filter(None, [*tables, "\n".join(notes), key]))
+        tables.append(title + _columns(lines, "><>>><><"))
+    readings = grouped((mark.reading, name) for _, name, mark in rows)
+    is_most = {k: len(names) > max(5, len(rows) / 2) for k, names in readings.items()}
+    read = [f"{listed(names)}: {k}" for k, names in readings.items() if not is_most[k]]
+    read += [f"{'The others' if read else 'All'}: {k}" for k in readings if is_most[k]]
+    notes = [f"{name}: {note}" for _, name, mark in rows for note in mark.notes]
+    key = [
+        "Scores are exact, against a random opponent. Missing positions are played at random.",
+        *[f"One that gambles {GAMBLE}"] * any(mark.gambles for *_, mark in rows),
+        "Grade one file alone to see its losing game and its blunders.",
+    ]
+    passages = (["How they were read:", *read], notes, more, key)
+    return "\n\n".join(tables + ["\n".join(wrapped(x, "  ") for x in p) for p in passages if p])
+
+
+def wrapped(text: str, indent: str = "") -> str:
+    """A flag stays on one line."""
+    whole = printable(text).replace("--read ", "--read\0")
+    how = {"break_long_words": False, "break_on_hyphens": False}
+    return fill(whole, WIDTH, subsequent_indent=indent, **how).replace("\0", " ")  # type: ignore[arg-type]
 
 
 def printable(name: str) -> str:
@@ -82,6 +108,7 @@ def _verdict(mark: Mark) -> str:
         *map(str.rstrip, drawing),
         f"\nThe mistake is move {turn + 1}, on square {line[turn]}. "
         "After it, the opponent can force a win.",
+        *[wrapped(f"This agent gambles: it {GAMBLE}")] * mark.gambles,
     ])  # fmt: skip
 
 
@@ -98,31 +125,22 @@ def _blunders(mark: Mark) -> str:
         return "It makes no blunders: each of its moves is one of the best safe ones."
     shown = mark.blunders[:MOST_BLUNDERS]
     rows = [
-        (f"  {x.board}", str(x.move), listed(list(map(str, x.better)), "or"), _effect(x),
+        (f"  {x.board}", str(x.move), listed(list(map(str, x.better)), "or"), effect(x),
          f"{x.chance:.2%}", f"{x.cost:.5f}")
         for x in shown
     ]  # fmt: skip
     heading = ("  Board", "Plays", "Better", "Under perfect play", "Games", "Cost")
-    key = (
-        "Games is the share of games with that move, or a turned or mirrored copy of it. Cost is "
-        "the exact score lost by it; all the costs add up to the gap to the ceiling."
-        + " A cost below 0 is a gamble that pays against random play."
-        * (shown[-1].cost < 0)
+    key = BLUNDER_KEY + " A cost below 0 is a gamble that pays against random play." * (
+        shown[-1].cost < 0
     )
     title = f"The blunders that cost most ({len(shown)} of {len(mark.blunders):,}):"
     return "\n\n".join([title, _columns([heading, *rows], "<<<<>>"), fill(key, WIDTH)])
 
 
-def _effect(blunder: Blunder) -> str:
+def effect(blunder: Blunder) -> str:
     if blunder.before == blunder.after:
         return f"still a {blunder.after}"
     return f"a {blunder.before} becomes a {blunder.after}"
-
-
-def _in_brief(grade: Grade) -> str:
-    if grade.losing_line is None:
-        return "unbeatable"
-    return f"beatable in {len(grade.losing_line)} moves"
 
 
 def _scores(grade: Grade) -> list[str]:

@@ -5,7 +5,7 @@ from itertools import accumulate
 import numpy as np
 
 from ttt_core.game.board import Board
-from ttt_core.game.judge import grade, references
+from ttt_core.game.judge import grade, policy_of, references
 from ttt_core.game.positions import boards, index
 from ttt_core.game.solver import best_safe_scores, losing_turn, scores_against_random
 from ttt_core.learning.history import epsilon_schedule
@@ -14,6 +14,7 @@ from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.training import Run
 from ttt_core.support.errors import InputError
 from ttt_core.support.wording import count
+from ttt_lab.grading.fingerprints import fingerprint
 
 
 def explain_schedule(settings: AnySettings) -> str:
@@ -71,6 +72,8 @@ def explain_verdict(run: Run[AnySettings]) -> str:
         f"or {result.expected_score:.4f} on average, which is "
         f"{standing.replace('0.0000', 'just')} the ceiling of {ceiling:.4f}. "
     )
+    # `ttt verify` finds the agent's numbers in a PDF by these two sentences.
+    text += f"Its fingerprint, a hash of its moves, is `{fingerprint(policy_of(run.agent))}`. "
     if result.losing_line is None:
         return text + (
             "**It cannot be beaten.** The judge followed every reply to every move that it might "

@@ -16,7 +16,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.files import encoding_of, read_text, write_error, write_files
 from ttt_core.support.interrupts import uninterrupted
 from ttt_lab.play.records import COLUMNS, Record
-from ttt_lab.tables import Table, read_table
+from ttt_lab.tables import Table, parse_table
 
 LOG, AGENTS = Path("report", "games.csv"), Path("report", "agents")
 REQUIRED = [name for name in COLUMNS if name != "time"]
@@ -67,8 +67,8 @@ class GameLog:
             is_short and HEADING.startswith(read_text(self.path, errors="replace"))
         ):
             return None
-        advice = "Put them back, or move the file away to start a new one."
-        return read_table(self.path, REQUIRED, advice=advice)
+        # Our own values are ASCII, so a legacy code page can only affect someone's notes.
+        return _parsed(read_text(self.path, errors="replace"))
 
     def _keep(self, agent: Agent, fingerprint: str) -> None:
         settings = self._project / AGENTS / f"{fingerprint}.toml"
@@ -104,6 +104,16 @@ class GameLog:
 def log_of(project: Path) -> GameLog:
     """One log for all of a kernel's boards, so that unsaved games outlive a rerun of the cell."""
     return GameLog(project)
+
+
+def contents_of(text: str) -> Contents:
+    """Of a log from elsewhere, such as a hand-in's."""
+    return _contents(_parsed(text))
+
+
+def _parsed(text: str) -> Table | None:
+    advice = "Put them back, or move the file away to start a new one."
+    return parse_table(text, LOG.name, REQUIRED, advice)
 
 
 def _contents(table: Table | None) -> Contents:

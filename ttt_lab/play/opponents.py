@@ -1,17 +1,14 @@
 """Whom a person can play, and the scripted players that the report tries the agent against."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ttt_core.game.board import LINES, Board
 from ttt_core.game.judge import policy_of
-from ttt_core.game.positions import boards, is_legal
+from ttt_core.game.positions import is_legal
 from ttt_core.game.solver import optimal_moves
 from ttt_core.learning.agent import load_agent
 from ttt_core.learning.learner_source import version_of
@@ -21,6 +18,7 @@ from ttt_core.learning.settings import PRESETS, Settings
 from ttt_core.learning.settings_file import SettingsFile
 from ttt_core.learning.training import train
 from ttt_core.support.arrays import Floats, evenly
+from ttt_lab.grading.fingerprints import fingerprint
 from ttt_lab.play.log import AGENTS
 from ttt_lab.play.records import PART_1
 
@@ -39,11 +37,7 @@ class Opponent:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of the moves that it may make on each board. Game logs rely on this recipe."""
-        order = np.argsort([board.cells for board in boards()])
-        return (
-            f"v1-{hashlib.sha256(np.packbits(self.policy[order] > 0).tobytes()).hexdigest()[:12]}"
-        )
+        return fingerprint(self.policy)
 
 
 def trained(settings: AnySettings) -> Opponent:

@@ -7,6 +7,7 @@ from functools import lru_cache, reduce
 
 from ttt_core.game.board import Board
 from ttt_core.support.errors import InputError
+from ttt_lab.tables import as_text
 
 COLUMNS = ("number", "time", "opponent", "agent", "seat", "moves", "result", "helped")
 PART_1 = "Part 1 agent"  # as an opponent's name: it was the report's agent when the game began
@@ -44,10 +45,8 @@ class Record:
 
     def to_row(self) -> dict[str, object]:
         helped = ("yes" if self.helped else "no") if self.moves else ""
-        # A name can be anyone's text, and must not become a formula or a second line.
-        opponent = re.sub(r"^[=+@-]", r"'\g<0>", " ".join(self.opponent.split()))
         shown = {"moves": notation(self.moves), "result": self.result, "helped": helped}
-        return vars(self) | shown | {"opponent": opponent}
+        return vars(self) | shown | {"opponent": as_text(self.opponent)}
 
     @classmethod
     def from_row(cls, row: Mapping[str, str]) -> "Record":

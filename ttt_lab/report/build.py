@@ -57,7 +57,9 @@ def build(
         settings.report,
         sorted(x for x in folder.glob("[!.]*.ipynb") if x.stem not in LESSONS),
     )
-    if volume != REPORT:
+    if volume == REPORT:
+        preflight.check_exercise(settings)
+    else:
         about = replace(about, title=STUDIES_TITLE, parts=(1, 2, 3))
     found = {path: read_notebook(path) for path in paths if not is_draft(path)}
     notebooks = {path: nb for path, nb in found.items() if part_of(nb) in about.parts}

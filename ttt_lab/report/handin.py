@@ -2,6 +2,7 @@
 
 import copy
 import io
+import json
 import tempfile
 import zipfile
 from pathlib import Path
@@ -10,6 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 from pypdf import PdfReader
 
+from ttt_core.learning.check import check
 from ttt_core.learning.learner_source import read
 from ttt_core.learning.q_network import train_network
 from ttt_core.learning.training import train
@@ -19,16 +21,12 @@ from ttt_core.support.project import PACKAGE, SETTINGS_FILE, SHIPPED
 from ttt_core.support.wording import count
 from ttt_lab.play.log import AGENTS, LOG
 from ttt_lab.report.build import Built, part_of
-from ttt_lab.report.outputs import REPORT, STUDIES, ZIP, locked
+from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT, STUDIES, ZIP, locked
 from ttt_lab.report.passages import LEFT_OUT
-from ttt_lab.report.starter import CODE, OWN_FILES, files_in
+from ttt_lab.report.starter import CODE, INSTRUCTIONS, OWN_FILES, files_in
 from ttt_lab.typeset.spelling import WORD_LIST
 
 RESULTS = (REPORT.figures, LOG, AGENTS)  # the PDF comes from the build itself
-INSTRUCTIONS = (
-    "README.md", "Makefile", "pyproject.toml", "requirements.txt", "requirements-dev.txt",
-    "docs", "tests",
-)  # fmt: skip
 
 
 def pack(project: Path, built: Built) -> None:
@@ -41,13 +39,19 @@ def pack(project: Path, built: Built) -> None:
     # Another build may have replaced these since.
     files |= {name: content for name, content in built.written.items() if name != REPORT.html}
     files |= {path.relative_to(project): _executed(nb) for path, nb in built.notebooks.items()}
-    agents = {"agent.npz": train(built.settings.training).agent}
+    agents = {AGENT: train(built.settings.training).agent}
     if any(part_of(notebook) == 3 for notebook in built.notebooks.values()):
-        agents["network.npz"] = train_network(built.settings.network).agent
+        agents[NETWORK] = train_network(built.settings.network).agent
     with tempfile.TemporaryDirectory() as scratch:
         for name, agent in agents.items():
             agent.save(saved := Path(scratch, name))
             files[Path(name)] = saved.read_bytes()
+    learner = built.settings.training.learner
+    record = {
+        "format_version": 1,
+        "findings": check(built.settings.training).findings if learner else None,
+    }
+    files[Path(RECORD)] = json.dumps(record, indent=2).encode()
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as packed:
         for path, content in sorted(files.items()):

@@ -32,6 +32,8 @@ class Volume:
 REPORT = Volume(Path("notebooks"), Path("report/report.pdf"), Path("figures"))
 STUDIES = Volume(Path("notebooks/studies"), Path("report/studies.pdf"), Path("figures/studies"))
 ZIP = Path("report", "handin.zip")
+# The zip's own files. Grading runs no code, so the record has the result of the learner's check.
+AGENT, NETWORK, RECORD = "agent.npz", "network.npz", "handin.json"
 LOCK = ".build.lock"
 
 

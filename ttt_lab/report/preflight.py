@@ -9,7 +9,7 @@ from ttt_core.learning.learner_source import name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.settings_file import SettingsFile
 from ttt_core.support.errors import InputError, blaming
-from ttt_core.support.project import SETTINGS_FILE
+from ttt_core.support.project import LEARNER_FILE, SETTINGS_FILE
 from ttt_core.support.ranges import check_size
 from ttt_core.support.wording import count, listed
 from ttt_lab.report.outputs import REPORT, Volume
@@ -28,6 +28,15 @@ def check_sizes(settings: SettingsFile, volume: Volume) -> None:
         epochs = (settings.network if name.startswith("network") else settings.training).epochs
         with blaming(f"{SETTINGS_FILE}, [{name}]"):
             check_size((epochs + 1) * getattr(settings, name).seeds)
+
+
+def check_exercise(settings: SettingsFile) -> None:
+    if settings.report.exercise and not settings.training.learner:
+        raise InputError(
+            "This project is an exercise: its Part 1 agent has to be a learner that you wrote, not "
+            f'the built-in one. Under [training] in {SETTINGS_FILE}, set learner = "{LEARNER_FILE}:'
+            'QLearner". `ttt check` tells you what that still needs.'
+        )
 
 
 def check_learner(settings: SettingsFile) -> None:

@@ -4,7 +4,7 @@ import datetime
 from dataclasses import dataclass
 
 from ttt_core.support.ranges import EPOCHS, FRACTION, SEEDS
-from ttt_core.support.rules import Checked, Rule, list_of, one_of, setting, whole
+from ttt_core.support.rules import SWITCH, Checked, Rule, list_of, one_of, setting, whole
 
 TEXT = Rule("text in quotes", lambda v: isinstance(v, str), str.strip)
 DATE = Rule("a date, or text in quotes", lambda v: isinstance(v, str | datetime.date), str)
@@ -31,6 +31,7 @@ class Report(Checked):
     parts: tuple[int, ...] = setting((1, 2, 3), PARTS)
     paper: str = setting("a4", one_of("a4", "letter"))
     font: str = setting("", TEXT)  # for scripts that the bundled fonts lack
+    exercise: bool = setting(False, SWITCH)  # the Part 1 agent must be the author's own learner
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.files import write_files
 from ttt_core.support.project import IN_WHEEL, LEARNER_FILE, SETTINGS_FILE, SHIPPED
 from ttt_core.support.wording import listed
+from ttt_lab.report.exercise import for_students
 
 CODE = ("ttt_core", "ttt_lab")  # all that the report needs
 OWN_FILES = (
@@ -15,6 +16,10 @@ OWN_FILES = (
     "words.txt",
     "notebooks",
 )  # an author edits
+INSTRUCTIONS = (
+    "README.md", "Makefile", "pyproject.toml", "requirements.txt", "requirements-dev.txt",
+    "docs", "tests",
+)  # fmt: skip
 LESSONS = ("tutorial", "learners")  # notebooks that come with a project, but are not its report
 CLUTTER = {"__pycache__", ".ipynb_checkpoints", ".DS_Store", IN_WHEEL.name}
 
@@ -36,16 +41,22 @@ def is_draft(notebook: Path) -> bool:
     return not (notebook.name[0].isdigit() or notebook.stem in LESSONS) or "-Copy" in notebook.name
 
 
-def start_project(folder: Path) -> int:
-    """Write all the files, or none if any is there already. Return their number."""
-    sources = files_in(SHIPPED, *OWN_FILES)
-    if Path(SETTINGS_FILE) not in sources:
+def own_files(is_exercise: bool = False) -> dict[Path, bytes]:
+    """What a new project starts with."""
+    files = {name: path.read_bytes() for name, path in files_in(SHIPPED, *OWN_FILES).items()}
+    if Path(SETTINGS_FILE) not in files:
         raise InputError(f"{SHIPPED} has no {SETTINGS_FILE} to copy. Install the package again.")
+    return for_students(files) if is_exercise else files
+
+
+def start_project(folder: Path, is_exercise: bool = False) -> int:
+    """Write all the files, or none if any is there already. Return their number."""
+    sources = own_files(is_exercise)
     there = [name for name in sources if (folder / name).exists() or (folder / name).is_symlink()]
     if there:
         named = [name.as_posix() for name in there[:3]] + ["more"] * (len(there) > 3)
         raise InputError(
             f"{folder} already has {listed(named)}. Nothing was written; choose another folder."
         )
-    write_files({folder / name: path.read_bytes() for name, path in sources.items()})
+    write_files({folder / name: content for name, content in sources.items()})
     return len(sources)

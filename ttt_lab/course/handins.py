@@ -1,0 +1,173 @@
+"""What a hand-in says of itself. Nothing in it is run, so its word is all that this is."""
+
+import json
+import tomllib
+import warnings
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+from ttt_core.game.judge import grade, policy_of
+from ttt_core.learning.agent import Agent, agent_in
+from ttt_core.support.errors import InputError
+from ttt_core.support.files import decoded
+from ttt_core.support.project import LEARNER_FILE, PACKAGE, SETTINGS_FILE, SHIPPED
+from ttt_core.support.toml_slips import LARGEST_FILE as LARGEST_SETTINGS
+from ttt_core.support.wording import count, listed
+from ttt_lab.course.trees import DEBRIS, Budget, File
+from ttt_lab.grading.fingerprints import fingerprint
+from ttt_lab.play.log import LOG, contents_of
+from ttt_lab.play.records import Record, attempts
+from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT, STUDIES
+from ttt_lab.report.starter import CODE, INSTRUCTIONS, files_in, own_files
+
+Parts = tuple[str, ...]
+RESULTS = (AGENT, NETWORK, RECORD, REPORT.pdf.parts[0], REPORT.figures.name)
+LARGEST_LOG = 2_000_000  # bytes; some 25,000 games
+
+
+@dataclass(frozen=True)
+class Facts:
+    author: str
+    learner: str
+    check: str
+    findings: list[str]
+    changed: list[str]  # the files that differ from the shipped ones, are new, or are missing
+    games: int | None  # of the ten; None if the log can't be read
+    attempt: int | None
+    minutes: float | None  # from the end of the first of them to the end of the last
+    network_score: float | None
+    notes: list[str]
+
+    def sentences(self) -> list[str]:
+        who = f"A hand-in by {self.author}" if self.author else "A hand-in with no author's name"
+        some = self.changed[:8] + [count(len(self.changed) - 8, "other")] * (len(self.changed) > 8)
+        found = [f"{who}. Learner: {self.learner}. Check: {self.check}.", *self.findings]
+        found.append(f"Files that differ from the shipped ones: {listed(some) or 'none'}.")
+        if self.games is not None:
+            span = "" if self.minutes is None else f", over {self.minutes:,.1f} minutes"
+            again = f", in attempt {self.attempt}" * ((self.attempt or 0) > 1)
+            found.append(f"Games against this agent: {self.games} of 10{span}{again}.")
+        if self.network_score is not None:
+            found.append(f"Its network scores {self.network_score:.4f}.")
+        return found + self.notes
+
+
+@dataclass(frozen=True)
+class HandIn:
+    path: str
+    files: Mapping[Parts, File]
+    budget: Budget
+
+    def read(self, name: str | Path, *largest: int) -> bytes | None:
+        file = self.files.get(Path(name).parts)
+        return self.budget.read(file, *largest) if file else None
+
+    def agent(self, name: str = AGENT) -> Agent:
+        return agent_in(self.read(name) or b"", name)
+
+    def facts(self, agent: Agent) -> Facts:
+        """A part that can't be read gets a note, and leaves the grade alone."""
+        notes, tens, network, changed = [], None, None, []
+        try:
+            log = contents_of(decoded(self.read(LOG, LARGEST_LOG) or b"", "replace"))
+            tens, bad = attempts(log.records, fingerprint(policy_of(agent))), len(log.problems)
+            notes += [f"{count(bad, 'row')} of {LOG.name} can't be used."] * bool(bad)
+        except InputError as error:
+            notes.append(str(error))
+        try:
+            changed = self.changed()
+            if (NETWORK,) in self.files:
+                network = grade(self.agent(NETWORK)).expected_score
+        except InputError as error:
+            notes.append(str(error))
+        learner = str(getattr(agent.settings, "learner", ""))
+        check, findings = self._check() if learner else ("does not apply", [])
+        if learner.startswith(LEARNER_FILE) and self._is_shipped_learner():
+            learner += ", as shipped"
+        return Facts(
+            author=self._author(),
+            learner=learner or "built-in",
+            check=check,
+            findings=findings,
+            changed=changed,
+            games=len(tens[-1]) if tens else None,
+            attempt=len(tens) if tens else None,
+            minutes=_minutes(tens[-1]) if tens else None,
+            network_score=network,
+            notes=notes,
+        )
+
+    def changed(self) -> list[str]:
+        """A notebook's outputs and a file's line ends don't count."""
+        found = []
+        for parts in sorted(self.files.keys() | _shipped().keys()):
+            name, ours = "/".join(parts), _shipped().get(parts)
+            if parts not in self.files:
+                found += [f"{name} (missing)"] * (parts[0] in CODE or parts[-1][0].isdigit())
+            elif ours is None:
+                found += [f"{name} (new)"] * (parts[0] not in RESULTS)
+            elif _essence(name, self.budget.read(self.files[parts])) not in ours:
+                found.append(name)
+        return found
+
+    def _is_shipped_learner(self) -> bool:
+        with suppress(InputError):
+            own = _essence(LEARNER_FILE, self.read(LEARNER_FILE) or b"")
+            return own == _shipped()[LEARNER_FILE,][0]
+        return False
+
+    def _author(self) -> str:
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            text = decoded(self.read(SETTINGS_FILE, LARGEST_SETTINGS) or b"", "replace")
+            return str(tomllib.loads(text)["report"]["author"]).strip()[:200]
+        return ""
+
+    def _check(self) -> tuple[str, list[str]]:
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            findings = [str(x)[:500] for x in json.loads(self.read(RECORD) or b"")["findings"][:20]]
+            return f"{'fails' if findings else 'passes'}, by the hand-in's own record", findings
+        return "not recorded", []
+
+
+def _minutes(games: list[Record]) -> float | None:
+    """A spreadsheet may have respelled the dates. If day or month first matters, nobody knows."""
+    spans = set()
+    with suppress(ValueError, TypeError):
+        times = [datetime.fromisoformat(game.time) for game in games]
+        return round((max(times) - min(times)).total_seconds() / 60, 1) if games[1:] else None
+    from pandas import to_datetime
+
+    for is_day_first in (False, True):
+        with (
+            suppress(ValueError, TypeError, OverflowError),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            stamps = to_datetime([game.time for game in games], dayfirst=is_day_first)
+            spans |= set() if stamps.hasnans else {(stamps.max() - stamps.min()).total_seconds()}
+    return round(spans.pop() / 60, 1) if len(spans) == 1 and games[1:] else None
+
+
+@cache
+def _shipped() -> dict[Parts, list[bytes]]:
+    """Each file of this installation that a hand-in has: the usual form, then the exercise's."""
+    code = files_in(PACKAGE.parent, *CODE) | files_in(SHIPPED, *INSTRUCTIONS)
+    found: dict[Parts, list[bytes]] = {}
+    for files in ({k: v.read_bytes() for k, v in code.items()}, own_files(), own_files(True)):
+        for name, content in files.items():
+            if not name.is_relative_to(STUDIES.notebooks) and not any(
+                map(DEBRIS.fullmatch, name.parts)
+            ):
+                found.setdefault(name.parts, []).append(_essence(name.name, content))
+    return found
+
+
+def _essence(name: str, content: bytes) -> bytes:
+    if name.endswith(".ipynb"):
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            cells = json.loads(content)["cells"]
+            return json.dumps([(x["cell_type"], "".join(x["source"])) for x in cells]).encode()
+    return content.replace(b"\r\n", b"\n")

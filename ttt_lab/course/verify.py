@@ -1,0 +1,235 @@
+"""`ttt verify`: does a hand-in's own code give what was handed in? That code is run, unconfined."""
+
+import io
+import json
+import logging
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ttt_core.game.judge import grade, policy_of
+from ttt_core.learning.agent import Agent, load_agent
+from ttt_core.support.errors import InputError
+from ttt_core.support.files import decoded, read_text
+from ttt_core.support.wording import count, listed
+from ttt_lab.course.handins import HandIn
+from ttt_lab.grading.fingerprints import fingerprint
+from ttt_lab.grading.processes import started
+from ttt_lab.play.log import LOG
+from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT
+
+DEADLINE = 600.0  # seconds for one hand-in
+WARNING = (
+    "This runs the student's code with all your rights. It is no sandbox: use an account or a "
+    "machine with nothing to lose."
+)
+BORN_KNOWING = 0.9  # no starting values score this by luck; centre, then corners, makes 0.8
+SCRIPT = Path(__file__).with_name("retrain.py")
+SOLVER = re.compile(r"(?m)^\s*(from|import) [^#\n]*\bttt_core\.game\b[^#\n]*\bsolver\b")
+# As `explain_verdict` words them, without spaces and hyphens, which the typesetting may change.
+CLAIM = re.compile(
+    r"exactscoreis([\d.]+)asXand([\d.]+)asO,or([\d.]+)onaverage.{0,300}?\*?"
+    r"(?:(?:ofitsmoves,isv1([0-9a-f]{12})\.)?It(can|cannot)bebeaten)"
+)
+
+
+@dataclass
+class Verdict:
+    lines: list[tuple[bool | None, str]] = field(default_factory=list)  # None decides nothing
+    findings: list[str] | None = None  # of the learner's check, if there is a learner
+
+    @property
+    def failures(self) -> list[str]:
+        return [text for holds, text in self.lines if holds is False]
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+    @property
+    def summary(self) -> str:
+        if self.ok:
+            return "Verified: its code and settings give what was handed in."
+        return "Not verified: its code and settings were not shown to give what was handed in."
+
+
+def verify(handin: HandIn, deadline: float = DEADLINE, whole: bool = False) -> Verdict:
+    verdict, end = Verdict(), time.monotonic() + deadline
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        project, results = Path(scratch, "project"), Path(scratch, "results")
+        try:
+            handed, printed = handin.agent(), _text_of(handin.read(REPORT.pdf))
+            _unpack(handin, project)
+            has_network = (NETWORK,) in handin.files
+            script = [str(SCRIPT), str(results), *["network"] * has_network]
+            _run(script, project, end, f"Retraining did not end within {deadline:g} s.")
+            again = load_agent(results / AGENT)
+            verdict.lines += [_same_agent(handed, again), *_from_play(handin, again, results)]
+            verdict.lines += _claims(printed, again)
+            if has_network:
+                verdict.lines.append(_network(handin.agent(NETWORK), load_agent(results / NETWORK)))
+            if (results / "findings.json").exists():
+                verdict.findings = [
+                    str(x) for x in json.loads(read_text(results / "findings.json"))
+                ]
+                told = " ".join(verdict.findings) or "It follows the brief's rule."
+                verdict.lines.append((None, f"The learner's check: {told}"))
+            if whole:
+                late = f"The report was not rebuilt within {deadline:g} s."
+                _run(["-m", "ttt_core", "report"], project, end, late)
+                verdict.lines.append(
+                    _numbers(printed, _text_of((project / REPORT.pdf).read_bytes()))
+                )
+        except (ValueError, TypeError, OSError) as error:  # its code may have left anything there
+            verdict.lines.append((False, str(error).replace(f"{project}{os.sep}", "")))
+    return verdict
+
+
+def _unpack(handin: HandIn, project: Path) -> None:
+    """Without its results, or its code could read the answer there."""
+    for parts, file in handin.files.items():
+        is_result = parts[0] in (AGENT, NETWORK, RECORD, "report") and parts != LOG.parts
+        # On Windows, a part such as C: would start the path afresh.
+        if not is_result and (path := project.joinpath(*parts)).is_relative_to(project):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(handin.budget.read(file))
+
+
+def _run(arguments: list[str], project: Path, end: float, if_late: str) -> None:
+    ours = {"PYTHONPATH": str(project), "PYTHONUTF8": "1", "TQDM_DISABLE": "1"}
+    with tempfile.TemporaryFile() as said:
+        with started(
+            [sys.executable, "-P", *arguments], cwd=project, env=os.environ | ours,
+            stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=said,
+        ) as process:  # fmt: skip
+            while process.returncode is None:  # in spells, for Ctrl-C on Windows
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(0.2)
+                if process.returncode is None and time.monotonic() > end:
+                    raise InputError(f"{if_late} --deadline SECONDS allows more.")
+                if os.fstat(said.fileno()).st_size > 50_000_000:
+                    raise InputError("Its code wrote more than 50,000,000 bytes of messages.")
+        if process.returncode:
+            said.seek(max(0, os.fstat(said.fileno()).st_size - 2000))
+            lines = decoded(said.read(), "replace").strip().split("\n")
+            last = max((n for n, line in enumerate(lines) if not line.startswith(" ")), default=0)
+            cause = " ".join(" ".join(lines[last:]).split())[:400]
+            raise InputError(
+                f"Its code failed with exit code {process.returncode}. {cause}".strip()
+            )
+
+
+def _same_agent(handed: Agent, again: Agent) -> tuple[bool, str]:
+    one, other = (fingerprint(policy_of(agent)) for agent in (handed, again))
+    if one != other:
+        scores = [f"{grade(agent).expected_score:.4f}" for agent in (handed, again)]
+        return False, (
+            f"The agent that was handed in is {one}, with a score of {scores[0]}. Retraining gives "
+            f"another: {other}, with {scores[1]}."
+        )
+    if not np.allclose(handed._q, again._q, rtol=1e-6, atol=1e-9, equal_nan=True):
+        return False, f"Retraining gives the same moves ({one}), but other Q-values."
+    theirs, ours = (vars(agent.settings) for agent in (handed, again))
+    if keys := [key for key in theirs if theirs[key] != ours.get(key)]:
+        return False, f"The agent's file states another {listed(keys)} than retraining used."
+    games = count(again.settings.games, "game")
+    return True, f"Retraining on {games} gives the agent that was handed in, {one}."
+
+
+def _from_play(handin: HandIn, again: Agent, results: Path) -> Iterator[tuple[bool | None, str]]:
+    """Code that fills in the answers gives the same agent every time, too."""
+    before = grade(load_agent(results / "untrained.npz"))
+    opening = f"Before its first game it scores {before.expected_score:.4f}."
+    if before.unbeatable or before.expected_score >= BORN_KNOWING:
+        yield (
+            False,
+            f"{opening} That was not learned from play.",
+        )
+    else:
+        yield True, opening
+    changed = handin.changed()
+    for name in (name.removesuffix(" (new)") for name in changed):
+        is_learners = name.endswith(".py") and not name.startswith(("ttt_", "tests/"))
+        if (
+            is_learners
+            and again.source_hash
+            and SOLVER.search(decoded(handin.read(name) or b"", "replace"))
+        ):
+            yield False, f"{name} imports the solver, which no learner may read."
+    if code := [name for name in changed if name.startswith("ttt_core/")]:
+        some = code[:5] + [count(len(code) - 5, "more file")] * (len(code) > 5)
+        yield None, f"It ran on a core that differs from this one in {listed(some)}."
+
+
+def _claims(printed: str, again: Agent) -> Iterator[tuple[bool | None, str]]:
+    if not printed:
+        yield False, f"It has no {REPORT.pdf.as_posix()} that can be read."
+        return
+    result, own = grade(again), fingerprint(policy_of(again))
+    scores = [f"{x:.4f}" for x in (result.as_x, result.as_o, result.expected_score)]
+    verb = "cannot" if result.unbeatable else "can"
+    if not (claim := CLAIM.search(re.sub(r"[\s\xad‐-]", "", printed))):
+        yield (
+            None,
+            "The PDF lacks the sentence with the agent's exact score, so it was not compared.",
+        )
+        return
+    *stated, mark, stated_verb = claim.groups()
+    told = "{} as X, {} as O and {} on average, and that it {} be beaten"
+    if (stated, stated_verb) == (scores, verb):
+        yield True, f"The PDF rightly gives {told.format(*scores, verb)}."
+    else:
+        yield False, (
+            f"The PDF gives {told.format(*stated, stated_verb)}. Retraining gives "
+            f"{told.format(*scores, verb)}."
+        )  # fmt: skip
+    if mark:
+        is_same = f"v1-{mark}" == own
+        yield is_same, f"The PDF's fingerprint is v1-{mark}{f', not {own}' * (not is_same)}."
+    else:
+        yield None, "The PDF carries no fingerprint, as in earlier releases."
+
+
+def _network(handed: Agent, again: Agent) -> tuple[bool | None, str]:
+    if np.array_equal(policy_of(handed), policy_of(again)):
+        return True, "Retraining gives the network that was handed in."
+    return None, (
+        f"The network that was handed in scores {grade(handed).expected_score:.4f}, and the "
+        f"retrained one {grade(again).expected_score:.4f}. They differ, as they do on another kind "
+        "of processor, so this decides nothing."
+    )
+
+
+def _numbers(handed: str, rebuilt: str) -> tuple[bool | None, str]:
+    """Only decimals and shares: other fonts move page numbers and break long words elsewhere."""
+    theirs, ours = (Counter(re.findall(r"\d+\.\d+|\d+%", text)) for text in (handed, rebuilt))
+    if not (extra := theirs - ours):
+        return (
+            True,
+            f"The rebuilt report has all {theirs.total():,} of the PDF's decimals and shares.",
+        )
+    return False, (
+        f"The rebuilt report lacks {extra.total():,} of the PDF's {theirs.total():,} decimals and "
+        f"shares, such as {listed(list(extra)[:5])}. A network's may differ on another processor."
+    )
+
+
+def _text_of(pdf: bytes | None) -> str:
+    from pypdf import PdfReader
+
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    with suppress(Exception):  # pypdf fails in many ways
+        pages = PdfReader(io.BytesIO(pdf or b"")).pages[:300]
+        # A page's number may come in the middle of a sentence.
+        return " ".join(re.sub(r"\s\d+\s*$", "", page.extract_text()) for page in pages) or " "
+    return ""

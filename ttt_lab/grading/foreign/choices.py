@@ -1,0 +1,125 @@
+"""`--read`: the words with which a user settles a reading, and with which we name one."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ttt_core.support.errors import InputError, choose
+from ttt_lab.grading.foreign.layouts import NEXT, NUMBER, PAIR, PLACE
+from ttt_lab.grading.foreign.readings import ORDERS, Reading
+from ttt_lab.grading.foreign.rows import AFTERSTATES, KINDS, MOVES
+from ttt_lab.grading.foreign.spelling import BASES, symbol
+
+Choices = Mapping[str, str]
+ALLOWED: dict[str, tuple[str, ...]] = {  # none for a symbol, a name or a number
+    "first": (),
+    "me": (),
+    "empty": (),
+    "holds": KINDS,
+    "moves": (NUMBER, PAIR, NEXT, PLACE),
+    "from": ("0", "1"),
+    "order": tuple(ORDERS),
+    "base": BASES,
+    "lowest": ("none", "X", "O", "XO"),
+    "seats": ("X", "O", "XO"),
+    "symmetry": ("yes", "no"),
+    "absent": (),
+    "table": (),
+}
+
+
+def parse(text: str) -> dict[str, str]:
+    """From text such as "me=2,from=1"."""
+    found = {}
+    for name, _, value in (part.partition("=") for part in text.split(",")):
+        key = name.strip().lower()
+        options = {x.lower(): x for x in choose(ALLOWED, key, "--read key")}
+        if not (value := value.strip()):
+            raise InputError(f"--read {key} needs a value, as in --read first=2.")
+        if options:
+            value = choose(options, value.lower(), f"value for --read {key}")
+        elif key == "absent" and not re.fullmatch(r"never|-?\d*\.?\d+", value):
+            raise InputError(f"--read absent takes a number or never, not {value}.")
+        elif key in ("first", "me", "empty"):
+            value = "space" if value.lower() == "space" else symbol(value)
+        found[key] = value
+    if "first" in found and "me" in found:
+        raise InputError("--read takes first or me, and not both.")
+    return found
+
+
+def choices_of(reading: Reading) -> dict[str, str]:
+    """Those among which the evidence decides."""
+    layout = reading.layout
+    found = {"holds": layout.holds, reading.rule: reading.mark, "empty": reading.empty}
+    if layout.holds != AFTERSTATES:
+        found |= {"moves": layout.naming, "order": reading.order}
+    if layout.naming in (NUMBER, PAIR):
+        found["from"] = str(reading.origin)
+    return found | ({"base": layout.spelling.base} if layout.spelling.base else {})
+
+
+def obeying(reading: Reading, wanted: Choices) -> Reading | None:
+    """None if it goes against them. A choice that doesn't apply to this table is passed over."""
+    own = {"first": "", "me": ""} | choices_of(reading)
+    if any(own.get(key, value) != value for key, value in wanted.items()):
+        return None
+    if "absent" in wanted and reading.layout.is_sparse:
+        absent = -math.inf if wanted["absent"] == "never" else float(wanted["absent"])
+        reading = replace(reading, absent=absent)
+    if "symmetry" in wanted:
+        reading = replace(reading, symmetry=wanted["symmetry"] == "yes")
+    lowest = wanted.get("lowest", "none").replace("none", "") * (reading.layout.holds != MOVES)
+    return replace(reading, lowest=lowest, seats=wanted.get("seats", "XO"))
+
+
+def flag_for(reading: Reading, others: list[Reading]) -> str:
+    """The fewest choices that tell it from each of the others."""
+    own, keys = choices_of(reading), list[str]()
+    for theirs in map(choices_of, others):
+        differing = [key for key in own if theirs.get(key) != own[key]]
+        keys += differing[:1] * (not set(differing) & set(keys))
+    return ",".join(f"{key}={own[key]}" for key in keys or [reading.rule])
+
+
+def described(reading: Reading) -> str:
+    """As in "A pickle with ..."."""
+    layout, shown = reading.layout, _shown
+    (other,) = set(layout.spelling.symbols) - {reading.empty, reading.mark}
+    what = {MOVES: "the move to play", AFTERSTATES: "the value of each board after a move"}
+    text = what.get(layout.holds, "a value for each move")
+    if layout.holds != MOVES:
+        text += ", of which the highest is played" if reading.lowest != "XO" else ""
+        text += {"": "", "XO": ", of which the lowest is played"}.get(
+            reading.lowest, f", but as {reading.lowest} the lowest"
+        )
+    if base := layout.spelling.base:
+        digit = "lowest" if reading.order == "rows" else "highest"
+        system = "balanced ternary" if base == "balanced" else f"base {base}"
+        text += f"; a board is a number in {system}, with the first square in its {digit} digit"
+    roles = (
+        f"{shown(reading.mark)} is the first player and {shown(other)} the second"
+        if reading.rule == "first"
+        else f"{shown(reading.mark)} is the agent, in either seat, and {shown(other)} its opponent"
+    )
+    parts = [text, roles + f", and {shown(reading.empty)} is empty" * (reading.empty != ".")]
+    low = reading.origin
+    moves = {
+        NUMBER: f"squares are {low} to {low + 8}",
+        PAIR: f"a move is a row and a column, from {low} to {low + 2}",
+        NEXT: "a move is the next board",
+    }
+    parts += [moves[layout.naming]] if layout.naming in moves else []
+    if reading.order != "rows" and not base:
+        ways = {"columns": "down the columns", "keypad": "from the bottom row up"}
+        parts.append(f"moves run {ways.get(reading.order, 'from the last square to the first')}")
+    if layout.is_sparse:
+        absent = f"counts as {reading.absent:g}" if reading.absent > -math.inf else "comes last"
+        parts.append(f"what is absent {absent}")
+    parts += ["a board stands for its turned and mirrored forms"] * reading.is_folded
+    return "; ".join(parts)
+
+
+def _shown(name: str) -> str:
+    return {"space": "a space", ".": "a dot", "-": "a dash", "_": "an underscore"}.get(name, name)

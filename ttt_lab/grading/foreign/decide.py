@@ -1,0 +1,190 @@
+"""From all the readings of a table to one, or to a refusal that names those that are left."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ttt_core.game.judge import grade_policy
+from ttt_core.game.positions import unfinished
+from ttt_core.support.arrays import Flags
+from ttt_core.support.errors import InputError
+from ttt_core.support.wording import count, listed
+from ttt_lab.grading.foreign import evidence
+from ttt_lab.grading.foreign.choices import Choices, described, flag_for, obeying
+from ttt_lab.grading.foreign.evidence import is_clearly_worse
+from ttt_lab.grading.foreign.layouts import Layout
+from ttt_lab.grading.foreign.readings import NOWHERE, Reading, candidates, commonest, is_complete
+from ttt_lab.grading.foreign.rows import AFTERSTATES, MOST_NAMED, MOVES, TELLING, Faulty
+
+FLAG = "--read "  # in messages; the command adds the file's name after it, where it has several
+
+
+class Ambiguous(InputError):
+    def __init__(self, why: str, options: dict[str, str]) -> None:
+        lines = [f"{FLAG}{flag}  if {meaning}." for flag, meaning in options.items()]
+        super().__init__("\n".join([f"{why} Look at its program, and give one of these:", *lines]))
+
+
+def decide(layouts: Sequence[Layout], wanted: Choices) -> Reading:
+    every = [x for layout in layouts for each in candidates(layout) if (x := obeying(each, wanted))]
+    if not every:
+        symbols = listed(list(layouts[0].spelling.symbols))
+        raise InputError(f"No reading fits what {FLAG}says. The boards are written with {symbols}.")
+    likely = [reading for reading in every if not _is_far_fetched(reading, wanted)]
+    is_told = "first" in wanted or "me" in wanted  # and so rows that don't fit are passed over
+    left = [x for x in likely if evidence.fits(x) or (is_told and _fits_in_part(x))]
+    if not left:
+        raise _refusal(every, likely)
+    if any(x.layout.holds == MOVES and x.speaks.sum() >= TELLING for x in left):
+        left = [x for x in left if x.layout.holds == MOVES]  # so many legal moves are no accident
+    for test in evidence.TESTS:
+        if len(left) > 1:
+            objections = list(map(test, left))
+            left = [
+                reading
+                for reading, against in zip(left, objections, strict=True)
+                if not is_clearly_worse(against, min(objections))
+                or (test is not evidence.faults and evidence.is_as_documented(reading))
+            ]
+    distinct: list[Reading] = []
+    for reading in left:
+        distinct += [reading] * (not any(evidence.plays_alike(x, reading) for x in distinct))
+    plainest, *others = distinct
+    if rivals := [x for x in others if not evidence.stands_against(plainest, x)]:
+        options = {flag_for(x, left): f"it holds {described(x)}" for x in [plainest, *rivals[:3]]}
+        flag = flag_for(plainest, left)
+        options |= {
+            f"{flag},{k}": f"the first holds, and {v}" for k, v in _views(plainest, wanted).items()
+        }
+        raise Ambiguous(
+            "The rules allow more than one reading, and they play differently.", options
+        )
+    if not plainest.covered.any():
+        raise InputError("It gives no move on any board that is still being played.")
+    if views := _views(plainest, wanted):
+        why = "In one seat or both, its values look like the opponent's."
+        raise Ambiguous(why, views | {"lowest=none": "it always plays the highest value"})
+    _check_start(plainest, wanted)
+    return plainest
+
+
+def _is_far_fetched(reading: Reading, wanted: Choices) -> bool:
+    """One slip in a short table must not be taken for a rare way of numbering the squares."""
+    layout = reading.layout
+    usual = replace(
+        reading,
+        order=reading.order if layout.spelling.base or "order" in wanted else "rows",
+        origin=0 if layout.spelling.table.is_ours and "from" not in wanted else reading.origin,
+    )
+    if (usual.order, usual.origin) == (reading.order, reading.origin):
+        return False
+    tests = evidence.faults, evidence.on_taken_squares
+    counts = ((test, test(usual)) for test in tests)
+    return not any(n >= 10 and is_clearly_worse(n, test(reading)) for test, n in counts)
+
+
+def _fits_in_part(reading: Reading) -> bool:
+    return bool(reading.in_play.any() and not evidence.illegal(reading).any())
+
+
+def _refusal(every: list[Reading], likely: list[Reading]) -> InputError:
+    if not any(x.in_play.any() or evidence.faults(x) for x in likely[:1]):
+        return InputError("It gives no move on any board that is still being played.")
+    fewest = min(map(evidence.faults, likely))
+    nearest = next(x for x in likely if not is_clearly_worse(evidence.faults(x), fewest))
+    rows = np.flatnonzero(evidence.impossible(nearest) | evidence.illegal(nearest)).tolist()
+    places = nearest.layout.places
+    faults = {
+        places[n]: evidence.fault_of(nearest, n) if k < MOST_NAMED else ""
+        for k, n in enumerate(rows)
+    }
+    advice = f"No reading fits the rules. The nearest is {described(nearest)}."
+    if fitting := [x for x in every if evidence.fits(x) and x.origin and x.order == "rows"]:
+        advice += f" If it counts from 1, give {FLAG}from={fitting[0].origin}."
+    elif evidence.impossible(nearest).any() and _fits_in_part(nearest):
+        marks = [x for x in nearest.layout.spelling.symbols if x != nearest.empty]
+        flags = [f"{FLAG}{rule}={mark}" for rule in ("first", "me") for mark in marks]
+        advice += (
+            " To pass over the rows that don't fit, say which mark starts, or which is always the "
+            f"agent's: {listed(flags, 'or')}."
+        )
+    return Faulty(faults, advice)
+
+
+def _views(reading: Reading, wanted: Choices) -> dict[str, str]:
+    """Other readings of whose values these are, if they are in doubt. The rules can't tell."""
+    if reading.layout.spelling.table.is_ours or {"lowest", "seats"} & set(wanted):
+        return {}
+    seats = evidence.upside_down(reading)
+    # Nobody keeps X's Q-values from O's view and O's from X's: that is just a poor player.
+    if not seats or (seats == "XO" and reading.layout.holds != AFTERSTATES):
+        return {}
+    options = {f"lowest={seats}": f"as {listed(list(seats))} it plays the lowest value"}
+    if len(reading.graded) > len(seats):
+        other = "XO".replace(seats, "")
+        options[f"seats={other}"] = f"it only ever plays as {other}"
+    return options
+
+
+def _check_start(reading: Reading, wanted: Choices) -> None:
+    values = reading.layout.values[np.isfinite(reading.layout.values)]
+    if reading.layout.is_sparse and "absent" not in wanted and len(values) >= TELLING:
+        is_chance = (
+            values.min() >= 0 and values.max() <= 1 and commonest(values[values % 1 > 0]) == 0.5
+        )
+        if is_chance and (values == 0.5).mean() > 0.1 and _score_if(reading, absent=0.5):
+            options = {f"absent={x}": f"a value that it lacks counts as {x}" for x in (0.5, 0)}
+            raise Ambiguous("Its values seem to have started at 0.5.", options)
+
+
+def _score_if(reading: Reading, absent: float) -> str:
+    """Its score if absent values count so; nothing if that makes no difference."""
+    scores = (
+        f"{grade_policy(each.policy, reading.graded).expected_score:.4f}"
+        for each in (reading, replace(reading, absent=absent))
+    )
+    return "" if next(scores) == (other := next(scores)) else other
+
+
+def notes_on(reading: Reading, wanted: Choices) -> list[str]:
+    """What was passed over, and what is doubtful."""
+    layout, table = reading.layout, reading.layout.spelling.table
+    nowhere, suspect = reading.positions == NOWHERE, evidence.impossible(reading)
+    is_over = ~nowhere & ~unfinished()[reading.positions] & (layout.holds != AFTERSTATES)
+    passed: dict[str, Flags] = {
+        "with a finished game": is_over,
+        "with a board and nothing else": reading.in_play & np.isnan(layout.values).all(axis=1),
+        "with a board on which it never moves": nowhere & ~suspect,
+        "with a choice of move on a board that no game reaches": suspect,
+    }
+    notes = table.notes + [
+        f"Passed over: {count(int(rows.sum()), 'row')} {why}, from {layout.places[rows.argmax()]}."
+        for why, rows in passed.items()
+        if rows.any()
+    ]
+    if is_complete(layout) and suspect.any() and reading.rule == "first":
+        notes.append(
+            "If O may start in its games, or X stands for the mover, this grade is not its own."
+        )
+    if len(reading.graded) == 1 and (reading.given == reading.given)[~reading.covered].any():
+        idle = "OX"[reading.graded[0]]
+        notes += [f"On every board with {idle} to move, all the moves tie."] * (
+            "seats" not in wanted
+        )
+    if not reading.is_folded and reading.lacks_images(TELLING) and "symmetry" not in wanted:
+        notes.append(
+            "No board is a turned or mirrored copy of another. If one stands for all its forms, "
+            f"give {FLAG}symmetry=yes."
+        )
+    if "lowest" not in wanted and (seats := evidence.upside_down(reading)):
+        notes.append(
+            f"As {listed(list(seats))} it would do far better with the lowest value. Values must "
+            f"be the mover's; if they are the opponent's, negate them or give {FLAG}lowest={seats}."
+        )
+    if layout.is_sparse and "absent" not in wanted and (score := _score_if(reading, -np.inf)):
+        notes.append(
+            f"If its program never prefers a move that the table lacks, it scores {score}: give "
+            f"{FLAG}absent=never."
+        )
+    return notes

@@ -1,0 +1,250 @@
+"""What speaks against a reading. Each test counts the boards that the rules can't explain.
+
+How well the agent would play rules nothing out. It is only asked whether the plainest reading may
+stand beside another that the rules allow too: if in doubt, the file is refused.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ttt_core.game.board import LINES, Board, UnreachableBoard
+from ttt_core.game.judge import grade_policy, references, turn_chances
+from ttt_core.game.positions import O, X, boards, game, is_legal, unfinished
+from ttt_core.support.arrays import Array, Flags, best_of
+from ttt_core.support.wording import listed
+from ttt_lab.grading.foreign.layouts import PAIR
+from ttt_lab.grading.foreign.readings import LEADS, NOWHERE, POWERS, Reading, commonest, is_complete
+from ttt_lab.grading.foreign.rows import AFTERSTATES, MOVES
+
+STRAYS = 0.05  # the share of impossible boards that a slip in a learner's own rules may leave
+
+
+def is_clearly_worse(objections: int, than: int) -> bool:
+    return objections >= 4 * than + 10
+
+
+def impossible(reading: Reading) -> Flags:
+    """[row]: it chooses a move on a board that no game reaches, or out of turn."""
+    is_over = np.asarray(np.isin(reading.marks[:, LINES].prod(axis=2), (1**3, 2**3)).any(axis=1))
+    if reading.layout.holds == AFTERSTATES:  # a lost game may be kept too
+        is_over &= np.any([x != NOWHERE for x in reading.either_way], axis=0) & (
+            reading.rule == "me"
+        )
+    elif is_as_documented(reading):
+        is_over[:] = False
+    is_excused = is_over & ~_miscounted(reading)  # nothing is ever played there
+    return np.asarray(reading.speaks & (reading.positions == NOWHERE) & ~is_excused)
+
+
+def illegal(reading: Reading) -> Flags:
+    """[row]: it plays a taken square, or has no number for a free one, or differs from another."""
+    if reading.layout.holds == AFTERSTATES:
+        return np.zeros(len(reading.marks), bool)
+    has, free = ~np.isnan(reading.values), reading.marks == 0
+    found = reading.off_board.copy()
+    if reading.layout.holds == MOVES:
+        found |= (has & ~free).any(axis=1)
+    elif not reading.layout.is_sparse:
+        found |= (has & free).any(axis=1) & (~has & free).any(axis=1)
+    return np.asarray((found | (_first_rows(reading)[1])) & reading.in_play)
+
+
+def faults(reading: Reading) -> int:
+    return _boards(reading, impossible(reading) | illegal(reading))
+
+
+def fits(reading: Reading) -> bool:
+    """Whether it can be right at all. A table in our own format is taken at its word."""
+    layout = reading.layout
+    allowed = 0 if layout.spelling.table.is_ours else STRAYS * reading.speaks.sum()
+    is_possible = is_complete(layout) or impossible(reading).sum() <= allowed
+    return bool(is_possible and not illegal(reading).any() and reading.in_play.any())
+
+
+def unexplained(reading: Reading) -> int:
+    """Boards that it would never have looked up, even if their rows say nothing."""
+    is_value = reading.layout.holds == AFTERSTATES
+    rows = reading.positions == NOWHERE if is_value else _miscounted(reading)
+    return int(rows.sum()) * (not is_complete(reading.layout))
+
+
+def on_taken_squares(reading: Reading) -> int:
+    """Rows with a learned value on a taken square. The commonest one there is a filler."""
+    if reading.layout.holds == AFTERSTATES:
+        return 0
+    values = np.where(reading.marks > 0, reading.values, np.nan)
+    is_learned = np.isfinite(values) & (values != commonest(values[reading.in_play]))
+    return _boards(reading, is_learned.any(axis=1) & reading.in_play)
+
+
+def orphans(reading: Reading, *, by_choice: bool = False) -> int:
+    """Boards to which no earlier move of the table leads. A learner meets boards by playing."""
+    has, after = ~np.isnan(reading.given) & (reading.best | (not by_choice)), game().after
+    moves = has | (is_legal() & ~has.any(axis=1, keepdims=True) & _is_listed(reading)[:, None])
+    moved = after[moves]
+    reached = np.zeros(len(after), bool)
+    reached[after[moved][is_legal()[moved]]] = True
+    reached[[0, *after[0]]] = True  # each seat's first turn
+    if reading.layout.holds == AFTERSTATES:
+        explained = np.isin(reading.positions, after[is_legal() & reached[:, None]])
+    else:
+        explained = reached[reading.positions]
+    return int((reading.in_play & reading.speaks & ~explained).sum())
+
+
+def dead_ends(reading: Reading) -> int:
+    """Boards after whose favourite move the table has nothing, though the game must go on."""
+    after, goes_on = game().after, _is_listed(reading) | ~unfinished()
+    follows = (goes_on[after] & is_legal()).any(axis=1) | ~unfinished()
+    tried = reading.best & ~np.isnan(reading.given)
+    return int((reading.prefers & tried.any(axis=1) & ~(tried & follows[after]).any(axis=1)).sum())
+
+
+TESTS: tuple[Callable[[Reading], int], ...] = (
+    faults,
+    on_taken_squares,
+    lambda reading: orphans(reading) + dead_ends(reading),
+)
+
+
+def plays_alike(one: Reading, other: Reading) -> bool:
+    if one.graded != other.graded:
+        return False
+    reached = turn_chances(one.policy, one.graded) > 0
+    return bool(np.array_equal(one.policy[reached], other.policy[reached]))
+
+
+def stands_against(plainest: Reading, rival: Reading) -> bool:
+    """Whether the file bears out the plainest reading, and not the other."""
+    seats = [
+        seat
+        for seat in plainest.graded
+        if (plainest.policy != rival.policy)[game().mover == seat].any()
+    ]
+    is_finished = bool(seats) and all(takes_wins(plainest, seat) for seat in seats)
+    if is_as_documented(plainest):
+        return is_finished or not all(takes_wins(rival, seat) for seat in (X, O))
+    if plainest.mark not in LEADS:
+        return False
+    if any(takes_wins(rival, seat) for seat in seats):
+        return False
+    if is_clearly_worse(unexplained(rival), unexplained(plainest)):
+        return True
+    return is_finished or any(
+        orphans(plainest, by_choice=x) == 0 < orphans(rival, by_choice=x) for x in (False, True)
+    )
+
+
+def is_as_documented(reading: Reading) -> bool:
+    choices = reading.empty, reading.rule, reading.mark, reading.origin, reading.order
+    return reading.layout.spelling.table.is_ours and choices == (".", "first", "X", 0, "rows")
+
+
+def takes_wins(reading: Reading, seat: int) -> bool:
+    """Where either player could complete a line, it mostly completes its own.
+
+    That shows whose turn it takes itself to have.
+    """
+    wins, blocks = _threats()
+    known = (~np.isnan(reading.given) & wins).any(axis=1) & (game().mover == seat)
+    best = reading.best[known & blocks.any(axis=1) & reading.prefers]
+    wins, blocks = (x[known & blocks.any(axis=1) & reading.prefers] for x in (wins, blocks))
+    takes = (best & wins).any(axis=1)
+    return int((takes & ~(best & blocks).any(axis=1)).sum()) >= 3 * int((~takes).sum()) + 5
+
+
+def upside_down(reading: Reading) -> str:
+    """The seats in which the values look like the opponent's."""
+    if reading.layout.holds == MOVES:
+        return ""
+    floor, found = references()["random"], ""
+    for seat in reading.graded:
+        highest, lowest = (
+            grade_policy(each.policy, (seat,)).expected_score
+            for each in (reading, replace(reading, lowest="XO"))
+        )
+        chance = (floor.as_x, floor.as_o)[seat] or 0
+        found += "XO"[seat] * (lowest > max(highest + 0.1, chance + 0.05))
+    return found
+
+
+def fault_of(reading: Reading, row: int) -> str:
+    """A sentence on a row that is impossible or illegal."""
+    cells = "".join(".XO"[mark] for mark in reading.marks[row])
+    if reading.positions[row] == NOWHERE:
+        try:
+            return f"It is not that player's turn on {Board(cells).text}."
+        except UnreachableBoard as error:
+            return str(error)
+    board, values = boards()[reading.positions[row]], reading.values[row]
+    if reading.off_board[row]:
+        span = "a row and a column" if reading.layout.naming == PAIR else "a square"
+        last = reading.origin + (2 if reading.layout.naming == PAIR else 8)
+        return f"Its move is not {span} from {reading.origin} to {last}."
+    first, differs = _first_rows(reading)
+    taken = [n for n in np.flatnonzero(~np.isnan(values)) if n not in board.legal_moves]
+    if reading.layout.holds == MOVES and taken:
+        return f"Can't play {taken[0]} on {board.text}: that square is taken."
+    if differs[row]:
+        here, there = (
+            listed([str(n) for n in np.flatnonzero(_choices(reading)[each])], "or")
+            for each in (row, first[row])
+        )
+        return (
+            f"It plays {here} on {board.text}, but {reading.layout.places[first[row]]} plays "
+            f"{there}. Give each board one row."
+        )
+    square = next(n for n in board.legal_moves if np.isnan(values[n]))
+    if why := reading.layout.unread.get((row, square)):
+        return f"q{square} {why}."
+    return (
+        f"q{square} has no number, but that square of {board.text} is free. "
+        "Write -inf for a move that is never played."
+    )
+
+
+def _boards(reading: Reading, rows: Array) -> int:
+    return len(np.unique(reading.marks[rows] @ POWERS))
+
+
+def _miscounted(reading: Reading) -> Flags:
+    """[row]: the players can't have taken turns."""
+    lead = (reading.marks == 1).sum(axis=1) - (reading.marks == 2).sum(axis=1)
+    return np.asarray((lead > 1) | (lead < -(reading.rule == "me")))
+
+
+def _choices(reading: Reading) -> Flags:
+    return best_of(np.where(reading.marks == 0, reading.values, np.nan))
+
+
+def _first_rows(reading: Reading) -> tuple[Array, Flags]:
+    """[row]: the first row with a move for its position, and whether that plays otherwise."""
+    choices = _choices(reading)
+    has_choice = choices.any(axis=1)
+    positions = np.where(has_choice, reading.positions, NOWHERE)
+    _, firsts, which = np.unique(positions, return_index=True, return_inverse=True)
+    first = firsts[which]
+    return first, np.asarray((choices != choices[first]).any(axis=1) & (positions != NOWHERE))
+
+
+def _is_listed(reading: Reading) -> Flags:
+    """[position]: the table has a row for it, or for a board that it can move to."""
+    listed = np.asarray(~np.isnan(reading.given).all(axis=1))
+    if reading.layout.holds != AFTERSTATES:
+        listed[reading.positions[reading.in_play]] = True
+    return np.asarray(listed)
+
+
+@cache
+def _threats() -> tuple[Flags, Flags]:
+    """[position, move]: it completes a line of the mover's; or else, one of the opponent's."""
+    cells = np.array([list(board.cells) for board in boards()])
+    own = cells == np.where(game().mover == X, "X", "O")[:, None]
+    found = np.zeros((2, *cells.shape), bool)
+    for side, marks in enumerate((own, (cells != ".") & ~own)):
+        for line in map(list, LINES):
+            found[side][:, line] |= (marks[:, line].sum(axis=1) == 2)[:, None]
+    return found[0] & is_legal(), found[1] & ~found[0] & is_legal()

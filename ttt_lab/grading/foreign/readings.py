@@ -1,0 +1,208 @@
+"""A reading is one choice for each thing that a table leaves unsaid, and how it then plays."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import product
+
+import numpy as np
+
+from ttt_core.game.board import SYMMETRIES
+from ttt_core.game.positions import START, O, X, boards, entries, game, is_legal, unfinished
+from ttt_core.support.arrays import Array, Flags, Floats, best_of, evenly
+from ttt_lab.grading.foreign.layouts import LABELS, NEXT, NUMBER, PAIR, Layout
+from ttt_lab.grading.foreign.rows import AFTERSTATES, MOVES
+from ttt_lab.grading.foreign.spelling import BLANKS
+
+POWERS = 3 ** np.arange(9)
+NOWHERE = -1  # in place of a position
+LEADS = ("X", "1")  # the usual symbols for the first player, or for "me"
+ORDERS = {  # the place of each square in the order of the moves
+    "rows": SYMMETRIES[0],
+    "backwards": SYMMETRIES[2],
+    "columns": SYMMETRIES[5],
+    "keypad": SYMMETRIES[6],
+}
+FOLDED = 150  # among so many boards, two would be images of each other unless that is on purpose
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    layout: Layout
+    empty: str
+    rule: str  # "first": the mark is X's. "me": it is the agent's, in either seat
+    mark: str
+    origin: int = 0  # what moves count from
+    order: str = "rows"
+    lowest: str = ""  # the seats that play the lowest value
+    absent: float = 0.0
+    seats: str = "XO"  # the most that it is graded in
+    symmetry: bool | None = None  # whether a board stands for its images; None if the table tells
+
+    @cached_property
+    def marks(self) -> Array:
+        """[row, square]: 0 for empty, 1 for `mark` and 2 for the other."""
+        names = self.layout.spelling.symbols
+        meaning = np.array([0 if x == self.empty else 1 if x == self.mark else 2 for x in names])
+        marks: Array = meaning[self.layout.cells]
+        return marks[:, ORDERS[self.order]] if self.layout.spelling.base else marks
+
+    @cached_property
+    def either_way(self) -> tuple[Array, Array]:
+        """[row]: its position if `mark` started, and if the other did."""
+        return position_of(self.marks), position_of(-self.marks % 3)
+
+    @cached_property
+    def positions(self) -> Array:
+        """[row], or NOWHERE."""
+        started, followed = self.either_way
+        is_even = (self.marks > 0).sum(axis=1) % 2 == 0
+        is_xs_row = is_even != (self.layout.holds == AFTERSTATES)
+        found = started if self.rule == "first" else np.where(is_xs_row, started, followed)
+        if self.layout.holds != AFTERSTATES:
+            is_marks = self.layout.movers == self.layout.spelling.symbols.index(self.mark)
+            agrees = is_marks == (is_xs_row | (self.rule == "me"))
+            found = np.where(agrees | (self.layout.movers < 0), found, NOWHERE)
+        return np.asarray(found)
+
+    @cached_property
+    def labels(self) -> Array:
+        """[square]: its label in the layout."""
+        place = np.array(ORDERS["rows" if self.layout.spelling.base else self.order])
+        if self.layout.naming == PAIR:
+            return np.asarray(4 * (place // 3 + self.origin) + place % 3 + self.origin)
+        return place + self.origin
+
+    @cached_property
+    def values(self) -> Floats:
+        """[row, square]; NaN if absent."""
+        return self.layout.values[:, self.labels]
+
+    @cached_property
+    def off_board(self) -> Flags:
+        """[row]: it names a move that is no square."""
+        others = np.setdiff1d(np.arange(LABELS), self.labels)
+        return np.asarray(~np.isnan(self.layout.values[:, others]).all(axis=1))
+
+    @cached_property
+    def speaks(self) -> Flags:
+        """[row]: it prefers some move to another, and so is more than a placeholder."""
+        if self.layout.holds == MOVES:
+            return np.asarray(~np.isnan(self.layout.values).all(axis=1))
+        if self.layout.holds == AFTERSTATES:
+            values = self.layout.values[:, 0]
+            unused = commonest(values) if is_complete(self.layout) else np.nan
+            return np.asarray(~np.isnan(values) & (values != unused))
+        free = np.where(self.marks == 0, self._filled(self.values), np.nan)
+        return np.asarray(np.fmax.reduce(free, axis=1) > np.fmin.reduce(free, axis=1))
+
+    @cached_property
+    def in_play(self) -> Flags:
+        """[row]: it is about a move that can be made."""
+        is_value = self.layout.holds == AFTERSTATES
+        useful = self.positions != START if is_value else unfinished()[self.positions]
+        return np.asarray((self.positions != NOWHERE) & useful)
+
+    @cached_property
+    def is_folded(self) -> bool:
+        if self.symmetry is not None:
+            return self.symmetry
+        return self.lacks_images(FOLDED) and not self.layout.spelling.table.is_ours
+
+    def lacks_images(self, least: int) -> bool:
+        found = np.unique(self.positions[self.in_play])
+        return len(found) >= least and len(np.unique(entries(True)[found, 0] // 9)) == len(found)
+
+    @cached_property
+    def given(self) -> Floats:
+        """[position, move]: the values that the table has; NaN for the rest."""
+        rows = np.flatnonzero(self.in_play)
+        rows = rows[np.argsort(self.speaks[rows], kind="stable")]  # a later row overwrites
+        found, values = self.positions[rows], self.values[rows]
+        table = np.full(is_legal().shape, np.nan)
+        for image in reversed(SYMMETRIES if self.is_folded else SYMMETRIES[:1]):
+            turned = position_of(_cells()[found][:, image])
+            table[turned] = values[:, :1] if self.layout.holds == AFTERSTATES else values[:, image]
+        if self.layout.holds == AFTERSTATES:
+            table = table[game().after, 0]
+        return np.where(is_legal(), table, np.nan)
+
+    @cached_property
+    def best(self) -> Flags:
+        """[position, move]: what it plays; any legal move where the table has nothing."""
+        sign = np.where(np.isin(game().mover, ["XO".index(x) for x in self.lowest]), -1, 1)
+        values = self.given * sign[:, None]
+        absent = self.absent * sign[:, None] if np.isfinite(self.absent) else -np.inf
+        return best_of(np.where(is_legal(), np.where(np.isnan(values), absent, values), np.nan))
+
+    @cached_property
+    def prefers(self) -> Flags:
+        """[position]"""
+        return np.asarray((self.best != is_legal()).any(axis=1))
+
+    @cached_property
+    def covered(self) -> Flags:
+        """[position]. If all moves tie in just one seat, its rows are placeholders."""
+        covered, mover = ~np.isnan(self.given).all(axis=1), game().mover
+        trained = np.unique(mover[self.prefers])
+        is_explicit = self.layout.spelling.table.is_ours and not is_complete(self.layout)
+        if len(trained) == 1 and not is_explicit:
+            covered &= mover == trained[0]
+        return np.asarray(covered & np.isin(mover, ["XO".index(x) for x in self.seats]))
+
+    @property
+    def graded(self) -> tuple[int, ...]:
+        return tuple(seat for seat in (X, O) if self.covered[game().mover == seat].any())
+
+    @cached_property
+    def policy(self) -> Floats:
+        return evenly(np.where(self.covered[:, None], self.best, is_legal()))
+
+    def _filled(self, values: Floats) -> Floats:
+        return np.where(np.isnan(values), self.absent, values) if self.layout.is_sparse else values
+
+
+def candidates(layout: Layout) -> Iterator[Reading]:
+    """The plainest first."""
+    symbols = layout.spelling.symbols
+    empties = ["."] if symbols == (".", "X", "O") else sorted(symbols, key=_blankness)
+    used = np.flatnonzero(~np.isnan(layout.values).all(axis=0))
+    counted = {NUMBER: used, PAIR: np.append(used // 4, used % 4)}.get(layout.naming, [0])
+    origins = [0] if 0 in counted else [0, 1]
+    orders = ["rows"] if layout.holds == AFTERSTATES else list(ORDERS)
+    orders = orders[: 1 if layout.naming == NEXT else 2 if layout.spelling.base else None]
+    for empty, origin, order in product(empties, origins, orders):
+        lead, other = sorted((x for x in symbols if x != empty), key=lambda x: x not in LEADS)
+        for rule, mark in (("first", lead), ("me", lead), ("me", other), ("first", other)):
+            reading = Reading(layout, empty, rule, mark, origin, order)
+            yield replace(reading, absent=-np.inf) if not layout.is_sparse else reading
+
+
+def is_complete(layout: Layout) -> bool:
+    """Many programs keep a row for every way to fill the squares, and never use most of them."""
+    return len(layout.cells) >= 3**9
+
+
+def position_of(marks: Array) -> Array:
+    return np.asarray(_positions()[marks @ POWERS])
+
+
+def commonest(values: Floats) -> float:
+    kinds, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    return float(kinds[counts.argmax()]) if len(kinds) else np.nan
+
+
+@cache
+def _cells() -> Array:
+    return np.array([[".XO".index(cell) for cell in board.cells] for board in boards()])
+
+
+@cache
+def _positions() -> Array:
+    found = np.full(3**9, NOWHERE)
+    found[_cells() @ POWERS] = np.arange(len(boards()))
+    return found
+
+
+def _blankness(symbol: str) -> int:
+    return BLANKS.index(symbol) if symbol in BLANKS else len(BLANKS)

@@ -1,0 +1,98 @@
+"""The rows of a table in text, with any heading or none."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ttt_core.support.errors import InputError
+from ttt_lab.grading.foreign import headings
+from ttt_lab.grading.foreign.cells import decimal_mark, number
+from ttt_lab.grading.foreign.nested import EVERY_BOARD, numbered
+from ttt_lab.grading.foreign.rows import MOST_ROWS, Row, Rows, Unclear, at_most
+from ttt_lab.grading.foreign.spelling import flat, has_board
+from ttt_lab.tables import SEPARATORS, cells_of, rows_from
+
+TOP = 50  # lines in which a heading may stand
+LONGEST_LINE = 20_000
+TOO_LONG = "It has more cells than the heading. Leave out row names, and quote any comma."
+
+
+def tables(text: str) -> list[Rows]:
+    at_most(text.count("\n"), MOST_ROWS, "lines")
+    lines = text.split("\n")
+    at_most(max(map(len, lines)), LONGEST_LINE, "characters in a line")
+    top = list(islice((n for n, line in enumerate(lines) if line.strip(" ,;\t")), TOP))
+    for at in top:
+        for separator in SEPARATORS:
+            heading = cells_of(lines[at].removeprefix("#"), separator)
+            # Nine numbers could be a row, but not if they count up.
+            is_heading = re.search(r"(?i)[a-z]{3}|[a-z]_?\d|0\W1\W2\W3|1\W2\W3\W4", lines[at])
+            if is_heading and (named := headings.choose(heading)):
+                found = _below(lines, at, separator, heading, named)
+                if named.is_ours or has_board([row.fields for row in found.rows[:200]]):
+                    return [found]
+    return _unnamed(lines, top)
+
+
+def _below(
+    lines: list[str], at: int, separator: str, heading: list[str], named: headings.Columns
+) -> Rows:
+    width = max(n for n, name in enumerate(heading, 1) if name)
+    rows, faults, again = [], {}, [name.lower() for name in heading]
+    for line, cells in rows_from(lines, at + 1, separator, len(heading), keep_spaces=True):
+        tidy = [cell.strip().lower() for cell in cells]
+        if any(tidy[width:]):
+            faults[f"line {line}"] = TOO_LONG
+        elif any(tidy) and tidy != again:
+            cells += [""] * (width - len(cells))
+            rows.append(Row(f"line {line}", [cells[n] for n in named.used]))
+    found = Rows(_with_numbers(rows, separator), "", named.kinds, named.is_ours, named.notes)
+    return replace(found, faults=faults)
+
+
+def _unnamed(lines: list[str], top: list[int]) -> list[Rows]:
+    """Every column counts, but for row numbers; a title or a heading is passed over."""
+    bare = re.sub(r'"[^"\n]*"', "", "\n".join(lines[n] for n in top[-5:]))
+    separator = next((mark for mark in "\t;" if mark in bare), ",")
+    found = rows_from(lines, 0, separator, 0, keep_spaces=True)
+    rows = [Row(f"line {line}", [*cells]) for line, cells in found if "".join(cells).strip()]
+    for size in (size for size in EVERY_BOARD if len(rows) - size in (0, 1)):
+        with suppress(ValueError):  # as np.savetxt writes an array
+            texts = (" ".join(row.fields).replace(",", ".").split() for row in rows[-size:])
+            if (matrix := np.array(list(texts), float)).shape[1] in (1, 9):
+                return [numbered(matrix)]
+    for skipped in range(min(len(rows), 5)):
+        body = rows[skipped:]
+        counted = [row.fields[0].strip() for row in body]
+        start = int(counted[:1] == ["1"])
+        if len(body) > 2 and counted == [str(start + n) for n in range(len(body))]:
+            shorter = [Row(row.place, row.fields[1:]) for row in body]
+            body = shorter if has_board([flat(row.fields) for row in shorter[:200]]) else body
+        sample = [flat(row.fields) for row in body[:200]]
+        is_data = has_board(sample[:1]) or counted[0].isdigit()
+        if is_data and has_board(sample):
+            return [Rows(_with_numbers(body, separator))]
+    return []
+
+
+def _with_numbers(rows: list[Row], separator: str) -> list[Row]:
+    """Read the numbers after the first cell. Text stays, and so do digits that may be a board."""
+    cells = (cell for row in rows for cell in row.fields[1:])
+    mark = decimal_mark(cells) or ("," if separator == ";" else None)
+
+    def read(cell: str) -> list[Any]:
+        if re.fullmatch(r"\s*[0-3-]{9,}\s*|\s*|\(\d, ?\d\)", cell):
+            return [cell]
+        try:
+            return [number(cell, mark)]
+        except InputError as error:
+            return [Unclear(str(error))] if "comma" in str(error) else flat(cell)
+
+    return [
+        Row(place, [*flat(first), *(x for cell in rest for x in read(cell))])
+        for place, (first, *rest) in rows
+    ]

@@ -1,0 +1,49 @@
+"""From a file to a player: one of our agents, or anyone's table."""
+
+import re
+from pathlib import Path, PurePath
+
+from ttt_core.learning.agent import Agent, agent_in
+from ttt_core.support.errors import InputError
+from ttt_core.support.files import read_bytes
+from ttt_lab.grading.foreign.choices import Choices
+from ttt_lab.grading.foreign.containers import is_ours
+from ttt_lab.grading.foreign.rows import NoAgent
+from ttt_lab.grading.policy_tables import PolicyTable, read_policy
+
+DATA = {
+    "", ".npz", ".npy", ".csv", ".tsv", ".txt", ".json", ".jsonl", ".pkl", ".pickle", ".pck",
+    ".pk", ".p", ".dat", ".data", ".bin", ".sav", ".policy", ".model",
+}  # fmt: skip
+OTHER_FILES = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "is a workbook. Save it as CSV."),
+    **dict.fromkeys(
+        (".pt", ".pth", ".h5", ".hdf5", ".keras", ".onnx", ".safetensors", ".tflite"),
+        "is a network, which only its own library can run. Grade it from Python with ttt.greedy, "
+        "as docs/grading.md shows.",
+    ),
+    **dict.fromkeys((".rar", ".7z", ".tar", ".gz", ".tgz"), "is an archive but no zip. Unpack it."),
+}
+
+
+def load_player(path: Path) -> Agent | PolicyTable:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file in it.")
+    check_kind(path.name)
+    return player_in(read_bytes(path), path.name, {})
+
+
+def check_kind(name: str) -> None:
+    if (suffix := PurePath(name).suffix.lower()) in OTHER_FILES:
+        raise NoAgent(f"{name} {OTHER_FILES[suffix]}")
+
+
+def player_in(data: bytes, name: str, wanted: Choices) -> Agent | PolicyTable:
+    if is_ours(data):
+        return agent_in(data, name)
+    try:
+        return read_policy(data, wanted)
+    except InputError as error:
+        text = re.sub(r"(?m)^(?=(line|row|item) \d|key ['\"])", lambda _: f"{name}, ", str(error))
+        text = text if text.startswith(f"{name}, ") else f"{name}: {text}"
+        raise (NoAgent if isinstance(error, NoAgent) else InputError)(text) from None

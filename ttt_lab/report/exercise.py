@@ -1,0 +1,51 @@
+"""`ttt init --exercise`: the project, with what exercise.toml has in place of its answers."""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from ttt_core.support.files import decoded, read_text
+from ttt_core.support.project import LEARNER_FILE, SETTINGS_FILE
+
+TUTORIAL, LEARNERS = Path("notebooks", "tutorial.ipynb"), Path("notebooks", "learners.ipynb")
+LINES = {  # by their table and key
+    ("report", "exercise"): "exercise = true             # the report takes no agent but your own",
+    ("training", "learner"): f'learner = "{LEARNER_FILE}:QLearner"   # yours to write',
+}
+
+
+def for_students(files: dict[Path, bytes]) -> dict[Path, bytes]:
+    plan = tomllib.loads(read_text(Path(__file__).with_suffix(".toml")))
+    found = {name: content for name, content in files.items() if name != LEARNERS}
+    found[Path(LEARNER_FILE)] = plan["learner"].encode()
+    found[Path(SETTINGS_FILE)] = _settings(decoded(files[Path(SETTINGS_FILE)], "replace")).encode()
+    if TUTORIAL in files:
+        found[TUTORIAL] = _tutorial(json.loads(files[TUTORIAL]), plan["cell"]).encode()
+    return found
+
+
+def _settings(text: str) -> str:
+    for (table, key), line in LINES.items():
+        text = re.sub(rf"(?m)^#? *{key} *=.*\n", "", text)
+        text, found = re.subn(rf"(?m)^\[{table}\].*\n", rf"\g<0>{line}\n", text, count=1)
+        text += f"\n[{table}]\n{line}\n" * (not found)
+    return text
+
+
+def _tutorial(notebook: dict[str, Any], plan: list[dict[str, Any]]) -> str:
+    """Only the cells that the plan names are kept, so a new one with an answer can't slip in."""
+    ours, cells = {cell.get("id"): cell for cell in notebook["cells"]}, []
+    for n, step in enumerate(plan):
+        ((kind, content),) = step.items()
+        if kind == "keep":
+            cells += [ours[name] for name in content if name in ours]
+        else:
+            source = content.strip().splitlines(keepends=True)
+            cells.append({"cell_type": kind, "id": f"own-{n}", "metadata": {}, "source": source})
+    for cell in (cell for cell in cells if cell["cell_type"] == "code"):
+        cell |= {"execution_count": None, "outputs": []}
+    about = notebook["metadata"] | {"ttt": {"exercise": True}}
+    whole = notebook | {"cells": cells, "metadata": about}
+    return json.dumps(whole, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
