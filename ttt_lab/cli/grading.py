@@ -85,9 +85,8 @@ def grade(options: argparse.Namespace) -> int:
         _show(in_order(entries), options.json)  # but replace no gradebook with part of one
         raise
     if wishes.unused:
-        raise InputError(
-            f"--read names {listed(sorted(wishes.unused))}, but that is no table here."
-        )
+        names = listed(sorted(wishes.unused))
+        raise InputError(f"--read names {names}, but no table has that name.")
     _show(entries := in_order(entries), options.json)
     tell = partial(print, file=sys.stderr if options.json else sys.stdout)
     if passed_over:
@@ -98,9 +97,8 @@ def grade(options: argparse.Namespace) -> int:
         write_gradebook(options.csv, entries)
         tell(f"Wrote {options.csv}, with {count(len(entries), 'row')}.")
     if options.feedback:
-        tell(
-            f"Wrote {count(write_feedback(options.feedback, entries), 'page')} in {options.feedback}."
-        )
+        pages = write_feedback(options.feedback, entries)
+        tell(f"Wrote {count(pages, 'page')} in {options.feedback}.")
     return int(any(x.error or (x.verdict and not x.verdict.ok) for x in entries))
 
 

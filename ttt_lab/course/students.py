@@ -17,8 +17,9 @@ SITES = [  # each has the student's name, and perhaps a number that tells namesa
     re.compile(r"(?P<name>[^_\d][^_]*?)(_LATE|_late)?_(?P<id>\d{3,})_(\d{3,}|text|link)[_.]"),
     re.compile(r"(?P<name>submission_\d+)(?P<id>)$"),  # Gradescope
 ]
-SEAT = re.compile(
-    r"(?<=[a-z])[XO](?![a-zA-Z])|(?i:[ _-]?(?<![a-z])(p(layer)?_?[012]|[xo]|first|second)(?![a-z\d]))"
+SEAT = re.compile(  # in a file's name, such as policy_p1 or tableX
+    r"(?<=[a-z])[XO](?![a-zA-Z])"
+    r"|(?i:[ _-]?(?<![a-z])(p(layer)?_?[012]|[xo]|first|second)(?![a-z\d]))"
 )
 
 

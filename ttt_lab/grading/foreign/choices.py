@@ -95,7 +95,7 @@ def described(reading: Reading) -> str:
             reading.lowest, f", but as {reading.lowest} the lowest"
         )
     if base := layout.spelling.base:
-        digit = "lowest" if reading.order == "rows" else "highest"
+        digit = "highest" if "backwards" in reading.order else "lowest"
         system = "balanced ternary" if base == "balanced" else f"base {base}"
         text += f"; a board is a number in {system}, with the first square in its {digit} digit"
     roles = (
@@ -111,9 +111,10 @@ def described(reading: Reading) -> str:
         NEXT: "a move is the next board",
     }
     parts += [moves[layout.naming]] if layout.naming in moves else []
-    if reading.order != "rows" and not base:
-        ways = {"columns": "down the columns", "keypad": "from the bottom row up"}
-        parts.append(f"moves run {ways.get(reading.order, 'from the last square to the first')}")
+    ways = {"columns": "down the columns", "keypad": "from the bottom row up"}
+    ways |= {} if base else {"backwards": "from the last square to the first"}
+    if runs := [way for name, way in ways.items() if name in reading.order]:
+        parts.append(f"moves run {' and '.join(runs)}")
     if layout.is_sparse:
         absent = f"counts as {reading.absent:g}" if reading.absent > -math.inf else "comes last"
         parts.append(f"what is absent {absent}")

@@ -1,6 +1,6 @@
 """From all the readings of a table to one, or to a refusal that names those that are left."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -31,9 +31,10 @@ def decide(layouts: Sequence[Layout], wanted: Choices) -> Reading:
     if not every:
         symbols = listed(list(layouts[0].spelling.symbols))
         raise InputError(f"No reading fits what {FLAG}says. The boards are written with {symbols}.")
-    likely = [reading for reading in every if not _is_far_fetched(reading, wanted)]
-    is_told = "first" in wanted or "me" in wanted  # and so rows that don't fit are passed over
-    left = [x for x in likely if evidence.fits(x) or (is_told and _fits_in_part(x))]
+    likely = list(_likely(every, wanted))
+    left = list(filter(evidence.fits, likely))
+    if not left and {"first", "me"} & set(wanted):  # then rows that don't fit are passed over
+        left = list(filter(_fits_in_part, likely))
     if not left:
         raise _refusal(every, likely)
     if any(x.layout.holds == MOVES and x.speaks.sum() >= TELLING for x in left):
@@ -69,19 +70,26 @@ def decide(layouts: Sequence[Layout], wanted: Choices) -> Reading:
     return plainest
 
 
-def _is_far_fetched(reading: Reading, wanted: Choices) -> bool:
-    """One slip in a short table must not be taken for a rare way of numbering the squares."""
-    layout = reading.layout
-    usual = replace(
-        reading,
-        order=reading.order if layout.spelling.base or "order" in wanted else "rows",
-        origin=0 if layout.spelling.table.is_ours and "from" not in wanted else reading.origin,
-    )
-    if (usual.order, usual.origin) == (reading.order, reading.origin):
-        return False
+def _likely(every: list[Reading], wanted: Choices) -> Iterator[Reading]:
+    """A rare way to number the squares needs many boards that speak against the usual way, or one
+    slip in a short table would be taken for it."""
     tests = evidence.faults, evidence.on_taken_squares
-    counts = ((test, test(usual)) for test in tests)
-    return not any(n >= 10 and is_clearly_worse(n, test(reading)) for test, n in counts)
+    against: dict[object, list[int]] = {}
+    for reading in every:
+        layout = reading.layout
+        is_open = "order" in wanted or (layout.spelling.base and reading.order == "backwards")
+        is_fixed = layout.spelling.table.is_ours and "from" not in wanted
+        order, origin = reading.order if is_open else "rows", 0 if is_fixed else reading.origin
+        if (order, origin) == (reading.order, reading.origin):
+            yield reading
+            continue
+        key = layout, reading.empty, reading.rule, reading.mark, order, origin
+        if key not in against:
+            usual = replace(reading, order=order, origin=origin)
+            against[key] = [test(usual) for test in tests if evidence.has_possible_boards(usual)]
+        pairs = zip(against[key], tests, strict=False)
+        if any(is_clearly_worse(n, 0) and is_clearly_worse(n, test(reading)) for n, test in pairs):
+            yield reading
 
 
 def _fits_in_part(reading: Reading) -> bool:

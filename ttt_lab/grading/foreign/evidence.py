@@ -28,7 +28,7 @@ def is_clearly_worse(objections: int, than: int) -> bool:
 
 def impossible(reading: Reading) -> Flags:
     """[row]: it chooses a move on a board that no game reaches, or out of turn."""
-    is_over = np.asarray(np.isin(reading.marks[:, LINES].prod(axis=2), (1**3, 2**3)).any(axis=1))
+    is_over = _has_line()[reading.marks @ POWERS]
     if reading.layout.holds == AFTERSTATES:  # a lost game may be kept too
         is_over &= np.any([x != NOWHERE for x in reading.either_way], axis=0) & (
             reading.rule == "me"
@@ -56,12 +56,16 @@ def faults(reading: Reading) -> int:
     return _boards(reading, impossible(reading) | illegal(reading))
 
 
+def has_possible_boards(reading: Reading) -> bool:
+    """A table in our own format is taken at its word, and is allowed no slips."""
+    allowed = 0 if reading.layout.spelling.table.is_ours else STRAYS * reading.speaks.sum()
+    return bool(impossible(reading).sum() <= allowed)
+
+
 def fits(reading: Reading) -> bool:
-    """Whether it can be right at all. A table in our own format is taken at its word."""
-    layout = reading.layout
-    allowed = 0 if layout.spelling.table.is_ours else STRAYS * reading.speaks.sum()
-    is_possible = is_complete(layout) or impossible(reading).sum() <= allowed
-    return bool(is_possible and not illegal(reading).any() and reading.in_play.any())
+    """Whether it can be right at all."""
+    is_possible = is_complete(reading.layout) or has_possible_boards(reading)
+    return bool(is_possible and reading.in_play.any() and not illegal(reading).any())
 
 
 def unexplained(reading: Reading) -> int:
@@ -149,9 +153,9 @@ def takes_wins(reading: Reading, seat: int) -> bool:
     That shows whose turn it takes itself to have.
     """
     wins, blocks = _threats()
-    known = (~np.isnan(reading.given) & wins).any(axis=1) & (game().mover == seat)
-    best = reading.best[known & blocks.any(axis=1) & reading.prefers]
-    wins, blocks = (x[known & blocks.any(axis=1) & reading.prefers] for x in (wins, blocks))
+    has_tried = (~np.isnan(reading.given) & wins).any(axis=1) | (reading.layout.holds == MOVES)
+    rows = wins.any(axis=1) & blocks.any(axis=1) & has_tried & reading.prefers
+    best, wins, blocks = (x[rows & (game().mover == seat)] for x in (reading.best, wins, blocks))
     takes = (best & wins).any(axis=1)
     return int((takes & ~(best & blocks).any(axis=1)).sum()) >= 3 * int((~takes).sum()) + 5
 
@@ -212,7 +216,7 @@ def _boards(reading: Reading, rows: Array) -> int:
 
 def _miscounted(reading: Reading) -> Flags:
     """[row]: the players can't have taken turns."""
-    lead = (reading.marks == 1).sum(axis=1) - (reading.marks == 2).sum(axis=1)
+    lead = ((reading.marks + 1) % 3 - 1) @ np.ones(9, int)
     return np.asarray((lead > 1) | (lead < -(reading.rule == "me")))
 
 
@@ -236,6 +240,13 @@ def _is_listed(reading: Reading) -> Flags:
     if reading.layout.holds != AFTERSTATES:
         listed[reading.positions[reading.in_play]] = True
     return np.asarray(listed)
+
+
+@cache
+def _has_line() -> Flags:
+    """For each way to fill the squares, by its number."""
+    marks = np.arange(3**9)[:, None] // POWERS % 3
+    return np.asarray(np.isin(marks[:, LINES].prod(axis=2), (1**3, 2**3)).any(axis=1))
 
 
 @cache

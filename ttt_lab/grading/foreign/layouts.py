@@ -65,7 +65,9 @@ def _atoms(rest: list[Any], spelling: Spelling) -> list[Any]:
             continue
         parts = [math.nan if x == "None" else x for x in words(atom)]
         is_numbers = all(isinstance(part, float) for part in parts)
-        if not (is_numbers and len(parts) == 9) and (board := spelling.boards_in([atom])):
+        if not (is_numbers and (len(parts) == 9 or spelling.base)) and (
+            board := spelling.boards_in([atom])
+        ):
             atoms.append(board)
         else:  # a board's squares may come one by one
             atoms += parts if is_numbers and parts else [atom] if atom.strip() else [math.nan]

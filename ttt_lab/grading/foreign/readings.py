@@ -21,6 +21,7 @@ ORDERS = {  # the place of each square in the order of the moves
     "rows": SYMMETRIES[0],
     "backwards": SYMMETRIES[2],
     "columns": SYMMETRIES[5],
+    "columns-backwards": SYMMETRIES[7],
     "keypad": SYMMETRIES[6],
 }
 FOLDED = 150  # among so many boards, two would be images of each other unless that is on purpose
@@ -45,7 +46,7 @@ class Reading:
         names = self.layout.spelling.symbols
         meaning = np.array([0 if x == self.empty else 1 if x == self.mark else 2 for x in names])
         marks: Array = meaning[self.layout.cells]
-        return marks[:, ORDERS[self.order]] if self.layout.spelling.base else marks
+        return marks.take(ORDERS[self.order], axis=1) if self.layout.spelling.base else marks
 
     @cached_property
     def either_way(self) -> tuple[Array, Array]:
@@ -169,8 +170,7 @@ def candidates(layout: Layout) -> Iterator[Reading]:
     used = np.flatnonzero(~np.isnan(layout.values).all(axis=0))
     counted = {NUMBER: used, PAIR: np.append(used // 4, used % 4)}.get(layout.naming, [0])
     origins = [0] if 0 in counted else [0, 1]
-    orders = ["rows"] if layout.holds == AFTERSTATES else list(ORDERS)
-    orders = orders[: 1 if layout.naming == NEXT else 2 if layout.spelling.base else None]
+    orders = ["rows"] if layout.holds == AFTERSTATES or layout.naming == NEXT else list(ORDERS)
     for empty, origin, order in product(empties, origins, orders):
         lead, other = sorted((x for x in symbols if x != empty), key=lambda x: x not in LEADS)
         for rule, mark in (("first", lead), ("me", lead), ("me", other), ("first", other)):

@@ -3,7 +3,8 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from functools import cache
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from ttt_lab.tables import SEPARATORS, cells_of, rows_from
 
 TOP = 50  # lines in which a heading may stand
 LONGEST_LINE = 20_000
+PAIR = re.compile(r"\s*\(?[0-3], ?[0-3]\)?\s*")
 TOO_LONG = "It has more cells than the heading. Leave out row names, and quote any comma."
 
 
@@ -81,11 +83,21 @@ def _unnamed(lines: list[str], top: list[int]) -> list[Rows]:
 
 def _with_numbers(rows: list[Row], separator: str) -> list[Row]:
     """Read the numbers after the first cell. Text stays, and so do digits that may be a board."""
-    cells = (cell for row in rows for cell in row.fields[1:])
+    # A row and a column look like a number with a decimal comma, but not in every row.
+    columns = zip_longest(*(row.fields for row in rows), fillvalue="")
+    found = [[cell for cell in dict.fromkeys(column) if cell.strip()] for column in columns][1:]
+    pairs = {
+        cell
+        for column in found
+        if len(found) < 9 and all(map(PAIR.fullmatch, column))
+        for cell in column
+    }
+    cells = (cell for column in found for cell in column if cell not in pairs)
     mark = decimal_mark(cells) or ("," if separator == ";" else None)
 
+    @cache
     def read(cell: str) -> list[Any]:
-        if re.fullmatch(r"\s*[0-3-]{9,}\s*|\s*|\(\d, ?\d\)", cell):
+        if cell in pairs or re.fullmatch(r"\s*[0-3-]{9,}\s*|\s*", cell):
             return [cell]
         try:
             return [number(cell, mark)]

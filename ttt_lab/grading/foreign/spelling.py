@@ -17,6 +17,10 @@ LETTERS = {"X", "O", *BLANKS} - {"0"}
 BASES = ("3", "4", "10", "balanced")  # the last has the digits −1, 0 and 1
 NUMPY_CALLS = re.compile(r"\b(np\.|numpy\.)?(array|(u?int|float|str_)\d*)(?=\()|,\s*dtype=[^)]+")
 _WORD = re.compile(r"(?<![\w.])-?(?:\d+\.?\d*(?:e[+-]?\d+)?|inf)|None|nan|[^\s,;:|/()\[\]{}]")
+QUOTED = re.compile(r"'([^']*)'" r'|"([^"]*)"')
+FEW_NUMBERS = re.compile(
+    r"\(-?\d+(,[ (]*-?\d+\)?){1,2}\)"
+)  # a move, or a board's number and a move
 Split = Callable[[str], list[Any]]
 
 
@@ -39,7 +43,9 @@ class Spelling:
 def flat(thing: Any) -> list[Any]:
     """The numbers and texts in it. What a text has in quotes is a text of its own."""
     if isinstance(thing, str):
-        return list(_unquoted(thing)) if "'" in thing or '"' in thing else [thing]
+        if "'" in thing or '"' in thing:
+            return list(_unquoted(thing))
+        return words(thing) if FEW_NUMBERS.fullmatch(thing) else [thing]
     if isinstance(thing, list | tuple | set | frozenset):
         return [x for each in thing for x in ([each] if type(each) in (int, float) else flat(each))]
     if isinstance(thing, dict):
@@ -53,10 +59,11 @@ def flat(thing: Any) -> list[Any]:
 
 @lru_cache(maxsize=2**15)
 def _unquoted(text: str) -> tuple[Any, ...]:
-    parts = re.split(r"""['"]([^'"]*)['"]""", NUMPY_CALLS.sub("", text))
+    parts = re.split(QUOTED, NUMPY_CALLS.sub("", text).replace("\\n", "\n"))
     if len(parts) == 1:
         return (text.removeprefix("'"),)  # a spreadsheet's sign for text
-    return tuple(x for n, part in enumerate(parts) for x in ([part] if n % 2 else words(part)))
+    found = ((flat if n % 3 else words)(part) for n, part in enumerate(parts) if part is not None)
+    return tuple(atom for atoms in found for atom in atoms)
 
 
 def words(text: str) -> list[Any]:
