@@ -14,7 +14,7 @@ from ttt_lab.course.students import Student
 from ttt_lab.course.submissions import Submission
 from ttt_lab.course.verify import Verdict
 from ttt_lab.grading.foreign.choices import Choices, parse
-from ttt_lab.grading.foreign.decide import FLAG
+from ttt_lab.grading.foreign.rows import FLAG
 from ttt_lab.grading.marks import Mark, mark, ranked
 
 

@@ -14,10 +14,10 @@ from ttt_core.support.arrays import Flags, Floats
 from ttt_core.support.errors import InputError
 from ttt_lab.grading.foreign.choices import Choices, described
 from ttt_lab.grading.foreign.containers import tables_in
-from ttt_lab.grading.foreign.decide import FLAG, Ambiguous, decide, notes_on
+from ttt_lab.grading.foreign.decide import Ambiguous, decide, notes_on
 from ttt_lab.grading.foreign.headings import OURS
 from ttt_lab.grading.foreign.layouts import Layout, layouts
-from ttt_lab.grading.foreign.rows import Faulty, NoAgent
+from ttt_lab.grading.foreign.rows import FLAG, Faulty, NoAgent
 from ttt_lab.grading.foreign.spelling import Spelling, spellings
 
 ADVICE = "Write a CSV table with the columns board and move, or board and q0 to q8."
@@ -49,7 +49,7 @@ def to_csv(agent: Agent) -> str:
 
 def read_policy(data: bytes, wanted: Choices) -> PolicyTable:
     """The one agent in a file: its only table, or its table for each seat."""
-    container, tables = tables_in(data)
+    container, tables = tables_in(data, knows_default="absent" in wanted)
     named: dict[str, list[Spelling]] = defaultdict(list)
     for table in tables:
         if table.faults and not table.rows:

@@ -23,14 +23,14 @@ METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # zipfile unpacks others w
 LONGEST_LITERAL = 3_000_000  # characters; Python's parser needs a hundred times as much memory
 
 
-def tables_in(data: bytes) -> tuple[str, list[Rows]]:
+def tables_in(data: bytes, *, knows_default: bool = False) -> tuple[str, list[Rows]]:
     """The kind of file, in words, and each table in it that may hold boards."""
     if data.startswith(ZIP):
-        return "NumPy arrays", nested.tables(_arrays(data))
+        return "NumPy arrays", nested.tables(_arrays(data, knows_default))
     if data.startswith(NUMPY):
-        return "A NumPy array", nested.tables(_array(data))
+        return "A NumPy array", nested.tables(_array(data, knows_default))
     if PICKLE.match(data):
-        return "A pickle", nested.tables(pickles.load(data))
+        return "A pickle", nested.tables(pickles.load(data, knows_default=knows_default))
     # Boards and numbers are ASCII, so a legacy code page can only affect someone's notes.
     text = decoded(data, "replace")
     if not text.strip():
@@ -62,14 +62,14 @@ def _parsed(text: str) -> tuple[str, Any] | None:
     raise InputError(f"It is not valid JSON: {failure}.")
 
 
-def _array(data: bytes) -> Any:
+def _array(data: bytes, knows_default: bool) -> Any:
     try:
         file = io.BytesIO(data)
         is_old = npy.read_magic(file) == (1, 0)
         shape, _, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(file)
         pickles.check_array((*shape, dtype.itemsize // 8))
         if dtype.hasobject:  # as np.save writes a dictionary
-            return pickles.load(file.read())
+            return pickles.load(file.read(), knows_default=knows_default)
         return np.load(io.BytesIO(data), allow_pickle=False)
     except InputError:
         raise
@@ -77,14 +77,14 @@ def _array(data: bytes) -> Any:
         raise InputError("It is a damaged NumPy file, or was cut short.") from None
 
 
-def _arrays(data: bytes) -> dict[str, Any]:
+def _arrays(data: bytes, knows_default: bool) -> dict[str, Any]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = archive.infolist()
             at_most(sum(member.file_size for member in members), LARGEST_FILE, "bytes, unpacked")
             if not all(member.filename.endswith(".npy") for member in members):
                 raise NoAgent("It is an archive, but not of NumPy arrays.")
-            return {x.filename[:-4]: _array(unpacked(archive, x)) for x in members}
+            return {x.filename[:-4]: _array(unpacked(archive, x), knows_default) for x in members}
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise error if isinstance(error, InputError) else InputError("It is damaged.") from None
 

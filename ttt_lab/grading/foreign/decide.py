@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,9 +16,7 @@ from ttt_lab.grading.foreign.choices import Choices, described, flag_for, obeyin
 from ttt_lab.grading.foreign.evidence import is_clearly_worse
 from ttt_lab.grading.foreign.layouts import Layout
 from ttt_lab.grading.foreign.readings import NOWHERE, Reading, candidates, commonest, is_complete
-from ttt_lab.grading.foreign.rows import AFTERSTATES, MOST_NAMED, MOVES, TELLING, Faulty
-
-FLAG = "--read "  # in messages; the command adds the file's name after it, where it has several
+from ttt_lab.grading.foreign.rows import AFTERSTATES, FLAG, MOST_NAMED, MOVES, TELLING, Faulty
 
 
 class Ambiguous(InputError):
@@ -51,7 +50,12 @@ def decide(layouts: Sequence[Layout], wanted: Choices) -> Reading:
     distinct: list[Reading] = []
     for reading in left:
         distinct += [reading] * (not any(evidence.plays_alike(x, reading) for x in distinct))
-    plainest, *others = distinct
+    muddled = partial(evidence.muddles_endings, is_worse=is_clearly_worse)
+    plainest, *others = [
+        x
+        for x in distinct
+        if evidence.is_as_documented(x) or not any(muddled(x, y) for y in distinct)
+    ] or distinct
     if rivals := [x for x in others if not evidence.stands_against(plainest, x)]:
         options = {flag_for(x, left): f"it holds {described(x)}" for x in [plainest, *rivals[:3]]}
         flag = flag_for(plainest, left)
@@ -175,11 +179,10 @@ def notes_on(reading: Reading, wanted: Choices) -> list[str]:
         notes.append(
             "If O may start in its games, or X stands for the mover, this grade is not its own."
         )
-    if len(reading.graded) == 1 and (reading.given == reading.given)[~reading.covered].any():
-        idle = "OX"[reading.graded[0]]
-        notes += [f"On every board with {idle} to move, all the moves tie."] * (
-            "seats" not in wanted
-        )
+    if "seats" not in wanted and np.isfinite(reading.given[~reading.covered]).any():
+        few = int((reading.prefers & ~reading.covered).sum())
+        boards = f"all but {count(few, 'board')}" if few else "every board"
+        notes.append(f"On {boards} with {'OX'[reading.graded[0]]} to move, all the moves tie.")
     if not reading.is_folded and reading.lacks_images(TELLING) and "symmetry" not in wanted:
         notes.append(
             "No board is a turned or mirrored copy of another. If one stands for all its forms, "

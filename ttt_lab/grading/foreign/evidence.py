@@ -26,6 +26,10 @@ def is_clearly_worse(objections: int, than: int) -> bool:
     return objections >= 4 * than + 10
 
 
+def _is_worse(objections: int, than: int) -> bool:
+    return objections >= 1.5 * than + 4
+
+
 def impossible(reading: Reading) -> Flags:
     """[row]: it chooses a move on a board that no game reaches, or out of turn."""
     is_over = _has_line()[reading.marks @ POWERS]
@@ -121,24 +125,35 @@ def plays_alike(one: Reading, other: Reading) -> bool:
     return bool(np.array_equal(one.policy[reached], other.policy[reached]))
 
 
+def muddles_endings(reading: Reading, other: Reading, is_worse: Callable[[int, int], bool]) -> bool:
+    """A move that ends the game is worth the reward wherever it is played, so such moves share a
+    few values, high or low. Under a wrong reading they are other moves, and scatter."""
+    rows = np.isin(game().mover, _disputed(reading, other))[:, None]
+    found = [x.given[rows & _threats()[0] & ~_threats()[1]] for x in (reading, other)]
+    own, others = (values[np.isfinite(values) & (values != 0)] for values in found)
+    size = min(len(own), len(others))
+    distinct = (
+        len(np.unique(x[np.linspace(0, len(x) - 1, size, dtype=int)])) for x in (own, others)
+    )
+    return size >= 100 and is_worse(*distinct)
+
+
 def stands_against(plainest: Reading, rival: Reading) -> bool:
     """Whether the file bears out the plainest reading, and not the other."""
-    seats = [
-        seat
-        for seat in plainest.graded
-        if (plainest.policy != rival.policy)[game().mover == seat].any()
-    ]
-    is_finished = bool(seats) and all(takes_wins(plainest, seat) for seat in seats)
+    seats = _disputed(plainest, rival)
+    is_finisher = bool(seats) and all(takes_wins(plainest, seat) for seat in seats)
     if is_as_documented(plainest):
-        return is_finished or not all(takes_wins(rival, seat) for seat in (X, O))
-    if plainest.mark not in LEADS:
+        return is_finisher or not all(takes_wins(rival, seat) for seat in (X, O))
+    if plainest.mark not in LEADS or muddles_endings(plainest, rival, _is_worse):
         return False
-    if any(takes_wins(rival, seat) for seat in seats):
-        return False
-    if is_clearly_worse(unexplained(rival), unexplained(plainest)):
+    if muddles_endings(rival, plainest, _is_worse):
         return True
-    return is_finished or any(
-        orphans(plainest, by_choice=x) == 0 < orphans(rival, by_choice=x) for x in (False, True)
+    return not any(takes_wins(rival, seat) for seat in seats) and (
+        is_finisher
+        or is_clearly_worse(unexplained(rival), unexplained(plainest))
+        or any(
+            orphans(plainest, by_choice=x) == 0 < orphans(rival, by_choice=x) for x in (False, True)
+        )
     )
 
 
@@ -152,7 +167,7 @@ def takes_wins(reading: Reading, seat: int) -> bool:
 
     That shows whose turn it takes itself to have.
     """
-    wins, blocks = _threats()
+    wins, blocks = _threats()[0], _threats()[1] & ~_threats()[0]
     has_tried = (~np.isnan(reading.given) & wins).any(axis=1) | (reading.layout.holds == MOVES)
     rows = wins.any(axis=1) & blocks.any(axis=1) & has_tried & reading.prefers
     best, wins, blocks = (x[rows & (game().mover == seat)] for x in (reading.best, wins, blocks))
@@ -210,6 +225,10 @@ def fault_of(reading: Reading, row: int) -> str:
     )
 
 
+def _disputed(one: Reading, other: Reading) -> list[int]:
+    return [x for x in one.graded if (one.policy != other.policy)[game().mover == x].any()]
+
+
 def _boards(reading: Reading, rows: Array) -> int:
     return len(np.unique(reading.marks[rows] @ POWERS))
 
@@ -251,11 +270,11 @@ def _has_line() -> Flags:
 
 @cache
 def _threats() -> tuple[Flags, Flags]:
-    """[position, move]: it completes a line of the mover's; or else, one of the opponent's."""
+    """[position, move]: it completes a line of the mover's; it completes one of the opponent's."""
     cells = np.array([list(board.cells) for board in boards()])
     own = cells == np.where(game().mover == X, "X", "O")[:, None]
     found = np.zeros((2, *cells.shape), bool)
     for side, marks in enumerate((own, (cells != ".") & ~own)):
         for line in map(list, LINES):
             found[side][:, line] |= (marks[:, line].sum(axis=1) == 2)[:, None]
-    return found[0] & is_legal(), found[1] & ~found[0] & is_legal()
+    return found[0] & is_legal(), found[1] & is_legal()

@@ -15,7 +15,6 @@ from ttt_lab.grading.foreign.rows import DEEPEST, MOST_ITEMS, MOST_ROWS, Row, Ro
 from ttt_lab.grading.foreign.spelling import flat, has_board
 
 MOST_TABLES = 20
-EVERY_BOARD = (3**9, 4**9)  # the rows of an array that is indexed by the board
 
 
 def tables(data: Any) -> list[Rows]:
@@ -65,16 +64,23 @@ def _by_number(data: Any) -> Array | None:
     with suppress(ValueError, TypeError, OverflowError):
         array = np.asarray(data, float)
         array = array.T if array.shape[:1] == (9,) else array
-        for axes in (1, 9):
-            if math.prod(array.shape[:axes]) in EVERY_BOARD and array.ndim >= axes:
-                return array.reshape(math.prod(array.shape[:axes]), -1)
+        boards = math.prod(array.shape[: 9 if array.ndim >= 9 else 1])
+        if is_by_number(array := array.reshape(boards, -1)):
+            return array
     return None
 
 
+def is_by_number(matrix: Array) -> bool:
+    """With a spare column for moves that count from 1, but not nine squares and then a move."""
+    width = matrix.shape[1]
+    is_spare = width == 10 and len(np.unique(matrix[:, 0])) == 1
+    return len(matrix) >= 3**9 - 1 and (width in (1, 9) or is_spare)
+
+
 def numbered(matrix: Array) -> Rows:
-    """Most rows of 4⁹ are never used. They are left out, unless the row is a value."""
-    kept = np.arange(len(matrix))
-    if len(matrix) > MOST_ROWS and matrix.shape[1] > 1:
+    """Past 3⁹, most rows are never used. Those without a choice are left out."""
+    kept, matrix = np.arange(len(matrix)), matrix[:, -9:]
+    if len(matrix) > 3**9 and matrix.shape[1] > 1:
         kept = kept[np.fmax.reduce(matrix, axis=1) > np.fmin.reduce(matrix, axis=1)]
     at_most(len(kept), MOST_ROWS, "rows")
     numbers = zip(kept.tolist(), matrix[kept].tolist(), strict=True)

@@ -14,20 +14,39 @@ from typing import Any
 import numpy as np
 
 from ttt_core.support.errors import InputError
-from ttt_lab.grading.foreign.rows import DEEPEST, MOST_ITEMS, at_most
+from ttt_lab.grading.foreign.rows import DEEPEST, FLAG, MOST_ITEMS, at_most
 
 HASHED = {"TUPLE", "TUPLE1", "TUPLE2", "TUPLE3", "FROZENSET"}
 FACTORIES = ("float", "int", "list", "dict")  # of a defaultdict; they are never called
 
 
-def load(data: bytes) -> Any:
+def load(data: bytes, *, knows_default: bool) -> Any:
+    """`knows_default` allows a defaultdict to name any function, which is still never loaded."""
+    reader, loaded, is_whole = _Unpickler(data), None, False
     try:
         _check_shape(data)
-        return _Unpickler(data).load()
+        loaded, is_whole = reader.load(), True
     except InputError:
         raise
     except Exception:  # a broken pickle can fail in any way
-        raise InputError("It is a damaged pickle, or was cut short.") from None
+        pass
+    if names := [name for code, name in reader.foreign.items() if code not in reader.factories]:
+        raise _refusal(names[0])
+    if not is_whole:
+        raise InputError("It is a damaged pickle, or was cut short.")
+    if reader.foreign and not knows_default:
+        raise InputError(
+            f"The pickle's defaultdict asks for {next(iter(reader.foreign.values()))}, which is "
+            f"code and is not loaded. If that gives values of 0, give {FLAG}absent=0."
+        )
+    return loaded
+
+
+def _refusal(name: str) -> InputError:
+    return InputError(
+        f"The pickle asks for {name}, which is code and is not loaded. Save the table alone, as "
+        "in pickle.dump(dict(table), file)."
+    )
 
 
 def check_array(shape: tuple[int, ...], spent: int = 0) -> int:
@@ -80,6 +99,7 @@ class _Unpickler(pickle.Unpickler):
     def __init__(self, data: bytes) -> None:
         super().__init__(io.BytesIO(data), encoding="latin1")  # as NumPy asks, for Python 2's
         self._items, array = 0, self._array
+        self.foreign, self.factories = dict[object, str](), set[object]()
 
         class Array(list[Any]):
             def __setstate__(self, state: tuple[Any, ...]) -> None:
@@ -88,7 +108,7 @@ class _Unpickler(pickle.Unpickler):
 
         # Functions here take any attribute that a pickle sets, so each file gets its own.
         self._known: dict[str, Any] = {
-            "collections.defaultdict": lambda *_: {},
+            "collections.defaultdict": lambda *given: self._defaultdict(*given),
             "collections.OrderedDict": lambda *given: dict(*map(self._counted, given)),
             "collections.Counter": lambda given: dict(self._counted(given)),
             "builtins.set": lambda given: self._counted(given),
@@ -105,12 +125,18 @@ class _Unpickler(pickle.Unpickler):
 
     def find_class(self, module: str, name: str) -> Any:
         usual = module.replace("__builtin__", "builtins").replace("._core", ".core")
-        if (found := self._known.get(f"{usual}.{name.replace('long', 'int')}")) is None:
-            raise InputError(
-                f"The pickle asks for {module[:60]}.{name[:60]}, which is code and is not loaded. "
-                "Save the table alone, as in pickle.dump(dict(table), file)."
-            )
-        return found
+        if (found := self._known.get(f"{usual}.{name.replace('long', 'int')}")) is not None:
+            return found
+
+        def stand_in(*_: object) -> None:
+            raise _refusal(self.foreign[stand_in])
+
+        self.foreign[stand_in] = f"{module[:60]}.{name[:60]}"
+        return stand_in
+
+    def _defaultdict(self, factory: object = None) -> dict[Any, Any]:
+        self.factories.add(factory)
+        return {}
 
     def _counted(self, given: Any, each: int = 1) -> Any:
         self._items = check_array((len(given) // each,), self._items)

@@ -24,6 +24,7 @@ ORDERS = {  # the place of each square in the order of the moves
     "columns-backwards": SYMMETRIES[7],
     "keypad": SYMMETRIES[6],
 }
+IDLE = 0.05  # a seat with so few choices, beside the other's, was never trained
 FOLDED = 150  # among so many boards, two would be images of each other unless that is on purpose
 
 
@@ -143,12 +144,13 @@ class Reading:
 
     @cached_property
     def covered(self) -> Flags:
-        """[position]. If all moves tie in just one seat, its rows are placeholders."""
+        """[position]. The rows of a seat that was never trained are placeholders."""
         covered, mover = ~np.isnan(self.given).all(axis=1), game().mover
-        trained = np.unique(mover[self.prefers])
-        is_explicit = self.layout.spelling.table.is_ours and not is_complete(self.layout)
-        if len(trained) == 1 and not is_explicit:
-            covered &= mover == trained[0]
+        trained = np.bincount(mover[self.prefers], minlength=2)
+        is_ours = self.layout.spelling.table.is_ours
+        is_idle = trained.min() <= (0 if is_ours else IDLE * trained.max()) and trained.any()
+        if is_idle and (is_complete(self.layout) or not is_ours):
+            covered &= mover == trained.argmax()
         return np.asarray(covered & np.isin(mover, ["XO".index(x) for x in self.seats]))
 
     @property

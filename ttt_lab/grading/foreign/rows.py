@@ -12,6 +12,7 @@ MOST_ITEMS = 4_000_000  # numbers, texts and containers
 DEEPEST = 20
 MOST_NAMED = 10  # faulty rows in one message
 MOVES, VALUES, AFTERSTATES = KINDS = ("moves", "values", "afterstates")
+FLAG = "--read "  # in messages; the command adds whose file it is for, if it has several
 TELLING = 30  # so many rows show no pattern by chance
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from ttt_core.support.errors import InputError
 from ttt_lab.grading.foreign import headings
 from ttt_lab.grading.foreign.cells import decimal_mark, number
-from ttt_lab.grading.foreign.nested import EVERY_BOARD, numbered
+from ttt_lab.grading.foreign.nested import is_by_number, numbered
 from ttt_lab.grading.foreign.rows import MOST_ROWS, Row, Rows, Unclear, at_most
 from ttt_lab.grading.foreign.spelling import flat, has_board
 from ttt_lab.tables import SEPARATORS, cells_of, rows_from
@@ -62,11 +62,11 @@ def _unnamed(lines: list[str], top: list[int]) -> list[Rows]:
     separator = next((mark for mark in "\t;" if mark in bare), ",")
     found = rows_from(lines, 0, separator, 0, keep_spaces=True)
     rows = [Row(f"line {line}", [*cells]) for line, cells in found if "".join(cells).strip()]
-    for size in (size for size in EVERY_BOARD if len(rows) - size in (0, 1)):
+    if len(rows) >= 3**9 - 1:
         with suppress(ValueError):  # as np.savetxt writes an array
-            texts = (" ".join(row.fields).replace(",", ".").split() for row in rows[-size:])
-            if (matrix := np.array(list(texts), float)).shape[1] in (1, 9):
-                return [numbered(matrix)]
+            texts = (" ".join(row.fields).replace(",", ".").split() for row in rows)
+            if is_by_number(matrix := np.array(list(texts), float)) and matrix.shape[1] != 10:
+                return [numbered(matrix[len(rows) == 3**9 + 1 :])]  # under 0,1,2,...
     for skipped in range(min(len(rows), 5)):
         body = rows[skipped:]
         counted = [row.fields[0].strip() for row in body]

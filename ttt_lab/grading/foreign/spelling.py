@@ -188,8 +188,15 @@ def _written(table: Rows, way: _Way) -> Spelling:
     for row in rows:
         if stray := set(row.board) - allowed:
             faults[row.place] = f"The board has {min(stray)[:20]!r}, a fourth kind of square."
-    if faults:
+    # Settings and totals are often saved beside the boards. What looks like a board is a fault.
+    firsts = {place: str(fields[0]) for place, fields in table.rows if place in faults}
+    is_other = all(re.search(r"^$|[^\W\dxXoOb_]{2}", text) for text in firsts.values())
+    if faults and (table.is_ours or not is_other or len(faults) > len(rows) / 20):
         raise Faulty(table.faults | faults)
+    if faults:
+        note = f"Passed over: {count(len(faults), 'row')} with no board, from {next(iter(faults))}."
+        table = replace(table, notes=[*table.notes, note])
+        rows = [row for row in rows if row.place not in faults]
     tidy = dict.fromkeys(allowed, ".") | {"X": "X", "O": "O"} if allowed is LETTERS else {}
     if tidy:
         rows = [row._replace(board=tuple(map(tidy.__getitem__, row.board))) for row in rows]
