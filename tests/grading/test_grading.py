@@ -51,7 +51,9 @@ def test_export_and_grade_agree(project, run, capsys):
     run.agent.save("a.npz")
     assert main(["export", "a.npz", "a.csv"]) == 0
     first, second = graded(capsys, "a.npz", "a.csv")
-    assert first | {"file": ""} == second | {"file": ""}
+    assert {key for key in first if first[key] != second[key]} == {
+        "file", "reading", "copies", "games_trained",
+    }  # fmt: skip
     assert first["expected_score"] == ttt.grade(run.agent).expected_score
     assert first["floor"]["as_x"] == pytest.approx(817 / 1260)
     assert first["ceiling"]["as_o"] == pytest.approx(1811 / 1890)

@@ -18,7 +18,7 @@ import numpy as np
 from ttt_core.game.board import Board
 from ttt_core.game.positions import Choices, game
 from ttt_core.learning.learner_source import LearnerError, class_of
-from ttt_core.learning.own_learner import Lessons
+from ttt_core.learning.own_learner import UNWRITTEN, Lessons
 from ttt_core.learning.readings import departures
 from ttt_core.learning.settings import Settings, pinned
 from ttt_core.learning.spy import Choice, Spy, Step, spelled
@@ -58,7 +58,7 @@ class Check:
     def __repr__(self) -> str:
         if self.ok:
             return "It follows the brief's rule in every probe."
-        is_unwritten = "NotImplementedError" in self.findings[0]
+        is_unwritten = UNWRITTEN in self.findings[0]
         verdict = "It is not finished yet" if is_unwritten else "It differs from the brief's rule"
         return "\n- ".join([f"{verdict}:", *self.findings])
 

@@ -21,6 +21,7 @@ from ttt_core.learning.settings import Settings
 from ttt_core.support.arrays import Floats
 from ttt_core.support.wording import count
 
+UNWRITTEN = "This is still to be written."
 NAN = "A value is not a finite number"
 
 
@@ -139,6 +140,8 @@ class Lessons:
     def _blame(self, error: Exception, method: str, when: str) -> LearnerError:
         who = f"{name_of(self._settings.learner)}, seed {self._settings.seed}"
         cause = blame(error, getattr(self._kind, method))
+        if isinstance(error, NotImplementedError):  # as in the exercise's skeleton
+            return LearnerError(cause.split("\n")[0].replace("NotImplementedError:", UNWRITTEN, 1))
         return LearnerError(f"{cause}\n  That was {when} ({who}).")
 
 

@@ -1,14 +1,12 @@
 """The commands that grade agents and classes, and verify hand-ins."""
 
 import argparse
-import glob
 import json
 import math
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,8 +14,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.wording import count, listed
 
 if TYPE_CHECKING:
-    from ttt_lab.course.entries import Entry, Wishes
-    from ttt_lab.course.students import Student
+    from ttt_lab.course.entries import Entry
 
 
 def add_arguments(grading: argparse.ArgumentParser, verifying: argparse.ArgumentParser) -> None:
@@ -71,15 +68,19 @@ def grade(options: argparse.Namespace) -> int:
     from ttt_lab.course.entries import Wishes, in_order
     from ttt_lab.course.feedback import write_feedback
     from ttt_lab.course.gradebook import check_target, write_gradebook
+    from ttt_lab.course.rounds import Round, students_among
     from ttt_lab.course.verify import WARNING
 
-    wishes, entries, passed_over = Wishes(options.read), list["Entry"](), list[str]()
+    wishes, entries = Wishes(options.read), list["Entry"]()
+    work = Round(wishes, options.verify, options.deadline)
     if options.csv:
         check_target(options.csv)
     if options.verify:
         print(WARNING, file=sys.stderr)
     try:
-        for entry in _entries(options, wishes, passed_over):
+        students = students_among(options.files)
+        files = work.together(students) if options.together else work.students(students)
+        for entry in chain(files, map(work.program, dict.fromkeys(options.program))):
             entries.append(entry)
     except KeyboardInterrupt:
         _show(in_order(entries), options.json)  # but replace no gradebook with part of one
@@ -89,8 +90,8 @@ def grade(options: argparse.Namespace) -> int:
         raise InputError(f"--read names {names}, but no table has that name.")
     _show(entries := in_order(entries), options.json)
     tell = partial(print, file=sys.stderr if options.json else sys.stdout)
-    if passed_over:
-        tell(_printable(f"Passed over, with no agent in them: {listed(passed_over)}."))
+    if work.passed_over:
+        tell(_printable(f"Passed over, with no agent in them: {listed(sorted(work.passed_over))}."))
     if not entries:
         raise InputError(f"There is nothing to grade in {listed(options.files)}.")
     if options.csv:
@@ -106,13 +107,14 @@ def verify(options: argparse.Namespace) -> int:
     """Retrain a hand-in and compare. This runs the student's code, with no sandbox."""
     from ttt_lab.course import verify as checks
     from ttt_lab.course.handins import HandIn
+    from ttt_lab.course.rounds import students_among
     from ttt_lab.course.submissions import contents
     from ttt_lab.course.trees import Budget
     from ttt_lab.grading.text import wrapped
 
     print(checks.WARNING, flush=True)
     results = []
-    for student in _students(options.files):
+    for student in students_among(options.files):
         found = list(contents(student, Budget()))
         handins = [each for each in found if isinstance(each, HandIn)]
         errors = [student.error, *(getattr(each, "error", "") for each in found)]
@@ -133,62 +135,6 @@ def verify(options: argparse.Namespace) -> int:
     if len(results) > 1:
         print(f"\n{sum(results)} of {len(results)} are verified.")
     return int(not all(results))
-
-
-def _entries(
-    options: argparse.Namespace, wishes: "Wishes", passed_over: list[str]
-) -> Iterator["Entry"]:
-    from tqdm import tqdm
-
-    from ttt_lab.course import verify as checks
-    from ttt_lab.course.entries import entry_of
-    from ttt_lab.course.students import Student
-    from ttt_lab.course.submissions import Submission, submissions, together
-    from ttt_lab.grading import programs
-
-    students = _students(options.files)
-    if options.together:
-        both = [x for each in students for x in submissions(each, partial(wishes.of, each))]
-        if len(both) != 2:
-            raise InputError(
-                f"--together takes two tables, one for each seat, and not {len(both)}."
-            )
-        yield entry_of(students[0], together(*both))
-        students = []
-    for student in tqdm(students, unit=" students", delay=2, leave=False, disable=None):
-        found = submissions(student, partial(wishes.of, student))
-        passed_over += [student.path] * (not found)
-        for each in found:
-            entry = entry_of(student, each)
-            if options.verify and each.handin and entry.facts:
-                entry.verdict = checks.verify(each.handin, options.deadline or checks.DEADLINE)
-                if (findings := entry.verdict.findings) is not None:
-                    told = "fails" if findings else "passes"
-                    entry.facts = replace(entry.facts, check=told, findings=findings)
-            yield entry
-    for command in dict.fromkeys(options.program):
-        try:
-            each = Submission(
-                command, programs.ask_program(command, options.deadline or programs.DEADLINE)
-            )
-        except InputError as error:
-            each = Submission(command, error=str(error))
-        yield entry_of(Student(command, command, []), each)
-
-
-def _students(files: list[str]) -> list["Student"]:
-    from ttt_lab.course.gradebook import is_gradebook
-    from ttt_lab.course.students import students_in
-
-    def is_earlier_result(student: "Student") -> bool:
-        first = student.files[0] if len(student.files) == 1 else None
-        if first and first.suffix == ".csv" and not first.depth and first.size:
-            with suppress(OSError), Path(first.path).open("rb") as file:
-                return is_gradebook(file.read(2000))
-        return bool(student.files) and all(x.name.endswith("-feedback.html") for x in student.files)
-
-    given = dict.fromkeys(file for each in files for file in _expanded(each))
-    return [x for file in given for x in students_in(file) if not is_earlier_result(x)]
 
 
 def _show(entries: list["Entry"], as_json: bool) -> None:
@@ -221,8 +167,3 @@ def _seconds(text: str) -> float:
         if 0 < (seconds := float(text)) < math.inf:
             return seconds
     raise argparse.ArgumentTypeError(f"give a number of seconds above 0, not {text!r}")
-
-
-def _expanded(given: str) -> list[str]:
-    """Windows leaves a pattern such as *.csv to the program."""
-    return [given] if Path(given).exists() else sorted(glob.glob(given)) or [given]  # noqa: PTH207

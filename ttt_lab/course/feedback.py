@@ -16,6 +16,7 @@ from ttt_lab.grading.blunders import Blunder
 from ttt_lab.grading.marks import MOST_BLUNDERS, Mark
 from ttt_lab.grading.text import BLUNDER_KEY, GAMBLE, effect, printable, remarks
 
+SUFFIX = "-feedback.html"
 START = '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="generator" content="ttt">'
 STYLE = """
 body { font: 16px/1.45 system-ui, sans-serif; max-width: 50em; margin: 2em auto; padding: 0 1em;
@@ -42,7 +43,7 @@ def write_feedback(folder: Path, entries: Sequence[Entry]) -> int:
         while name.casefold() in taken:  # some disks ignore case
             name = f"{stem}-{(number := number + 1)}"
         taken.add(name.casefold())
-        path = folder / f"{name}-feedback.html"
+        path = folder / f"{name}{SUFFIX}"
         if path.exists() and not path.read_bytes().startswith(START.encode()):
             raise InputError(f"{path} is there already, and is not ours. Choose another folder.")
         pages[path] = _page(student, own).encode(errors="replace")

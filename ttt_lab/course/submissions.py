@@ -21,6 +21,7 @@ WORK = {".pdf", ".doc", ".docx", ".zip", *OTHER_FILES, *DATA} - {
     "",
     ".txt",
 }  # not a site's paperwork
+NO_HANDIN = f"It holds a project, but no hand-in: `ttt handin` writes {ZIP.as_posix()}."
 PROJECTS_OWN = ("tests", "docs", "figures", "report", "notebooks", "ttt_core", "ttt_lab")
 
 
@@ -47,6 +48,8 @@ def submissions(student: Student, wanted: Callable[[str], Choices]) -> list[Subm
                 found.append(Submission(path, each.agent(), handin=each))
             else:
                 check_kind(each.name)
+                if each.name == SETTINGS_FILE:
+                    raise NoAgent(NO_HANDIN)
                 found.append(
                     Submission(path, player_in(budget.read(each), each.name, wanted(path)))
                 )
@@ -81,6 +84,7 @@ def contents(student: Student, budget: Budget) -> Iterator[File | HandIn | Submi
                 gone = set(own)
             else:  # a whole project, whose samples and kept agents are not what is meant
                 gone = {x for x in own if x[0] in PROJECTS_OWN and x != ZIP.parts}
+                yield own[SETTINGS_FILE,]
             files = [
                 x for x in files if x.parts[: len(root)] != root or x.parts[len(root) :] not in gone
             ]
@@ -131,6 +135,4 @@ def _nothing(student: Student, others: list[str]) -> str:
     names = [file.name for file in student.files]
     some = names[:3] + [count(len(names) - 3, "more file")] * (len(names) > 3)
     first = f"There is no agent in {listed(some)}." if names else "There are no files in it."
-    if SETTINGS_FILE in names:
-        first += f" It is a project, but not its hand-in: `ttt handin` writes {ZIP.as_posix()}."
     return "\n".join([first, *others[:3]])

@@ -84,6 +84,7 @@ def shares(settings: Settings) -> bool:
 def repeats(settings: Settings) -> bool:
     """Whether one seed gives one result."""
     lively = replace(settings, learning_rate=0.3, epsilon=0.3)
+    _table(lively, games=0)  # an unfinished learner is asked for its table first
     return bool((_table(lively) == _table(lively)).all())
 
 

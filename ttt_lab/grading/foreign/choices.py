@@ -78,7 +78,8 @@ def flag_for(reading: Reading, others: list[Reading]) -> str:
     """The fewest choices that tell it from each of the others."""
     own, keys = choices_of(reading), list[str]()
     for theirs in map(choices_of, others):
-        differing = [key for key in own if theirs.get(key) != own[key]]
+        theirs = own | {"first": "", "me": ""} | theirs  # a choice that it lacks can't rule it out
+        differing = [key for key in own if theirs[key] != own[key]]
         keys += differing[:1] * (not set(differing) & set(keys))
     return ",".join(f"{key}={own[key]}" for key in keys or [reading.rule])
 

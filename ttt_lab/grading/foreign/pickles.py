@@ -149,5 +149,7 @@ class _Unpickler(pickle.Unpickler):
             order = "C"  # as a list of objects always is
         else:
             raw = content.encode("latin1") if isinstance(content, str) else content
-            flat = np.frombuffer(raw, dtype.real)
+            flat = (
+                np.frombuffer(raw, dtype.real) if dtype.real.itemsize else np.array([raw.decode()])
+            )
         return list(flat.reshape(shape or 1, order=order).tolist())

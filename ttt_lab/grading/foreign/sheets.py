@@ -59,7 +59,9 @@ def _below(
 def _unnamed(lines: list[str], top: list[int]) -> list[Rows]:
     """Every column counts, but for row numbers; a title or a heading is passed over."""
     bare = re.sub(r'"[^"\n]*"', "", "\n".join(lines[n] for n in top[-5:]))
-    separator = next((mark for mark in "\t;" if mark in bare), ",")
+    # A line that starts with a bare list is taken whole, as the commas in that separate no cells.
+    usual = "\t" if bare.lstrip().startswith(("(", "[")) else ","
+    separator = next((mark for mark in "\t;" if mark in bare), usual)
     found = rows_from(lines, 0, separator, 0, keep_spaces=True)
     rows = [Row(f"line {line}", [*cells]) for line, cells in found if "".join(cells).strip()]
     if len(rows) >= 3**9 - 1:

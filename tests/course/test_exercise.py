@@ -1,0 +1,183 @@
+"""From `ttt init --exercise` through a student's work to `ttt verify`."""
+
+import io
+import json
+import re
+import shutil
+import zipfile
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
+from pypdf import PdfReader
+
+import ttt_core as ttt
+from ttt_core.game.solver import reference_policies
+from ttt_core.learning.agent import Agent
+from ttt_lab.cli import main
+from ttt_lab.course import verify
+
+STEPS = {
+    "Step 1 of 3": "return self.q.setdefault(board.cells, [self.settings.initial_q] * 9)",
+    "Step 2 of 3": """row = self.q_values(board)
+        best = [m for m in board.legal_moves if row[m] == max(row[n] for n in board.legal_moves)]
+        return self.rng.choice(board.legal_moves if self.rng.random() < epsilon else best)""",
+    "Step 3 of 3": """row, s = self.q_values(board), self.settings
+        ahead = max((self.q_values(next_board)[m] for m in next_board.legal_moves), default=0)
+        row[move] += s.learning_rate * (reward + s.discount * ahead - row[move])""",
+}
+REPORT = """import ttt_core as ttt
+from ttt_core import notebook as nb
+nb.say(nb.explain_verdict(ttt.train(ttt.Settings.load())))"""
+
+
+def edit(name, old, new):
+    text, found = re.subn(old, new, Path(name).read_text(encoding="utf-8"))
+    assert found
+    Path(name).write_text(text, encoding="utf-8")
+
+
+def solve(step):
+    edit("learner.py", rf'raise NotImplementedError\("{step}.*', STEPS[step])
+    edit("learner.py", r"# Step 1: make.*|self.q = \{\}", "self.q = {}")
+
+
+@pytest.fixture
+def exercise(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(["init", "--exercise"]) == 0
+
+
+def test_check_leads_through_the_steps(exercise, capsys):
+    for step in STEPS:
+        for command in ("check", "report"):
+            assert main([command]) == 1
+            assert f"still to be written. {step}" in "".join(capsys.readouterr())
+        solve(step)
+    assert main(["check"]) == 0
+    edit("settings.toml", r"(?m)^learner = .*", "")
+    for command in ("report", "handin"):
+        assert main([command]) == 1
+        assert "not the built-in one" in capsys.readouterr().err
+
+
+def test_the_tutorial_has_no_answers_and_runs_before_and_after(exercise):
+    notebook = nbformat.read("notebooks/tutorial.ipynb", 4)
+    nbformat.validate(notebook)
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    code += Path("learner.py").read_text(encoding="utf-8")
+    assert not re.search(r"max\(|rng\.(random|choice)|(discount|learning_rate) \*", code)
+    assert not Path("notebooks/learners.ipynb").exists()
+
+    def outputs(cells):
+        for cell in cells:
+            cell.source = cell.source.replace('QLearner")', 'QLearner", epochs=2)')
+        return cells
+
+    skeleton = Path("learner.py").read_text(encoding="utf-8")
+    for step in STEPS:
+        solve(step)
+    shutil.move("learner.py", "solved.py")
+    Path("learner.py").write_text(skeleton, encoding="utf-8")
+    before, after = (outputs(nbformat.read("notebooks/tutorial.ipynb", 4).cells) for _ in "12")
+    swap = new_code_cell("import shutil; shutil.copy('../solved.py', '../learner.py')")
+    after = [new_code_cell(x.source) for x in after if "once_written():\n    " in x.source]
+    notebook.cells = [*before, swap, *after]
+    NotebookClient(notebook, resources={"metadata": {"path": "notebooks"}}).execute()
+    early, late = (
+        "".join(o.get("text", "") for c in x for o in c.get("outputs", ())) for x in (before, after)
+    )
+    assert early.count("Not yet") >= 6 and "Not yet" not in late
+    assert "-0.5\n-0.75\n-0.875" in late and "follows the brief's rule" in late
+
+
+@pytest.fixture(scope="module")
+def handin(tmp_path_factory):
+    """Its files. Without the code, so that the installed one is used and needn't be compiled."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("student"))
+        assert main(["init", "--exercise"]) == 0
+        for step in STEPS:
+            solve(step)
+        edit("settings.toml", "epochs = 250", "epochs = 3")
+        for path in Path("notebooks").glob("0*.ipynb"):
+            path.unlink()
+        nbformat.write(new_notebook(cells=[new_code_cell(REPORT)]), "notebooks/01_a.ipynb")
+        assert main(["handin"]) == 0
+        with zipfile.ZipFile("report/handin.zip") as packed:
+            names = [name for name in packed.namelist() if not name.startswith("handin/ttt_")]
+            return {name.removeprefix("handin/"): packed.read(name) for name in names}
+
+
+@pytest.fixture
+def verified(handin, zipped, graded, capsys):
+    def verified(changes, *flags, status=1):
+        Path("ann.zip").write_bytes(zipped(handin | changes))
+        capsys.readouterr()
+        assert main(["verify", "ann.zip", *flags]) == status
+        assert [path.name for path in Path().iterdir()] == ["ann.zip"]
+        return " ".join(capsys.readouterr().out.split())
+
+    return verified
+
+
+def test_an_honest_hand_in(handin, verified, graded):
+    said = verified({}, "--whole", status=0)
+    assert "no sandbox" in said and "PDF rightly gives" in said and "rebuilt report has all" in said
+    (row,) = graded("ann.zip")
+    assert (
+        row["fingerprint"]
+        in PdfReader(io.BytesIO(handin["report/report.pdf"])).pages[-1].extract_text()
+    )
+    assert f"fingerprint is {row['fingerprint']}." in said
+    assert row["handin"]["check"] == "passes, by the hand-in's own record"
+    assert json.loads(handin["handin.json"]) == {"format_version": 1, "findings": []}
+
+
+def test_an_agent_from_the_solver(handin, verified, saved, graded):
+    Path("a.npz").write_bytes(handin["agent.npz"])
+    settings = ttt.load_agent("a.npz").settings
+    Path("a.npz").unlink()
+    forged = saved(Agent(np.array(reference_policies()["safe"]), settings))
+    assert "FAIL The agent that was handed in" in verified({"agent.npz": forged})
+
+
+def test_a_learner_that_reads_the_solver(handin, zipped, graded):
+    start = b"""from ttt_core.game.positions import boards
+from ttt_core.game.solver import reference_policies
+KNOWN = {b.cells: row for b, row in zip(boards(), reference_policies()["safe"].tolist())}
+"""
+    learner = start + handin["learner.py"].replace(
+        b"self.q = {}", b"self.q = {k: v[:] for k, v in KNOWN.items()}"
+    )
+    Path("ann.zip").write_bytes(zipped(handin | {"learner.py": learner}))
+    (row,) = graded("ann.zip", "--verify", "--csv", "book.csv", status=1)
+    book = Path("book.csv").read_text(encoding="utf-8")
+    assert row["verified"] is False and row["handin"]["check"] in ("passes", "fails")
+    assert (
+        "not learned from play" in book and "imports the solver" in book and "The PDF gives" in book
+    )
+
+
+def test_the_hand_ins_own_code_is_run_under_a_deadline(verified):
+    assert "did not end within 1 s" in verified(
+        {"ttt_core/__init__.py": "while True: pass"}, "--deadline", "1"
+    )
+    reads = "import os\nraise SystemExit(' '.join(os.listdir()))"
+    said = verified({"ttt_core/__init__.py": reads, "../outside.py": ""})
+    assert "exit code 1" in said and "settings.toml" in said and "agent.npz" not in said
+
+
+def test_the_numbers_of_two_reports():
+    assert verify._numbers("0.97 of 12% on page 3", "12% and 0.97 on page 4")[0]
+    assert "such as 0.99" in verify._numbers("0.99 0.97", "0.97 0.97")[1]
+
+
+def test_what_is_no_hand_in(graded, capsys):
+    Path("a.zip").write_text("no zip")
+    Path("a.csv").touch()
+    assert main(["verify", "a.zip", "a.csv"]) == 1
+    assert capsys.readouterr().err.count("is not verified") == 2
