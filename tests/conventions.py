@@ -54,6 +54,7 @@ class Convention:
     container: str = "pickle"
     seats: str = "XO"
     is_whole: bool = True  # or else only the boards where it prefers a move
+    taken: float | None = 0.0  # what such squares hold among nine values; None for noise
 
     @property
     def is_possible(self):
@@ -105,9 +106,13 @@ def written(agent, way):
     if way.layout == "move":
         best = np.where(kept[:, None], best & (best.cumsum(axis=1) == 1), best)
 
-    table = {}
+    table, rng = {}, np.random.default_rng(1)
     for position in np.flatnonzero(kept):
-        board, row = boards()[position], np.nan_to_num(q[position]).tolist()
+        filler = -rng.random(9) if way.taken is None else way.taken
+        board, row = (
+            boards()[position],
+            np.where(is_legal()[position], q[position], filler).tolist(),
+        )
         key = way.key(board, board.to_move)
 
         def name(move, board=board):

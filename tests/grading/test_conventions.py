@@ -76,6 +76,7 @@ def test_one_small_agent_in_many_spellings(case):
         *(st.sampled_from(list(each)) for each in (BOARDS, MOVES, LAYOUTS, CONTAINERS)),
         st.sampled_from(["X", "O", "XO"]),
         st.booleans(),
+        st.sampled_from([0.0, -99.0, -np.inf, None]),
     ).filter(lambda way: way.is_possible),
 )
 def test_any_mix_gives_the_same_grade_or_a_refusal_with_a_flag(agent, way):
@@ -151,6 +152,38 @@ def test_values_from_one_side_are_refused_and_not_turned_round():
     assert grade_of(data, "lowest=O") == scores(truth)
     assert grade_of(data, "seats=X") == [pytest.approx(truth.as_x), -1]
     assert grade_of(data, "lowest=none")[1] < 0.35
+
+
+@pytest.mark.parametrize("seat", "XO")
+def test_a_value_for_every_board_from_one_players_view(seat):
+    """As in Sutton and Barto's first chapter, with 1 for the empty square in base 3."""
+    worth = np.zeros(len(boards()))
+    for n, board in reversed(list(enumerate(boards()))):
+        ahead = [worth[index()[board.play(move).cells]] for move in board.legal_moves]
+        best = max if board.to_move == seat else np.mean
+        worth[n] = best(ahead) if ahead else {seat: 1, None: 0.5}.get(board.winner, 0)
+    keys = (float(int(b.cells.translate(str.maketrans("O.X", "012")), 3)) for b in boards())
+    data = pickle.dumps(dict(zip(keys, worth.round(12).tolist(), strict=True)))
+    top = {"X": [383 / 384, -1], "O": [-1, 1819 / 1890]}[seat]
+    assert grade_of(data) == pytest.approx(top) and "from the view of" in read(data).reading
+
+
+def test_no_row_is_taken_for_a_heading():
+    rows = [".........,8,7,6,5,4,3,2,1,0", "XO.......,1,0,2,3,4,5,6,8,7"]
+    table = read("\n".join(rows))
+    assert table.covered.sum() == 2 and table.probabilities(ttt.Board())[0] == 1
+
+
+def test_a_reading_that_makes_nothing_of_the_values_is_no_reading():
+    """Penalties on taken squares speak against the true one, and nothing against a silent one."""
+    q, rng = values_of("trained"), np.random.default_rng(0)
+    rows = {
+        b: np.where(np.isnan(q[n]), -rng.random(9), q[n])
+        for n, b in enumerate(boards())
+        if b.legal_moves and b.to_move == "O"
+    }
+    truth = grade_policy(evenly(best_of(q)), (1,))
+    assert grade_of(saved(np.save, indexed(rows))) == scores(truth)
 
 
 def test_a_table_with_one_board_for_all_its_images():
@@ -238,6 +271,7 @@ FORMS = {
     "pandas, row numbers": lambda r: (
         frame(r).reset_index(names="state").to_csv(sep=";", decimal=",")
     ),
+    "pandas, pairs": lambda r: frame(r).rename(columns=lambda n: str(divmod(n, 3))).to_csv(),
     "pandas to_json": lambda r: frame(r).to_json(),
     "a column a square": lambda r: "\n".join(
         ",".join(map(str, digits(b) + q)) for b, q in r.items()

@@ -65,7 +65,7 @@ def play(options: argparse.Namespace) -> int:
     from ttt_lab.play.terminal import play_in_terminal
 
     name, players = options.opponent or PART_1, {}
-    if Path(name).suffix.lower() in DATA - {""}:
+    if Path(name).suffix.lower() in DATA:
         players = {f"saved {Path(name).name}": load_player(Path(name))}
         (name,) = players
     seats = options.seat if options.seat == "alternate" else options.seat.upper()

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from operator import attrgetter
 from typing import Any
 
 from ttt_core.learning.agent import Agent
@@ -22,7 +23,7 @@ from ttt_lab.grading.marks import Mark, mark, ranked
 class Entry:
     student: str
     file: str
-    name: str  # the shorter of those two that is still its own
+    name: str  # as short as it can be, and still its own
     mark: Mark | None
     error: str = ""
     facts: Facts | None = None
@@ -66,7 +67,8 @@ class Wishes:
     def of(self, student: Student, path: str) -> Choices:
         found: dict[str, str] = {}
         for scope, choices in sorted(self._all, key=lambda wish: bool(wish[0])):
-            if scope in ("", _word(student.name)) or f"/{_word(path)}".endswith(f"/{scope}"):
+            names = "", _word(student.name), _word(f"{student.name}/{path.rpartition('/')[2]}")
+            if scope in names or f"/{_word(path)}".endswith(f"/{scope}"):
                 self.unused.discard(scope)
                 if {"first", "me"} & set(choices):
                     found = {k: v for k, v in found.items() if k not in ("first", "me")}
@@ -87,9 +89,11 @@ def entry_of(student: Student, submission: Submission) -> Entry:
 
 def in_order(entries: list[Entry]) -> list[Entry]:
     """Ranked, with the errors last. This also fills in what depends on the others."""
-    names = Counter(entry.name for entry in entries)
+    for longer in (_with_file_name, attrgetter("file")):
+        names = Counter(entry.name for entry in entries)
+        for entry in entries:
+            entry.name = entry.name if names[entry.name] == 1 else longer(entry)
     for entry in entries:
-        entry.name = entry.name if names[entry.name] == 1 else entry.file
         if len(entries) > 1:  # a flag for one student must not change another's grade
             own = f"{FLAG}{_word(entry.name if ' + ' not in entry.name else entry.student)}:"
             entry.error = re.sub(rf"{FLAG}(?=\w+=)", own, entry.error)
@@ -128,6 +132,10 @@ def likeness(group: Sequence[Entry]) -> str:
         )
     seeds = {each.settings.seed for each in marks if each.settings}
     return text + ", though their files name different seeds" * (len(seeds) > 1)
+
+
+def _with_file_name(entry: Entry) -> str:
+    return f"{entry.student}/{entry.file.rpartition('/')[2]}"
 
 
 def _groups(entries: Sequence[Entry]) -> list[list[Entry]]:

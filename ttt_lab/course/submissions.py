@@ -12,15 +12,12 @@ from ttt_lab.course.students import SEAT, Student
 from ttt_lab.course.trees import Budget, File
 from ttt_lab.grading.foreign.choices import Choices
 from ttt_lab.grading.foreign.rows import NoAgent, at_most
-from ttt_lab.grading.players import DATA, OTHER_FILES, check_kind, player_in
+from ttt_lab.grading.players import DATA, NOT_DATA, OTHER_FILES, check_kind, player_in
 from ttt_lab.grading.policy_tables import PolicyTable, is_one_for_each_seat, joined
 from ttt_lab.report.outputs import AGENT, ZIP
 
 MOST_TRIED = 1000  # files of one student that may hold an agent
-WORK = {".pdf", ".doc", ".docx", ".zip", *OTHER_FILES, *DATA} - {
-    "",
-    ".txt",
-}  # not a site's paperwork
+WORK = {".pdf", ".doc", ".docx", ".zip", *OTHER_FILES, *DATA}  # not a site's paperwork
 NO_HANDIN = f"It holds a project, but no hand-in: `ttt handin` writes {ZIP.as_posix()}."
 PROJECTS_OWN = ("tests", "docs", "figures", "report", "notebooks", "ttt_core", "ttt_lab")
 
@@ -94,7 +91,7 @@ def contents(student: Student, budget: Budget) -> Iterator[File | HandIn | Submi
                     yield from within(budget.open(file), file.path)
                 except InputError as error:
                     yield Submission(file.path, error=str(error))
-            elif student.is_typed or file.suffix in DATA or file.suffix in OTHER_FILES:
+            elif student.is_typed or not NOT_DATA.fullmatch(file.suffix):
                 yield file
 
     return within(student.files, student.path)

@@ -11,10 +11,12 @@ from ttt_lab.grading.foreign.containers import is_ours
 from ttt_lab.grading.foreign.rows import NoAgent
 from ttt_lab.grading.policy_tables import PolicyTable, read_policy
 
-DATA = {
-    "", ".npz", ".npy", ".csv", ".tsv", ".txt", ".json", ".jsonl", ".pkl", ".pickle", ".pck",
-    ".pk", ".p", ".dat", ".data", ".bin", ".sav", ".policy", ".model",
-}  # fmt: skip
+DATA = {".npz", ".npy", ".csv", ".tsv", ".json", ".pkl", ".pickle"}  # others may hold an agent too
+NOT_DATA = re.compile(
+    r"\.(py[ci]?|ipynb|md|rst|tex|bib|html?|css|[jt]s|java|class|jar|c|cc|cpp|h|cs|rs|go|m|r|sh|bat"
+    r"|exe|dll|so|toml|ya?ml|ini|cfg|lock|xml|pdf|docx?|pptx?|odt|png|jpe?g|gif|svg|ico|webp|mp[34]"
+    r"|mov|wav|[ot]tf)"
+)
 OTHER_FILES = {
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "is a workbook. Save it as CSV."),
     **dict.fromkeys(

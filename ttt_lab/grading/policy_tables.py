@@ -14,7 +14,7 @@ from ttt_core.support.arrays import Flags, Floats
 from ttt_core.support.errors import InputError
 from ttt_lab.grading.foreign.choices import Choices, described
 from ttt_lab.grading.foreign.containers import tables_in
-from ttt_lab.grading.foreign.decide import Ambiguous, decide, notes_on
+from ttt_lab.grading.foreign.decide import ALSO, Ambiguous, decide, notes_on
 from ttt_lab.grading.foreign.headings import OURS
 from ttt_lab.grading.foreign.layouts import Layout, layouts
 from ttt_lab.grading.foreign.rows import FLAG, Faulty, NoAgent
@@ -85,7 +85,7 @@ def joined(parts: dict[str, PolicyTable]) -> PolicyTable:
     return PolicyTable(
         np.where((game().mover == X)[:, None], x._policy_table, o._policy_table),
         x.covered | o.covered,
-        [f"{name}: {note}" for name, part in parts.items() for note in part.notes],
+        [f"{k}: {x}" for k, part in parts.items() for x in part.notes if not x.startswith(ALSO)],
         f"One agent, with {x_name} as X and {o_name} as O. {how}",
     )
 

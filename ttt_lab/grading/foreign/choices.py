@@ -71,7 +71,9 @@ def obeying(reading: Reading, wanted: Choices) -> Reading | None:
     if "symmetry" in wanted:
         reading = replace(reading, symmetry=wanted["symmetry"] == "yes")
     lowest = wanted.get("lowest", "none").replace("none", "") * (reading.layout.holds != MOVES)
-    return replace(reading, lowest=lowest, seats=wanted.get("seats", "XO"))
+    return replace(
+        reading, lowest=lowest, seats=wanted.get("seats", "XO" if "lowest" in wanted else None)
+    )
 
 
 def flag_for(reading: Reading, others: list[Reading]) -> str:
@@ -116,6 +118,7 @@ def described(reading: Reading) -> str:
     ways |= {} if base else {"backwards": "from the last square to the first"}
     if runs := [way for name, way in ways.items() if name in reading.order]:
         parts.append(f"moves run {' and '.join(runs)}")
+    parts += [f"the values are from the view of {shown(reading.view)}"] * bool(reading.view)
     if layout.is_sparse:
         absent = f"counts as {reading.absent:g}" if reading.absent > -math.inf else "comes last"
         parts.append(f"what is absent {absent}")

@@ -1,6 +1,6 @@
 """From all the readings of a table to one, or to a refusal that names those that are left."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,7 +16,17 @@ from ttt_lab.grading.foreign.choices import Choices, described, flag_for, obeyin
 from ttt_lab.grading.foreign.evidence import is_clearly_worse
 from ttt_lab.grading.foreign.layouts import Layout
 from ttt_lab.grading.foreign.readings import NOWHERE, Reading, candidates, commonest, is_complete
-from ttt_lab.grading.foreign.rows import AFTERSTATES, FLAG, MOST_NAMED, MOVES, TELLING, Faulty
+from ttt_lab.grading.foreign.rows import (
+    AFTERSTATES,
+    FLAG,
+    MOST_NAMED,
+    MOVES,
+    TELLING,
+    Faulty,
+    NoAgent,
+)
+
+ALSO = "If it also plays as"  # a note for a table that has no partner
 
 
 class Ambiguous(InputError):
@@ -39,14 +49,7 @@ def decide(layouts: Sequence[Layout], wanted: Choices) -> Reading:
     if any(x.layout.holds == MOVES and x.speaks.sum() >= TELLING for x in left):
         left = [x for x in left if x.layout.holds == MOVES]  # so many legal moves are no accident
     for test in evidence.TESTS:
-        if len(left) > 1:
-            objections = list(map(test, left))
-            left = [
-                reading
-                for reading, against in zip(left, objections, strict=True)
-                if not is_clearly_worse(against, min(objections))
-                or (test is not evidence.faults and evidence.is_as_documented(reading))
-            ]
+        left = _survivors(left, test) if len(left) > 1 else left
     distinct: list[Reading] = []
     for reading in left:
         distinct += [reading] * (not any(evidence.plays_alike(x, reading) for x in distinct))
@@ -72,6 +75,20 @@ def decide(layouts: Sequence[Layout], wanted: Choices) -> Reading:
         raise Ambiguous(why, views | {"lowest=none": "it always plays the highest value"})
     _check_start(plainest, wanted)
     return plainest
+
+
+def _survivors(readings: list[Reading], test: Callable[[Reading], int]) -> list[Reading]:
+    objections = {reading: test(reading) for reading in readings}
+    return [
+        reading
+        for reading, own in objections.items()
+        if (test is not evidence.faults and evidence.is_as_documented(reading))
+        or not any(
+            is_clearly_worse(own, fewer)
+            and (test is not evidence.orphans or evidence.is_witness(other, reading))
+            for other, fewer in objections.items()
+        )
+    ]
 
 
 def _likely(every: list[Reading], wanted: Choices) -> Iterator[Reading]:
@@ -105,6 +122,8 @@ def _refusal(every: list[Reading], likely: list[Reading]) -> InputError:
         return InputError("It gives no move on any board that is still being played.")
     fewest = min(map(evidence.faults, likely))
     nearest = next(x for x in likely if not is_clearly_worse(evidence.faults(x), fewest))
+    if nearest.layout.spelling.base and fewest > len(nearest.marks) / 4:
+        return NoAgent("Its rows start with numbers, but those are no boards in base 3, 4 or 10.")
     rows = np.flatnonzero(evidence.impossible(nearest) | evidence.illegal(nearest)).tolist()
     places = nearest.layout.places
     faults = {
@@ -179,7 +198,10 @@ def notes_on(reading: Reading, wanted: Choices) -> list[str]:
         notes.append(
             "If O may start in its games, or X stands for the mover, this grade is not its own."
         )
-    if "seats" not in wanted and np.isfinite(reading.given[~reading.covered]).any():
+    if reading.view and len(reading.graded) == 1:
+        other = "OX"[reading.graded[0]]
+        notes.append(f"{ALSO} {other}, by the lowest value, give {FLAG}lowest={other}.")
+    elif "seats" not in wanted and np.isfinite(reading.given[~reading.covered]).any():
         few = int((reading.prefers & ~reading.covered).sum())
         boards = f"all but {count(few, 'board')}" if few else "every board"
         notes.append(f"On {boards} with {'OX'[reading.graded[0]]} to move, all the moves tie.")

@@ -32,14 +32,10 @@ def _is_worse(objections: int, than: int) -> bool:
 
 def impossible(reading: Reading) -> Flags:
     """[row]: it chooses a move on a board that no game reaches, or out of turn."""
-    is_over = _has_line()[reading.marks @ POWERS]
-    if reading.layout.holds == AFTERSTATES:  # a lost game may be kept too
-        is_over &= np.any([x != NOWHERE for x in reading.either_way], axis=0) & (
-            reading.rule == "me"
-        )
-    elif is_as_documented(reading):
-        is_over[:] = False
-    is_excused = is_over & ~_miscounted(reading)  # nothing is ever played there
+    is_over = _is_over()[reading.marks @ POWERS] & (not is_as_documented(reading))
+    # A table of afterstates may also value the boards before its moves.
+    is_idle = is_over | (reading.layout.holds == AFTERSTATES and reading.rule == "me")
+    is_excused = (is_idle & ~_miscounted(reading)) | _is_preset(reading)
     return np.asarray(reading.speaks & (reading.positions == NOWHERE) & ~is_excused)
 
 
@@ -69,23 +65,27 @@ def has_possible_boards(reading: Reading) -> bool:
 def fits(reading: Reading) -> bool:
     """Whether it can be right at all."""
     is_possible = is_complete(reading.layout) or has_possible_boards(reading)
-    return bool(is_possible and reading.in_play.any() and not illegal(reading).any())
+    return bool(is_possible and reading.covered.any() and not illegal(reading).any())
 
 
 def unexplained(reading: Reading) -> int:
     """Boards that it would never have looked up, even if their rows say nothing."""
-    is_value = reading.layout.holds == AFTERSTATES
-    rows = reading.positions == NOWHERE if is_value else _miscounted(reading)
-    return int(rows.sum()) * (not is_complete(reading.layout))
+    return int(_miscounted(reading).sum()) * (not is_complete(reading.layout))
+
+
+def unused(reading: Reading) -> int:
+    """Boards with a learned value of their own, to which it never moves."""
+    rows = reading.speaks & ~reading.in_play & ~_is_preset(reading)
+    return int(rows.sum()) * (reading.layout.holds == AFTERSTATES)
 
 
 def on_taken_squares(reading: Reading) -> int:
-    """Rows with a learned value on a taken square. The commonest one there is a filler."""
+    """Boards with a learned value on a taken square. The commonest one there is a filler."""
     if reading.layout.holds == AFTERSTATES:
         return 0
     values = np.where(reading.marks > 0, reading.values, np.nan)
-    is_learned = np.isfinite(values) & (values != commonest(values[reading.in_play]))
-    return _boards(reading, is_learned.any(axis=1) & reading.in_play)
+    is_learned = np.isfinite(values) & (values != commonest(values))
+    return _boards(reading, is_learned.any(axis=1))
 
 
 def orphans(reading: Reading, *, by_choice: bool = False) -> int:
@@ -104,18 +104,26 @@ def orphans(reading: Reading, *, by_choice: bool = False) -> int:
 
 
 def dead_ends(reading: Reading) -> int:
-    """Boards after whose favourite move the table has nothing, though the game must go on."""
-    after, goes_on = game().after, _is_listed(reading) | ~unfinished()
+    """Boards with a tried move after which the table has nothing, though the game must go on."""
+    filler = np.nan if reading.layout.holds == MOVES else commonest(reading.given)
+    after, tried = game().after, np.isfinite(reading.given) & (reading.given != filler)
+    goes_on = tried.any(axis=1) | (game().legal.size <= 1) | _threats()[0].any(axis=1)
     follows = (goes_on[after] & is_legal()).any(axis=1) | ~unfinished()
-    tried = reading.best & ~np.isnan(reading.given)
-    return int((reading.prefers & tried.any(axis=1) & ~(tried & follows[after]).any(axis=1)).sum())
+    return int((reading.covered & (tried & ~follows[after]).any(axis=1)).sum())
 
 
 TESTS: tuple[Callable[[Reading], int], ...] = (
     faults,
+    unused,
     on_taken_squares,
-    lambda reading: orphans(reading) + dead_ends(reading),
+    orphans,
 )
+
+
+def is_witness(reading: Reading, against: Reading) -> bool:
+    """One that makes little of the table meets few objections, which then shows nothing."""
+    own, others = (int((x.speaks & x.in_play).sum()) for x in (reading, against))
+    return not is_clearly_worse(others, own)
 
 
 def plays_alike(one: Reading, other: Reading) -> bool:
@@ -144,13 +152,17 @@ def stands_against(plainest: Reading, rival: Reading) -> bool:
     is_finisher = bool(seats) and all(takes_wins(plainest, seat) for seat in seats)
     if is_as_documented(plainest):
         return is_finisher or not all(takes_wins(rival, seat) for seat in (X, O))
+    if not is_witness(rival, plainest) or not is_witness(plainest, rival):
+        return is_witness(plainest, rival)
+    if not seats and plainest.view and plainest.graded != rival.graded:
+        return True  # they agree on the one seat that is graded
     if plainest.mark not in LEADS or muddles_endings(plainest, rival, _is_worse):
         return False
     if muddles_endings(rival, plainest, _is_worse):
         return True
     return not any(takes_wins(rival, seat) for seat in seats) and (
         is_finisher
-        or is_clearly_worse(unexplained(rival), unexplained(plainest))
+        or any(is_clearly_worse(test(rival), test(plainest)) for test in (unexplained, dead_ends))
         or any(
             orphans(plainest, by_choice=x) == 0 < orphans(rival, by_choice=x) for x in (False, True)
         )
@@ -233,6 +245,11 @@ def _boards(reading: Reading, rows: Array) -> int:
     return len(np.unique(reading.marks[rows] @ POWERS))
 
 
+def _is_preset(reading: Reading) -> Flags:
+    """[row]: a table of all boards may give each finished one its reward, possible or not."""
+    return np.asarray(_is_over()[reading.marks @ POWERS] & is_complete(reading.layout))
+
+
 def _miscounted(reading: Reading) -> Flags:
     """[row]: the players can't have taken turns."""
     lead = ((reading.marks + 1) % 3 - 1) @ np.ones(9, int)
@@ -262,10 +279,11 @@ def _is_listed(reading: Reading) -> Flags:
 
 
 @cache
-def _has_line() -> Flags:
+def _is_over() -> Flags:
     """For each way to fill the squares, by its number."""
     marks = np.arange(3**9)[:, None] // POWERS % 3
-    return np.asarray(np.isin(marks[:, LINES].prod(axis=2), (1**3, 2**3)).any(axis=1))
+    has_line = np.isin(marks[:, LINES].prod(axis=2), (1**3, 2**3)).any(axis=1)
+    return np.asarray(has_line | marks.all(axis=1))
 
 
 @cache

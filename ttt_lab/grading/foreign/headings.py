@@ -18,6 +18,11 @@ ROLES = {
 }
 OURS = tuple(f"q{square}" for square in range(9))
 
+NUMBERINGS = [
+    *([str(low + n) for n in range(9)] for low in (0, 1)),
+    *([f"{low + n // 3}{low + n % 3}" for n in range(9)] for low in (0, 1)),
+]
+
 
 class Columns(NamedTuple):
     used: list[int]  # the board's first
@@ -62,10 +67,9 @@ def choose(heading: Sequence[str]) -> Columns | None:
 
 
 def _nines(names: list[str]) -> list[list[int]]:
-    """Each set of nine columns whose names differ only in their numbers, in the order of those."""
+    """Each set of nine columns whose names differ only in the square's number, in that order."""
     groups = defaultdict(list)
     for n, name in enumerate(names):
-        if re.search(r"\d", name):
-            groups[re.sub(r"\d", "", name)].append(n)
-    nines = (group for group in groups.values() if len({names[n] for n in group}) == 9)
-    return [sorted(group, key=names.__getitem__) for group in nines]
+        groups[re.sub(r"\d", "", name)] += [n] * any(map(str.isdigit, name))
+    ordered = (sorted(group, key=names.__getitem__) for group in groups.values())
+    return [x for x in ordered if [re.sub(r"\D", "", names[n]) for n in x] in NUMBERINGS]

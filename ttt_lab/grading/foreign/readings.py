@@ -7,11 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from ttt_core.game.board import SYMMETRIES
+from ttt_core.game.board import LINES, SYMMETRIES
 from ttt_core.game.positions import START, O, X, boards, entries, game, is_legal, unfinished
 from ttt_core.support.arrays import Array, Flags, Floats, best_of, evenly
 from ttt_lab.grading.foreign.layouts import LABELS, NEXT, NUMBER, PAIR, Layout
-from ttt_lab.grading.foreign.rows import AFTERSTATES, MOVES
+from ttt_lab.grading.foreign.rows import AFTERSTATES, MOVES, TELLING
 from ttt_lab.grading.foreign.spelling import BLANKS
 
 POWERS = 3 ** np.arange(9)
@@ -38,7 +38,7 @@ class Reading:
     order: str = "rows"
     lowest: str = ""  # the seats that play the lowest value
     absent: float = 0.0
-    seats: str = "XO"  # the most that it is graded in
+    seats: str | None = None  # the most that it is graded in; None if the table tells
     symmetry: bool | None = None  # whether a board stands for its images; None if the table tells
 
     @cached_property
@@ -143,15 +143,38 @@ class Reading:
         return np.asarray((self.best != is_legal()).any(axis=1))
 
     @cached_property
+    def view(self) -> str:
+        """The mark whose values these are, if boards have values, its wins are worth more than an
+        open game, and the other's wins less. Such a table is that player's, and no one else's."""
+        if self.layout.holds != AFTERSTATES or self.seats is not None:
+            return ""
+        lines, values = self.marks[:, LINES].prod(axis=2), self.layout.values[:, 0]
+        is_board = np.any([x != NOWHERE for x in self.either_way], axis=0) & np.isfinite(values)
+        wins = [(lines == mark**3).any(axis=1) for mark in (1, 2)]
+        groups = [values[is_board & x] for x in (wins[0], ~wins[0] & ~wins[1], wins[1])]
+        if min(map(len, groups)) < TELLING:
+            return ""
+        own, unfinished_games, others = (group.mean() for group in groups)
+        (other,) = set(self.layout.spelling.symbols) - {self.empty, self.mark}
+        gap = abs(own - others) / 20
+        if not min(own, others) + gap < unfinished_games < max(own, others) - gap:
+            return ""
+        return self.mark if own > others else other
+
+    @cached_property
     def covered(self) -> Flags:
         """[position]. The rows of a seat that was never trained are placeholders."""
         covered, mover = ~np.isnan(self.given).all(axis=1), game().mover
         trained = np.bincount(mover[self.prefers], minlength=2)
         is_ours = self.layout.spelling.table.is_ours
         is_idle = trained.min() <= (0 if is_ours else IDLE * trained.max()) and trained.any()
-        if is_idle and (is_complete(self.layout) or not is_ours):
+        if is_idle and not self.view and (is_complete(self.layout) or not is_ours):
             covered &= mover == trained.argmax()
-        return np.asarray(covered & np.isin(mover, ["XO".index(x) for x in self.seats]))
+        seats = self.seats or "XO"
+        if self.view:
+            is_own = self.view == self.mark
+            seats = "XO" * is_own if self.rule == "me" else "X" if is_own else "O"
+        return np.asarray(covered & np.isin(mover, ["XO".index(x) for x in seats]))
 
     @property
     def graded(self) -> tuple[int, ...]:

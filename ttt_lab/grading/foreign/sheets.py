@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ttt_core.support.errors import InputError
+from ttt_core.support.wording import count
 from ttt_lab.grading.foreign import headings
 from ttt_lab.grading.foreign.cells import decimal_mark, number
 from ttt_lab.grading.foreign.nested import is_by_number, numbered
@@ -31,13 +32,17 @@ def tables(text: str) -> list[Rows]:
     for at in top:
         for separator in SEPARATORS:
             heading = cells_of(lines[at].removeprefix("#"), separator)
-            # Nine numbers could be a row, but not if they count up.
-            is_heading = re.search(r"(?i)[a-z]{3}|[a-z]_?\d|0\W1\W2\W3|1\W2\W3\W4", lines[at])
-            if is_heading and (named := headings.choose(heading)):
+            if len(heading) > 1 and has_board([flat(heading[0])]) and _is_squares(heading[0]):
+                return _unnamed(lines, top)  # the rows have begun
+            if named := headings.choose(heading):
                 found = _below(lines, at, separator, heading, named)
                 if named.is_ours or has_board([row.fields for row in found.rows[:200]]):
                     return [found]
     return _unnamed(lines, top)
+
+
+def _is_squares(cell: str) -> bool:
+    return not re.search(r"(?i)[^\W\dxob_]{3}", cell.replace("None", ""))
 
 
 def _below(
@@ -79,7 +84,8 @@ def _unnamed(lines: list[str], top: list[int]) -> list[Rows]:
         sample = [flat(row.fields) for row in body[:200]]
         is_data = has_board(sample[:1]) or counted[0].isdigit()
         if is_data and has_board(sample):
-            return [Rows(_with_numbers(body, separator))]
+            note = f"Passed over: {count(skipped, 'line')} above the first board."
+            return [Rows(_with_numbers(body, separator), notes=[note] * bool(skipped))]
     return []
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from ttt_core.support.wording import count
 from ttt_lab.grading.foreign.rows import TELLING, Faulty, Rows
 
-BLANKS = (".", "space", "_", "-", "None", "0", "B", "E", "*")  # by how surely they mean empty
+BLANKS = (".", "space", "_", "-", "None", "0", "B", "E", "N", "*")  # by how surely they mean empty
 LETTERS = {"X", "O", *BLANKS} - {"0"}
 BASES = ("3", "4", "10", "balanced")  # the last has the digits −1, 0 and 1
 NUMPY_CALLS = re.compile(r"\b(np\.|numpy\.)?(array|(u?int|float|str_)\d*)(?=\()|,\s*dtype=[^)]+")
@@ -68,7 +68,9 @@ def _unquoted(text: str) -> tuple[Any, ...]:
 
 def words(text: str) -> list[Any]:
     """As in "[ 0. 1. -1.]" and "X.O/.X./..O": spaces only separate."""
-    found = _WORD.findall(NUMPY_CALLS.sub("", text).replace("…", "..."))
+    found = _WORD.findall(
+        NUMPY_CALLS.sub("", text).replace("…", "...").replace("True", "1").replace("False", "0")
+    )
     return [float(x) if x.isdecimal() or (x[1:] and x != "None") else x for x in found]
 
 
