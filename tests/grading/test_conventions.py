@@ -100,6 +100,11 @@ def test_any_mix_gives_the_same_grade_or_a_refusal_with_a_flag(agent, way):
             "4",
         ),
         ("young", Convention(move="column, row", layout="by move", is_whole=False), "the columns"),
+        (
+            "trained",
+            Convention((0, 2, 1), False, "base 3, highest first", container="npy", taken=-99),
+            "2 is the first",
+        ),
         ("negated", Convention((0, 1, 2), True, "list", container="bare csv"), "1 is the agent"),
     ],
 )

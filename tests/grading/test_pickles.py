@@ -48,8 +48,9 @@ def test_code_is_refused_by_name_and_not_run(tmp_path, protocol, wrap):
 
 @pytest.mark.parametrize(
     ("thing", "name"),
-    [(ttt.Settings(), "settings.Settings"), (os.getcwd, "getcwd"), (Calls(np.load, ("a",)), "numpy.load"),
-     (Calls(eval, ("1",)), "builtins.eval"), (np.zeros(1, "i4,i4"), "type 'V8'")],
+    [(ttt.Settings(), "settings.Settings"), (os.getcwd, "getcwd"),
+     (Calls(np.load, ("a",)), "numpy.load"), (Calls(eval, ("1",)), "builtins.eval"),
+     (np.zeros(1, "i4,i4"), "type 'V8'")],
 )  # fmt: skip
 def test_whatever_is_not_plain_is_named(thing, name):
     with pytest.raises(ttt.InputError, match=name):
@@ -107,7 +108,8 @@ TOO_MUCH = {
     "a far slot of the memo": (lambda: b"\x80\x02Nr\xff\xff\xff\x7f.", "damaged"),
     "deep JSON": (lambda: b"[" * 100_000, "nesting"),
     "many lists": (lambda: b"[" + b"[]," * 2_100_000 + b"1]", "items"),
-    "a header's promise": (lambda: saved(np.zeros(1)).replace(b"(1,), }" + b" " * 9, b"(1000000000,), }"), "items"),
+    "a header's promise": (
+        lambda: saved(np.zeros(1)).replace(b"(1,), }" + b" " * 9, b"(1000000000,), }"), "items"),
     "a zip bomb": (lambda: npz(bytes(51_000_000)), "unpacked"),
     "no end to unpacking": (lambda: npz(b"", zipfile.ZIP_BZIP2), "unusual method"),
 }  # fmt: skip

@@ -112,7 +112,8 @@ def test_a_failure_names_the_board(graded, slip, message):
 
 
 def test_a_program_that_plays_by_chance_gets_a_note(graded):
-    source = "import sys\nfor n, line in enumerate(sys.stdin):\n    print((line.index, line.rindex)[n % 2]('.'))"
+    source = "import sys\nfor n, line in enumerate(sys.stdin):\n"
+    source += "    print((line.index, line.rindex)[n % 2]('.'))"
     assert "another run will differ" in graded(source)["notes"][0]
 
 

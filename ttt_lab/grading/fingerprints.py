@@ -29,7 +29,7 @@ def common_play(policy: Floats, seats: tuple[int, ...], *, is_trained: bool) -> 
         perfect = reference_policies()[name][rows] > 0
         is_among = chosen.sum() >= 30 and not (played & ~perfect)[chosen].any()
         if (played == perfect).all() or (is_among and not is_trained):
-            return "play perfectly, as solvers that were written apart do"
+            return "play perfectly, which independent work arrives at too"
     return ""
 
 

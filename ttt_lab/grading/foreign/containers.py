@@ -53,7 +53,7 @@ def _parsed(text: str) -> tuple[str, Any] | None:
         failure = error
     with suppress(ValueError, RecursionError):
         return "JSON lines", [json.loads(line) for line in text.split("\n") if line.strip()]
-    if text[0] != "{" or text.partition("\n")[0].endswith("}") and text.count("\n") > 1:
+    if text[0] != "{" or (text.partition("\n")[0].endswith("}") and text.count("\n") > 1):
         return None
     with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         if len(text) <= LONGEST_LITERAL:

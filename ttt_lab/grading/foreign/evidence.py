@@ -83,7 +83,8 @@ def on_taken_squares(reading: Reading) -> int:
     """Boards with a learned value on a taken square. The commonest one there is a filler."""
     if reading.layout.holds == AFTERSTATES:
         return 0
-    values = np.where(reading.marks > 0, reading.values, np.nan)
+    is_touched = (reading.values != reading.values[:, :1]).any(axis=1, keepdims=True)
+    values = np.where((reading.marks > 0) & is_touched, reading.values, np.nan)
     is_learned = np.isfinite(values) & (values != commonest(values))
     return _boards(reading, is_learned.any(axis=1))
 
@@ -143,7 +144,7 @@ def muddles_endings(reading: Reading, other: Reading, is_worse: Callable[[int, i
     distinct = (
         len(np.unique(x[np.linspace(0, len(x) - 1, size, dtype=int)])) for x in (own, others)
     )
-    return size >= 100 and is_worse(*distinct)
+    return size >= 100 and is_witness(other, reading) and is_worse(*distinct)
 
 
 def stands_against(plainest: Reading, rival: Reading) -> bool:

@@ -68,7 +68,7 @@ def choose(heading: Sequence[str]) -> Columns | None:
 
 def _nines(names: list[str]) -> list[list[int]]:
     """Each set of nine columns whose names differ only in the square's number, in that order."""
-    groups = defaultdict(list)
+    groups = defaultdict[str, list[int]](list)
     for n, name in enumerate(names):
         groups[re.sub(r"\d", "", name)] += [n] * any(map(str.isdigit, name))
     ordered = (sorted(group, key=names.__getitem__) for group in groups.values())

@@ -78,7 +78,12 @@ def _ways(
     spelling: Spelling, rows: list[Spelled], is_ragged: bool, wanted: str
 ) -> Iterator[tuple[str, str, Callable[[Spelled], Entries]]]:
     longest = max((len(_trimmed(row.rest)) for row in rows), default=0)
-    for naming, width in ((NUMBER, 1), (PAIR, 2), (NEXT, 1), (NEXT, 9)):
+    are_pairs = spelling.table.kinds != (MOVES, VALUES) and all(
+        len(row.rest) in (0, 2) and all(x in range(4) for x in row.rest) for row in rows
+    )
+    for naming, width in ((NUMBER, 1), (PAIR, 2), (NEXT, 1), (NEXT, 9))[
+        are_pairs and longest > 0 :
+    ]:
         each = partial(_groups, spelling=spelling, naming=naming, width=width)
         if longest <= width or is_ragged:
             yield MOVES, naming, partial(each, valued=False)

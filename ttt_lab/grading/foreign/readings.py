@@ -47,7 +47,7 @@ class Reading:
         names = self.layout.spelling.symbols
         meaning = np.array([0 if x == self.empty else 1 if x == self.mark else 2 for x in names])
         marks: Array = meaning[self.layout.cells]
-        return marks.take(ORDERS[self.order], axis=1) if self.layout.spelling.base else marks
+        return np.asarray(marks[:, ORDERS[self.order if self.layout.spelling.base else "rows"]])
 
     @cached_property
     def either_way(self) -> tuple[Array, Array]:
