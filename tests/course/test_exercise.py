@@ -71,6 +71,7 @@ def test_the_tutorial_has_no_answers_and_runs_before_and_after(exercise):
     code += Path("learner.py").read_text(encoding="utf-8")
     assert not re.search(r"max\(|rng\.(random|choice)|(discount|learning_rate) \*", code)
     assert not Path("notebooks/learners.ipynb").exists()
+    assert "gamma * max(" not in Path("notebooks/02_q_learning.ipynb").read_text(encoding="utf-8")
 
     def outputs(cells):
         for cell in cells:

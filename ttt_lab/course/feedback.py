@@ -69,7 +69,7 @@ def _page(student: str, entries: list[Entry]) -> str:
 
 
 def _scores(mark: Mark) -> str:
-    names = ("Random play", "<b>Your agent</b>", "The best unbeatable player")
+    names = ("Random play", "<b>Your agent</b>", "The ceiling: the best unbeatable player")
     rows = [
         (name, *("–" if x is None else f"{x:.4f}" for x in (g.as_x, g.as_o, g.expected_score)))
         for name, g in zip(names, (mark.floor, mark.grade, mark.ceiling), strict=True)
@@ -109,7 +109,8 @@ def _blunders(mark: Mark) -> str:
     heading = ("Board", "Plays", "Better", "Under perfect play", "Games", "Cost")
     return (
         f"<h2>The blunders that cost most ({len(shown)} of {len(mark.blunders):,})</h2>"
-        "<p>Squares are 0 to 8, row by row. Its move is marked ✗, and the better ones ✓.</p>"
+        "<p>Squares are 0 to 8, row by row. Its move is marked with a question mark, "
+        "and the better ones with a tick.</p>"
         f"{_table(heading, rows)}<p><small>{BLUNDER_KEY}</small></p>"
     )
 
@@ -128,7 +129,7 @@ def _drawn(board: Board, shades: dict[int, str]) -> str:
         x, y = 3 + 30 * (square % 3), 3 + 30 * (square // 3)
         under += f'<rect x="{x}" y="{y}" width="30" height="30" fill="{colour}"/>'
         if board.cells[square] == ".":
-            sign = "✗" if colour == WRONG else "✓"
+            sign = "?" if colour == WRONG else "✓"
             under += (
                 f'<text x="{x + 15}" y="{y + 20}" text-anchor="middle" fill="#333">{sign}</text>'
             )

@@ -10,6 +10,8 @@ from ttt_core.support.files import decoded, read_text
 from ttt_core.support.project import LEARNER_FILE, SETTINGS_FILE
 
 TUTORIAL, LEARNERS = Path("notebooks", "tutorial.ipynb"), Path("notebooks", "learners.ipynb")
+PART_1, RULE = Path("notebooks", "02_q_learning.ipynb"), "# Try it: the rule"  # the update, as code
+Cell = dict[str, Any]
 LINES = {  # by their table and key
     ("report", "exercise"): "exercise = true             # the report takes no agent but your own",
     ("training", "learner"): f'learner = "{LEARNER_FILE}:QLearner"   # yours to write',
@@ -21,8 +23,15 @@ def for_students(files: dict[Path, bytes]) -> dict[Path, bytes]:
     found = {name: content for name, content in files.items() if name != LEARNERS}
     found[Path(LEARNER_FILE)] = plan["learner"].encode()
     found[Path(SETTINGS_FILE)] = _settings(decoded(files[Path(SETTINGS_FILE)], "replace")).encode()
-    if TUTORIAL in files:
-        found[TUTORIAL] = _tutorial(json.loads(files[TUTORIAL]), plan["cell"]).encode()
+    for name in filter(files.__contains__, (TUTORIAL, PART_1)):
+        notebook = json.loads(files[name])
+        if name == TUTORIAL:
+            notebook["cells"] = _planned(notebook["cells"], plan["cell"])
+            notebook["metadata"]["ttt"] = {"exercise": True}
+        else:
+            notebook["cells"] = [x for x in notebook["cells"] if RULE not in "".join(x["source"])]
+        text = json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)
+        found[name] = f"{text}\n".encode()
     return found
 
 
@@ -34,9 +43,9 @@ def _settings(text: str) -> str:
     return text
 
 
-def _tutorial(notebook: dict[str, Any], plan: list[dict[str, Any]]) -> str:
+def _planned(shipped: list[Cell], plan: list[dict[str, Any]]) -> list[Cell]:
     """Only the cells that the plan names are kept, so a new one with an answer can't slip in."""
-    ours, cells = {cell.get("id"): cell for cell in notebook["cells"]}, []
+    ours, cells = {cell.get("id"): cell for cell in shipped}, []
     for n, step in enumerate(plan):
         ((kind, content),) = step.items()
         if kind == "keep":
@@ -46,6 +55,4 @@ def _tutorial(notebook: dict[str, Any], plan: list[dict[str, Any]]) -> str:
             cells.append({"cell_type": kind, "id": f"own-{n}", "metadata": {}, "source": source})
     for cell in (cell for cell in cells if cell["cell_type"] == "code"):
         cell |= {"execution_count": None, "outputs": []}
-    about = notebook["metadata"] | {"ttt": {"exercise": True}}
-    whole = notebook | {"cells": cells, "metadata": about}
-    return json.dumps(whole, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+    return cells
