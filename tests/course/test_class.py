@@ -107,6 +107,46 @@ def test_two_students_tables_are_joined_only_on_request(graded):
     assert "not a table for X alone" in graded("class", "--together", status=1)[0]["error"]
 
 
+AS_O = "board,move\nX........,4"
+STAMP = "attempt_2026-01-01-10-00-00_q.csv"
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"ann.csv": CENTRE, "bob.csv": AS_O, "bob.py": ""}, {"ann": "X", "bob": "O"}),
+        (
+            {f"HW_ann_lee_{STAMP}": CENTRE, f"HW_bob_lee_{STAMP}": AS_O},
+            {"ann_lee": "X", "bob_lee": "O"},
+        ),
+        (
+            {"a_2024_1001.csv": CENTRE, "a_2024_1002.csv": AS_O},
+            {"a_2024_1001": "X", "a_2024_1002": "O"},
+        ),
+        (
+            {"ann/q_100_500_a.csv": CENTRE, "ann/o.csv": AS_O, "bob/q.csv": AS_O},
+            {"ann": "XO", "bob": "O"},
+        ),
+        (
+            {"de_la_cruz_124_456_x.csv": CENTRE, "de_la_cruz_124_457_o.csv": AS_O},
+            {"de_la_cruz": "XO"},
+        ),
+    ],
+)
+def test_whose_files_are_whose(graded, zipped, files, expected):
+    Path("class.zip").write_bytes(zipped(files))
+    assert {row["student"]: row["seats"] for row in graded("class.zip")} == expected
+
+
+def test_a_hand_in_with_a_part_missing(graded, zipped, saved):
+    whole = dict.fromkeys(["agent.npz", "network.npz", "tests/a.npz"], saved(agent(1)))
+    whole |= {"settings.toml": "", "handin.json": "{}"}
+    for name in ("agent.npz", "settings.toml"):
+        Path(f"no {name}.zip").write_bytes(zipped({k: v for k, v in whole.items() if k != name}))
+    kept, refused = graded("*.zip", status=1)
+    assert kept["student"] == "no settings.toml" and "has no agent.npz" in refused["error"]
+
+
 def test_a_flag_for_one_student_is_for_nobody_else(graded, zipped, capsys):
     Path("class.zip").write_bytes(zipped({"Ann Lee/q.json": OPEN, "Joann Lee/q.json": OPEN}))
     flags = re.findall(r"--read (\S+)", graded("class.zip", status=1)[0]["error"])

@@ -173,6 +173,21 @@ def test_a_value_for_every_board_from_one_players_view(seat):
     assert grade_of(data) == pytest.approx(top) and "from the view of" in read(data).reading
 
 
+def test_afterstates_in_an_array_that_started_at_a_half():
+    data, truth = written(
+        "plain", Convention((0, 1, 2), board="base 3", layout="afterstates", seats="O")
+    )
+    learned, array = pickle.loads(data), np.full(3**9, 0.5)
+    array[list(learned)] = list(learned.values())
+    assert grade_of(saved(np.save, array)) == scores(truth)
+
+
+def test_a_solvers_scores_beside_its_moves():
+    data, truth = written("self-play", Convention(layout="move"))
+    table = {board: (n % 3 - 1, move) for n, (board, move) in enumerate(pickle.loads(data).items())}
+    assert grade_of(pickle.dumps(table)) == scores(truth)
+
+
 def test_no_row_is_taken_for_a_heading():
     rows = [".........,8,7,6,5,4,3,2,1,0", "XO.......,1,0,2,3,4,5,6,8,7"]
     table = read("\n".join(rows))

@@ -117,6 +117,11 @@ def test_a_program_that_plays_by_chance_gets_a_note(graded):
     assert "another run will differ" in graded(source)["notes"][0]
 
 
+def test_a_prompt_is_named_as_the_cause(graded):
+    error = graded("while True: print(input('Board: ').index('.'))")["error"]
+    assert "'Board: 0'" in error and "Print no prompt" in error
+
+
 def test_a_program_that_does_not_start(project, capsys):
     assert main(["grade", "--program", "no-such-program", "--program", ""]) == 1
     assert capsys.readouterr().err.count("Can't start") == 2

@@ -5,7 +5,6 @@ import json
 import math
 import sys
 from contextlib import suppress
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -88,18 +87,21 @@ def grade(options: argparse.Namespace) -> int:
     if wishes.unused:
         names = listed(sorted(wishes.unused))
         raise InputError(f"--read names {names}, but no table has that name.")
-    _show(entries := in_order(entries), options.json)
-    tell = partial(print, file=sys.stderr if options.json else sys.stdout)
-    if work.passed_over:
-        tell(_printable(f"Passed over, with no agent in them: {listed(sorted(work.passed_over))}."))
-    if not entries:
+    if not (entries := in_order(entries)):
         raise InputError(f"There is nothing to grade in {listed(options.files)}.")
-    if options.csv:
-        write_gradebook(options.csv, entries)
-        tell(f"Wrote {options.csv}, with {count(len(entries), 'row')}.")
-    if options.feedback:
-        pages = write_feedback(options.feedback, entries)
-        tell(f"Wrote {count(pages, 'page')} in {options.feedback}.")
+    passed_over = listed(sorted(work.passed_over))
+    told = [f"Passed over, with no agent in them: {passed_over}."] * bool(passed_over)
+    try:  # first, as a pager may close the output
+        if options.csv:
+            write_gradebook(options.csv, entries)
+            told.append(f"Wrote {options.csv}, with {count(len(entries), 'row')}.")
+        if options.feedback:
+            pages = write_feedback(options.feedback, entries)
+            told.append(f"Wrote {count(pages, 'page')} in {options.feedback}.")
+    finally:
+        _show(entries, options.json)
+    for line in told:
+        print(_printable(line), file=sys.stderr if options.json else sys.stdout)
     return int(any(x.error or (x.verdict and not x.verdict.ok) for x in entries))
 
 

@@ -64,7 +64,10 @@ def _page(student: str, entries: list[Entry]) -> str:
             parts += [_scores(entry.mark), _game(entry.mark), _blunders(entry.mark)]
             parts += ["<h2>What was graded</h2>", _list(about)]
         else:
-            parts += ["<h2>It could not be graded</h2>", _list(entry.error.split("\n"))]
+            parts += [
+                "<h2>It could not be graded</h2><p>Your instructor got this message:</p>",
+                _list(entry.error.split("\n")),
+            ]
     return "\n".join(parts) + "\n</html>\n"
 
 

@@ -60,8 +60,10 @@ class Round:
         return submissions(student, partial(self.wishes.of, student))
 
     def _of(self, student: Student) -> list[Entry]:
-        entries = []
-        for each in self._submissions(student):
+        entries, found = list[Entry](), self._submissions(student)
+        if len(found) > 1 and student.as_class:
+            return [entry for each in student.as_class for entry in self._of(each)]
+        for each in found:
             entries.append(entry := entry_of(student, each))
             if self.verifies and each.handin and entry.facts:
                 entry.verdict = verify.verify(each.handin, self.deadline or verify.DEADLINE)

@@ -1,5 +1,6 @@
 """What one student sent: hand-ins, agents and tables, among files that are none of those."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -14,7 +15,7 @@ from ttt_lab.grading.foreign.choices import Choices
 from ttt_lab.grading.foreign.rows import NoAgent, at_most
 from ttt_lab.grading.players import DATA, NOT_DATA, OTHER_FILES, check_kind, player_in
 from ttt_lab.grading.policy_tables import PolicyTable, is_one_for_each_seat, joined
-from ttt_lab.report.outputs import AGENT, ZIP
+from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, ZIP
 
 MOST_TRIED = 1000  # files of one student that may hold an agent
 WORK = {".pdf", ".doc", ".docx", ".zip", *OTHER_FILES, *DATA}  # not a site's paperwork
@@ -64,15 +65,15 @@ def submissions(student: Student, wanted: Callable[[str], Choices]) -> list[Subm
     is_work = student.is_certain or any(file.suffix in WORK for file in student.files)
     if not found and is_work:
         return [Submission(student.path, error=_nothing(student, others))]
-    return _paired(found)
+    return _paired(found, is_one_student=not student.as_class)
 
 
 def contents(student: Student, budget: Budget) -> Iterator[File | HandIn | Submission]:
     """Each hand-in, each other file that may hold an agent, and each zip that won't open."""
 
     def within(files: list[File], path: str) -> Iterator[File | HandIn | Submission]:
-        roots = sorted((x.parts[:-1] for x in files if x.name == SETTINGS_FILE), key=len)
-        for root in roots:
+        signs = (x.parts[:-1] for x in files if x.name in (SETTINGS_FILE, RECORD))
+        for root in sorted(set(signs), key=len):
             own = {x.parts[len(root) :]: x for x in files if x.parts[: len(root)] == root}
             if (AGENT,) in own:
                 folder = own[AGENT,].path.removesuffix(f"/{AGENT}")
@@ -81,7 +82,13 @@ def contents(student: Student, budget: Budget) -> Iterator[File | HandIn | Submi
                 gone = set(own)
             else:  # a whole project, whose samples and kept agents are not what is meant
                 gone = {x for x in own if x[0] in PROJECTS_OWN and x != ZIP.parts}
-                yield own[SETTINGS_FILE,]
+                gone |= {(NETWORK,), (RECORD,)}
+                if sign := own.get((RECORD,)) or own.get((NETWORK,)):
+                    yield Submission(
+                        sign.path.rpartition("/")[0], error=f"This hand-in has no {AGENT}."
+                    )
+                elif sign := own.get((SETTINGS_FILE,)):
+                    yield sign
             files = [
                 x for x in files if x.parts[: len(root)] != root or x.parts[len(root) :] not in gone
             ]
@@ -110,11 +117,13 @@ def together(one: Submission, other: Submission) -> Submission:
     return Submission(path, joined(dict(zip(names, players, strict=True))))  # type: ignore[arg-type]
 
 
-def _paired(found: list[Submission]) -> list[Submission]:
-    """A table for each seat is one agent, if they are all that there is or are named alike."""
+def _paired(found: list[Submission], *, is_one_student: bool) -> list[Submission]:
+    """A table for each seat is one agent, if they are a student's only ones or are named alike."""
+    are_all = is_one_student and sum(x.player is not None for x in found) == 2
     groups: dict[object, list[Submission]] = {}
     for each in found:
-        groups.setdefault(len(found) == 2 or SEAT.sub("", each.path), []).append(each)
+        alike = SEAT.sub("", re.sub(r"_\d{3,}(?=_)", "", each.path))  # a site numbers each file
+        groups.setdefault((are_all and each.player is not None) or alike, []).append(each)
     return [
         each
         for group in groups.values()

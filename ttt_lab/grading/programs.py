@@ -22,6 +22,7 @@ from ttt_core.game.functions import as_probabilities, random_seats, tabulate_by_
 from ttt_core.game.positions import O, X, boards, unfinished
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
+from ttt_core.support.wording import capitalised
 from ttt_lab.grading.policy_tables import PolicyTable
 from ttt_lab.grading.processes import started
 
@@ -48,6 +49,9 @@ class _Program:
             for part in filter(None, (rest[:1], rest[1:middle], rest[max(1, middle) :])):
                 list(self.by_line(part))
             raise InputError(f"On the board {rest[0].text} or a later one, {failure}")
+
+    def one_by_one(self, due: list[Board]) -> Iterator[Floats]:
+        return (answer for board in due for answer in self.by_line([board]))
 
     def by_contest(self, due: list[Board]) -> Iterator[Floats]:
         for board in due:
@@ -81,7 +85,7 @@ class _Program:
                     since = time.monotonic() if len(lines) > before else since
                     if status is not None:
                         how = f"crashed with exit code {status}" if status else "ended"
-                        failure = f"the program {how} and gave no answer."
+                        failure = f"the program {how} before it had answered with a whole line."
                     elif out.stat().st_size + err.stat().st_size > MOST_OUTPUT:
                         failure = f"the program wrote more than {MOST_OUTPUT:,} bytes."
                     elif time.monotonic() - since > self.deadline:
@@ -124,16 +128,22 @@ def ask_program(command: str, deadline: float = DEADLINE) -> PolicyTable:
 
 def _convention(program: _Program) -> tuple[Ask, str]:
     """Only a program that takes a line for each board answers two empty ones with two moves."""
-    lines, _ = program.run(f"{Board().cells}\n" * 2, 2)
-    with suppress(InputError):
-        if len([_answer(line, Board()) for line in lines]) == 2:
-            return program.by_line, "A program that answers a line for each board."
+    lines, failure = program.run(f"{Board().cells}\n" * 2, 2)
+    try:
+        answers = [_answer(line, Board()) for line in lines]
+    except InputError as error:
+        answers, failure = [], str(error)
+    if len(answers) == 2:
+        return program.by_line, "A program that answers a line for each board."
     try:
         list(program.by_contest([Board()]))
     except InputError as error:
+        if answers:
+            return program.one_by_one, "A program that is started for each board, given as a line."
         raise InputError(
-            f"{error} It was given X and three rows of ___, as in a contest. Before that, two "
-            f"lines of {Board().cells} had not brought two moves either."
+            "It follows neither convention.\n"
+            f"Given lines of {Board().cells}: {capitalised(failure)}\n"
+            f"Given X and three rows of ___: {error}"
         ) from None
     return program.by_contest, (
         "A program that is started for each board, as in a contest: it reads its mark and three "
@@ -153,4 +163,8 @@ def _answer(line: str, board: Board) -> Floats:
     with suppress(ValueError):
         answer = list(map(float if len(words) == 9 else int, words[:10]))
         answer = answer[0] if len(answer) == 1 else answer
-    return as_probabilities(answer, board)
+    try:
+        return as_probabilities(answer, board)
+    except InputError as error:
+        hint = "Print no prompt." if isinstance(answer, str) else "Moves count from 0."
+        raise InputError(f"{str(error).partition(' To play')[0]} {hint}") from None

@@ -83,7 +83,9 @@ def _arrays(data: bytes, knows_default: bool) -> dict[str, Any]:
             members = archive.infolist()
             at_most(sum(member.file_size for member in members), LARGEST_FILE, "bytes, unpacked")
             if not all(member.filename.endswith(".npy") for member in members):
-                raise NoAgent("It is an archive, but not of NumPy arrays.")
+                raise NoAgent(
+                    "It is a zip under another name. If it is a hand-in, end its name in .zip."
+                )
             return {x.filename[:-4]: _array(unpacked(archive, x), knows_default) for x in members}
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise error if isinstance(error, InputError) else InputError("It is damaged.") from None

@@ -148,8 +148,8 @@ def _views(reading: Reading, wanted: Choices) -> dict[str, str]:
     if reading.layout.spelling.table.is_ours or {"lowest", "seats"} & set(wanted):
         return {}
     seats = evidence.upside_down(reading)
-    # Nobody keeps X's Q-values from O's view and O's from X's: that is just a poor player.
-    if not seats or (seats == "XO" and reading.layout.holds != AFTERSTATES):
+    # Q-values from the opponent's view are only ever O's. As X too, it is just a poor player.
+    if not seats or (seats != "O" and reading.layout.holds != AFTERSTATES):
         return {}
     options = {f"lowest={seats}": f"as {listed(list(seats))} it plays the lowest value"}
     if len(reading.graded) > len(seats):
@@ -215,9 +215,12 @@ def notes_on(reading: Reading, wanted: Choices) -> list[str]:
             f"As {listed(list(seats))} it would do far better with the lowest value. Values must "
             f"be the mover's; if they are the opponent's, negate them or give {FLAG}lowest={seats}."
         )
-    if layout.is_sparse and "absent" not in wanted and (score := _score_if(reading, -np.inf)):
+    ends = {"last": -np.inf, "first": 1e300} if layout.is_sparse and "absent" not in wanted else {}
+    if scores := [
+        f"{x} if those come {end}" for end in ends if (x := _score_if(reading, ends[end]))
+    ]:
         notes.append(
-            f"If its program never prefers a move that the table lacks, it scores {score}: give "
-            f"{FLAG}absent=never."
+            f"Its score depends on the moves that it lacks: {listed(scores)}. If its program "
+            f"doesn't count them as 0, give {FLAG}absent=never, or the number that it uses."
         )
     return notes

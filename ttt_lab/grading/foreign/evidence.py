@@ -144,6 +144,8 @@ def muddles_endings(reading: Reading, other: Reading, is_worse: Callable[[int, i
     distinct = (
         len(np.unique(x[np.linspace(0, len(x) - 1, size, dtype=int)])) for x in (own, others)
     )
+    # Afterstates under a wrong reading are boards that were never met, all with one value.
+    size *= reading.layout.holds != AFTERSTATES
     return size >= 100 and is_witness(other, reading) and is_worse(*distinct)
 
 
@@ -248,7 +250,12 @@ def _boards(reading: Reading, rows: Array) -> int:
 
 def _is_preset(reading: Reading) -> Flags:
     """[row]: a table of all boards may give each finished one its reward, possible or not."""
-    return np.asarray(_is_over()[reading.marks @ POWERS] & is_complete(reading.layout))
+    if not is_complete(reading.layout):
+        return np.zeros(len(reading.marks), bool)
+    _, which, counts = np.unique(reading.layout.values[:, 0], False, True, True)
+    is_shared = (counts[which] > 626) | (reading.layout.holds != AFTERSTATES)  # X has 626 wins
+    is_full = reading.marks.all(axis=1)
+    return np.asarray(_is_over()[reading.marks @ POWERS] & (is_shared | is_full))
 
 
 def _miscounted(reading: Reading) -> Flags:

@@ -14,7 +14,8 @@ ROLES = {
     "move": r"(best|chosen)?(move|action|square)s?|policy|next(board|state|move)s?",
     "row": r"(move|action)?row",
     "column": r"(move|action)?col(umn)?",
-    "value": r"(q|v|state|action)?val(ue)?s?|qs?|v|qtable|scores?|probabilit(y|ies)|weights?",
+    "value": r"(q|v|state|action)?val(ue)?s?|qs?|v|qtable|scores?|estimates?"
+    r"|probabilit(y|ies)|weights?",
 }
 OURS = tuple(f"q{square}" for square in range(9))
 

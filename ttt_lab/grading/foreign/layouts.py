@@ -10,7 +10,7 @@ import numpy as np
 
 from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.errors import InputError
-from ttt_lab.grading.foreign.rows import AFTERSTATES, MOVES, VALUES, Faulty, Unclear
+from ttt_lab.grading.foreign.rows import AFTERSTATES, KINDS, MOVES, VALUES, Faulty, Unclear
 from ttt_lab.grading.foreign.spelling import Spelled, Spelling, symbol, words
 
 NUMBER, PAIR, NEXT, PLACE = "number", "pair", "next", "place"  # the ways to name a move
@@ -42,6 +42,11 @@ def layouts(spelling: Spelling, wanted: str = "") -> list[Layout]:
                 found.append(_layout(spelling, rows, holds, naming, parse))
             except _Misfit as misfit:
                 failures.append(misfit)
+    # Over so many boards, a column of moves names most squares. This one holds something else.
+    if len(rows) >= 100:
+        found = [
+            x for x in found if x.naming != NUMBER or np.isfinite(x.values).any(axis=0).sum() > 4
+        ]
     if not found or spelling.table.faults:
         nearest = max(failures, key=lambda misfit: misfit.fitted, default=None)
         faults = spelling.table.faults | (nearest.faults if nearest and not found else {})
@@ -89,7 +94,10 @@ def _ways(
             yield MOVES, naming, partial(each, valued=False)
         if longest == width + 1 and len({row.board for row in rows}) == len(rows):
             # With one row for each board, this may be the chosen move and what it is worth.
-            yield MOVES, naming, partial(_without_value, partial(each, valued=False), width)
+            for part in (slice(width), slice(1, None))[
+                : 1 + (spelling.table.kinds == KINDS and len(rows) >= 100)
+            ]:
+                yield MOVES, naming, partial(_only, part, partial(each, valued=False))
         if longest == width + 1 or is_ragged or longest == 9 * (width + 1):
             yield VALUES, naming, partial(each, valued=True)
     if max((len(row.rest) for row in rows), default=0) >= 9:
@@ -159,8 +167,8 @@ def _groups(row: Spelled, spelling: Spelling, naming: str, width: int, valued: b
     ]
 
 
-def _without_value(parse: Callable[[Spelled], Entries], width: int, row: Spelled) -> Entries:
-    return parse(row._replace(rest=row.rest[:width]))
+def _only(part: slice, parse: Callable[[Spelled], Entries], row: Spelled) -> Entries:
+    return parse(row._replace(rest=row.rest[part]))
 
 
 def _label(atoms: list[Any], row: Spelled, spelling: Spelling, naming: str) -> int | None:

@@ -47,7 +47,7 @@ class Reading:
         names = self.layout.spelling.symbols
         meaning = np.array([0 if x == self.empty else 1 if x == self.mark else 2 for x in names])
         marks: Array = meaning[self.layout.cells]
-        return np.asarray(marks[:, ORDERS[self.order if self.layout.spelling.base else "rows"]])
+        return marks[:, ORDERS[self.order if self.layout.spelling.base else "rows"]]
 
     @cached_property
     def either_way(self) -> tuple[Array, Array]:
@@ -73,7 +73,7 @@ class Reading:
         place = np.array(ORDERS["rows" if self.layout.spelling.base else self.order])
         if self.layout.naming == PAIR:
             return np.asarray(4 * (place // 3 + self.origin) + place % 3 + self.origin)
-        return place + self.origin
+        return np.asarray(place + self.origin)
 
     @cached_property
     def values(self) -> Floats:
