@@ -148,8 +148,9 @@ def _views(reading: Reading, wanted: Choices) -> dict[str, str]:
     if reading.layout.spelling.table.is_ours or {"lowest", "seats"} & set(wanted):
         return {}
     seats = evidence.upside_down(reading)
-    # Q-values from the opponent's view are only ever O's. As X too, it is just a poor player.
-    if not seats or (seats != "O" and reading.layout.holds != AFTERSTATES):
+    # Q-values that are poor in X's seat and in every other are just those of a poor player.
+    is_throughout = "X" in seats and len(seats) == len(reading.graded)
+    if not seats or (is_throughout and reading.layout.holds != AFTERSTATES):
         return {}
     options = {f"lowest={seats}": f"as {listed(list(seats))} it plays the lowest value"}
     if len(reading.graded) > len(seats):

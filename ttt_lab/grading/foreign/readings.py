@@ -24,7 +24,7 @@ ORDERS = {  # the place of each square in the order of the moves
     "columns-backwards": SYMMETRIES[7],
     "keypad": SYMMETRIES[6],
 }
-IDLE = 0.05  # a seat with so few choices, beside the other's, was never trained
+IDLE = 2  # boards with a choice: a seat with no more, beside a trained one, was never played
 FOLDED = 150  # among so many boards, two would be images of each other unless that is on purpose
 
 
@@ -167,7 +167,9 @@ class Reading:
         covered, mover = ~np.isnan(self.given).all(axis=1), game().mover
         trained = np.bincount(mover[self.prefers], minlength=2)
         is_ours = self.layout.spelling.table.is_ours
-        is_idle = trained.min() <= (0 if is_ours else IDLE * trained.max()) and trained.any()
+        is_idle = trained.any() and trained.min() <= IDLE * (
+            trained.max() >= TELLING and not is_ours
+        )
         if is_idle and not self.view and (is_complete(self.layout) or not is_ours):
             covered &= mover == trained.argmax()
         seats = self.seats or "XO"
