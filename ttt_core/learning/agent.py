@@ -93,7 +93,7 @@ def agent_in(content: bytes, name: str) -> Agent:
 
 def _from_arrays(stored: np.lib.npyio.NpzFile) -> Agent:
     cells, values = stored["boards"], stored["q"]
-    rows = [index().get(board, -1) for board in cells.flat[: len(boards())]]
+    rows = [index().get(board, -1) for board in cells.flat[: len(boards())].tolist()]
     if sorted(rows) != np.flatnonzero(unfinished()).tolist() or values.shape != (len(rows), 9):
         raise InputError("it doesn't have one row of nine values for each unfinished board.")
     q = np.zeros(is_legal().shape)

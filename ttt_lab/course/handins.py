@@ -3,6 +3,7 @@
 import json
 import tomllib
 import warnings
+import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -110,9 +111,16 @@ class HandIn:
                 found += [f"{name} (missing)"] * (parts[0] in CODE or parts[-1][0].isdigit())
             elif ours is None:
                 found += [f"{name} (new)"] * (parts[0] not in RESULTS)
-            elif _essence(name, self.budget.read(self.files[parts])) not in ours:
+            elif not self._is_among(parts, ours):
                 found.append(name)
         return found
+
+    def _is_among(self, parts: Parts, forms: list[bytes]) -> bool:
+        """A checksum saves most of the unpacking. It can be forged, so what trains is read."""
+        file, is_trusted = self.files[parts], len(parts) > 1 and parts[0] != PACKAGE.name
+        if is_trusted and (file.size, file.checksum) == _checksum(forms[0]):
+            return True
+        return _essence(file.name, self.budget.read(file)) in forms
 
     def _is_shipped_learner(self) -> bool:
         with suppress(InputError):
@@ -163,6 +171,11 @@ def _shipped() -> dict[Parts, list[bytes]]:
             ):
                 found.setdefault(name.parts, []).append(_essence(name.name, content))
     return found
+
+
+@cache
+def _checksum(content: bytes) -> tuple[int, int]:
+    return len(content), zlib.crc32(content)
 
 
 def _essence(name: str, content: bytes) -> bytes:

@@ -34,6 +34,7 @@ class File:
     size: int
     read: Callable[[int], bytes]  # takes the most bytes that are wanted
     depth: int = 0  # the zips around it
+    checksum: int | None = None  # the CRC-32 that its zip states
 
     @property
     def name(self) -> str:
@@ -115,7 +116,7 @@ def _members(source: Path | IO[bytes], outer: File) -> list[File]:
         if is_file and parts and not any(map(DEBRIS.fullmatch, parts)):
             read = partial(lambda each, _: unpacked(archive, each), member)
             path = "/".join([outer.path, *parts])
-            found.append(File(parts, path, member.file_size, read, outer.depth + 1))
+            found.append(File(parts, path, member.file_size, read, outer.depth + 1, member.CRC))
     return found
 
 
