@@ -15,6 +15,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from pypdf import PdfReader
 
 import ttt_core as ttt
+from ttt_core import notebook as nb
 from ttt_core.game.solver import reference_policies
 from ttt_core.learning.agent import Agent
 from ttt_lab.cli import main
@@ -170,6 +171,16 @@ def test_the_hand_ins_own_code_is_run_under_a_deadline(verified):
     reads = "import os\nraise SystemExit(' '.join(os.listdir()))"
     said = verified({"ttt_core/__init__.py": reads, "../outside.py": ""})
     assert "exit code 1" in said and "settings.toml" in said and "agent.npz" not in said
+
+
+def test_the_networks_score_is_not_taken_for_the_agents(run):
+    other = ttt.train(ttt.Settings(epochs=1))
+    own, network = (re.sub("[*`]", "", nb.explain_verdict(each)) for each in (run, other))
+    broken = own.replace(" on average", " on Figure 5. A caption. average")
+    found = [
+        [x[0] for x in verify._claims(text + network, run.agent)] for text in (own, broken, "")
+    ]
+    assert found == [[True, True], [None], [False, False]]
 
 
 def test_the_numbers_of_two_reports():

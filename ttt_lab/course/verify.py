@@ -178,10 +178,14 @@ def _claims(printed: str, again: Agent) -> Iterator[tuple[bool | None, str]]:
     result, own = grade(again), fingerprint(policy_of(again))
     scores = [f"{x:.4f}" for x in (result.as_x, result.as_o, result.expected_score)]
     verb = "cannot" if result.unbeatable else "can"
-    if not (claim := CLAIM.search(re.sub(r"[\s\xad‐-]", "", printed))):
+    text = re.sub(r"[\s\xad‐-]", "", printed)
+    claim = CLAIM.search(text)
+    # A figure may have come between the sentence's words. The next such is about the network.
+    earlier = text[: claim.start()] if claim else text
+    if not claim or own[3:] in earlier or f"exactscoreis{scores[0]}asX" in earlier:
         yield (
             None,
-            "The PDF lacks the sentence with the agent's exact score, so it was not compared.",
+            "The PDF's sentence on the exact score is missing or split, and was not compared.",
         )
         return
     *stated, mark, stated_verb = claim.groups()
