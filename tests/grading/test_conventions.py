@@ -158,7 +158,8 @@ def test_values_from_one_side_are_refused_and_not_turned_round():
     assert grade_of(data, "seats=X") == [pytest.approx(truth.as_x), -1]
     assert grade_of(data, "lowest=none")[1] < 0.35
     from_o = pickle.dumps({board: [-value for value in row] for board, row in rows.items()})
-    assert offered(from_o)[0] == "lowest=X"
+    assert "first=X,lowest=X" in offered(from_o) and offered(from_o, "first=X")[0] == "lowest=X"
+    assert grade_of(from_o, "first=X", "lowest=X") == scores(truth)
 
 
 @pytest.mark.parametrize("seat", "XO")
