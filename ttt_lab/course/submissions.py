@@ -16,11 +16,12 @@ from ttt_lab.grading.foreign.rows import NoAgent, at_most
 from ttt_lab.grading.players import DATA, NOT_DATA, OTHER_FILES, check_kind, player_in
 from ttt_lab.grading.policy_tables import PolicyTable, is_one_for_each_seat, joined
 from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, ZIP
+from ttt_lab.report.starter import CODE
 
 MOST_TRIED = 1000  # files of one student that may hold an agent
 WORK = {".pdf", ".doc", ".docx", ".zip", *OTHER_FILES, *DATA}  # not a site's paperwork
 NO_HANDIN = f"It holds a project, but no hand-in: `ttt handin` writes {ZIP.as_posix()}."
-PROJECTS_OWN = ("tests", "docs", "figures", "report", "notebooks", "ttt_core", "ttt_lab")
+PROJECTS_OWN = ("tests", "docs", "figures", "report", "notebooks", *CODE)
 
 
 @dataclass(frozen=True)

@@ -33,12 +33,12 @@ WARNING = (
     "This runs the student's code with all your rights. It is no sandbox: use an account or a "
     "machine with nothing to lose."
 )
-BORN_KNOWING = 0.9  # no starting values score this by luck; centre, then corners, makes 0.8
+BORN_KNOWING = 0.9  # an exact score that starting values are not expected to reach by luck
 SCRIPT = Path(__file__).with_name("retrain.py")
 SOLVER = re.compile(r"(?m)^\s*(from|import) [^#\n]*\bttt_core\.game\b[^#\n]*\bsolver\b")
 # As `explain_verdict` words them, without spaces and hyphens, which the typesetting may change.
 CLAIM = re.compile(
-    r"exactscoreis([\d.]+)asXand([\d.]+)asO,or([\d.]+)onaverage.{0,300}?\*?"
+    r"exactscoreis([\d.]+)asXand([\d.]+)asO,or([\d.]+)onaverage.{0,300}?"
     r"(?:(?:ofitsmoves,isv1([0-9a-f]{12})\.)?It(can|cannot)bebeaten)"
 )
 
