@@ -3,6 +3,8 @@ PYTHON ?= python3
 VENV_PYTHON := .venv/bin/python
 TTT := $(VENV_PYTHON) -m ttt_core
 INSTALL := $(VENV_PYTHON) -m pip install --quiet --disable-pip-version-check
+CHECK_PYTHON = $(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	{ echo "Python 3.11 or later is needed. Name one like this: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; }
 LINT_IMPORTS := $(VENV_PYTHON) -c 'from importlinter.cli import lint_imports_command as run; run()' --no-logo
 
 .DEFAULT_GOAL := help
@@ -44,12 +46,13 @@ bench: .venv/installed-peers ## Measure speed side by side with OpenSpiel and Gy
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/scaling.py
 	$(VENV_PYTHON) benchmarks/export.py
 
+clean: PYTHON := $(or $(wildcard $(VENV_PYTHON)),$(PYTHON))
 clean: ## Remove the built PDFs, their figures and the caches; your own files and .venv stay
-	@$(if $(wildcard $(VENV_PYTHON)),$(VENV_PYTHON),$(PYTHON)) -B -m ttt_core clean
+	@$(CHECK_PYTHON)
+	@$(PYTHON) -B -m ttt_core clean
 
 .venv/installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-		{ echo "Python 3.11 or later is needed. Name one like this: make report PYTHON=python3.12"; exit 1; }
+	@$(CHECK_PYTHON)
 	@echo "Installing into .venv. This takes a minute or two, once."
 	@$(VENV_PYTHON) -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv --clear .venv
 	$(INSTALL) --only-binary :all: -r requirements.txt

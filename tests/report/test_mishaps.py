@@ -56,12 +56,12 @@ def test_a_build_writes_nothing_while_another_is_writing(built, project, monkeyp
     monkeypatch.setattr(outputs, "locked", lambda folder: (ready.set(), locked(folder))[1])
     with ThreadPoolExecutor() as pool:
         with locked(project):
-            second = pool.submit(build.build, project)
+            second = pool.submit(main, ["report"])
             assert ready.wait(60)
             with pytest.raises(TimeoutError):
                 second.result(0.3)
             assert results() == built
-        second.result()
+        assert second.result() == 0
     assert "Changed" in Path("report/report.html").read_text(encoding="utf-8")
 
 

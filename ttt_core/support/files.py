@@ -3,8 +3,9 @@
 import codecs
 import os
 import uuid
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -14,6 +15,7 @@ from ttt_core.support.interrupts import uninterrupted
 
 LARGEST_FILE = 50_000_000  # bytes
 PIECE = 2**16
+_written: ContextVar[list[Path]] = ContextVar("written")
 
 
 def encoding_of(data: bytes) -> str:
@@ -56,22 +58,57 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
     drafts = {path: path.parent / f".{uuid.uuid4().hex}.partial" for path in contents}
     try:
         for path, draft in drafts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("wb") as file:
-                file.write(contents[path])
-                file.flush()
-                os.fsync(file.fileno())  # some disks only now say that they are full
+            with writing(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with draft.open("wb") as file:
+                    file.write(contents[path])
+                    file.flush()
+                    os.fsync(file.fileno())  # some disks only now say that they are full
         with uninterrupted():
             for path, draft in drafts.items():
-                draft.replace(path)
-    except OSError as error:
-        raise write_error(path, error) from None
+                with writing(path):
+                    draft.replace(path)
+                _written.get([]).append(path)
     finally:
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
 
 
-def write_error(path: Path, error: OSError) -> InputError:
-    hint = " Close any program that has it open." if isinstance(error, PermissionError) else ""
-    return InputError(f"Can't write {path}: {error.strerror}.{hint}")
+def write_scratch(path: Path, content: bytes) -> None:
+    """For a temporary file, which need not be whole after a failure."""
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """The system's error for a full disk or a file that is too large names no file."""
+    try:
+        yield
+    except OSError as error:
+        hint = " Close any program that has it open." * isinstance(error, PermissionError)
+        raise InputError(f"Can't write {path}: {error.strerror}.{hint}") from None
+
+
+@contextmanager
+def noting_writes(paths: list[Path]) -> Iterator[None]:
+    """Add to the list each file that `write_files` puts in its place."""
+    token = _written.set(paths)
+    try:
+        yield
+    finally:
+        _written.reset(token)
+
+
+def can_write_in(folder: Path) -> bool:
+    """On Windows, os.access says yes to any folder, and so tempfile goes on trying for ever."""
+    probe = folder / f".{uuid.uuid4().hex}.partial"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        probe.touch()
+        probe.unlink()
+    except OSError:
+        return False
+    return True

@@ -6,19 +6,32 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 @contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Ignore Ctrl-C for a moment. A process that is started meanwhile ignores it for good."""
+def on_ctrl_c(handler: Any) -> Iterator[None]:
+    """With SIG_IGN, a process that is started meanwhile ignores it for good, except on Windows."""
     if not _is_main_thread():
         yield
         return
-    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    previous = signal.signal(signal.SIGINT, handler)
     try:
         yield
     finally:
         signal.signal(signal.SIGINT, previous)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Put Ctrl-C off for a moment, however often it is pressed."""
+    presses = []
+    try:
+        with on_ctrl_c(lambda *press: presses.append(press)):
+            yield
+    finally:
+        if presses:
+            signal.raise_signal(signal.SIGINT)
 
 
 @contextmanager

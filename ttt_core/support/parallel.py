@@ -2,7 +2,9 @@
 
 import io
 import operator
+import os
 import pickle
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -15,11 +17,12 @@ from typing import Any, Literal, TypeVar
 import cloudpickle
 from joblib import Parallel, delayed
 from joblib.externals.loky import get_reusable_executor
-from joblib.parallel import get_active_backend
+from joblib.parallel import BACKENDS, get_active_backend
 from tqdm import tqdm
 
-from ttt_core.support.interrupts import heeding_ctrl_c, uninterrupted
+from ttt_core.support.interrupts import heeding_ctrl_c, on_ctrl_c
 from ttt_core.support.project import LIBRARIES
+from ttt_core.support.workers import serve
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -73,10 +76,13 @@ def in_parallel(
         return _in_fresh_processes(work, jobs, unit)
     kind = {"prefer": workers} if workers in ("threads", "processes") else {"require": "sharedmem"}
     cores = 1 if workers == "serial" else get_active_backend()[1] or -1
-    brake, parallel = _Brake(_brake.get(None)), Parallel(cores, return_as="generator", **kind)
+    is_local = isinstance(get_active_backend(**kind)[0], BACKENDS["loky"])
+    start = {"initializer": serve, "initargs": (os.getpid(),)} if is_local else {}
+    parallel = Parallel(cores, return_as="generator", **kind, **start)
+    brake = _Brake(_brake.get(None))
     try:
         # This call only starts the workers. After Ctrl-C, joblib ends them in silence.
-        with uninterrupted() if workers == "processes" else nullcontext():
+        with on_ctrl_c(signal.SIG_IGN) if workers == "processes" else nullcontext():
             coming = parallel(delayed(brake.run)(work, job) for job in jobs)
         with progress(len(jobs), unit) as advance:
             results = []

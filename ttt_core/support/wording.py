@@ -8,6 +8,11 @@ def listed(items: Sequence[str], joiner: str = "and") -> str:
     return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def first_few(items: Sequence[str]) -> str:
+    """For example, "a, b, c and 5 more"."""
+    return listed([*items[:3], *[f"{len(items) - 3} more"] * (len(items) > 3)])
+
+
 def capitalised(text: str) -> str:
     """Unlike str.capitalize, it leaves the other letters alone."""
     return text[:1].upper() + text[1:]

@@ -9,10 +9,13 @@ from functools import partial
 from pathlib import Path
 
 from ttt_core.support.errors import InputError
+from ttt_core.support.files import noting_writes
 from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_core.support.wording import first_few
 from ttt_lab.cli import agents, grading, pdf, project
 from ttt_lab.cli.home import writable_home
 from ttt_lab.cli.own_code import hand_over, other_copy
+from ttt_lab.report import store
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,14 +31,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         # nbformat's validator would spend a second on a grammar for addresses that it never uses.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    written: list[Path] = []
     try:
-        with heeding_ctrl_c(), writable_home():
+        with heeding_ctrl_c(), noting_writes(written), writable_home():
             return int(options.command(options) or 0)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        print("\nStopped. Earlier results are as they were.", file=sys.stderr)
+    except KeyboardInterrupt as stop:
+        where = "".join(f" {note}" for note in getattr(stop, "__notes__", ()))
+        print(f"\nStopped.{where} {_what_changed(written)}", file=sys.stderr)
         return 130
     except BrokenPipeError:  # as after `| head`; Python would try to flush again on its way out
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -44,6 +49,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         place = f": {error.filename}" if error.filename else ""
         print(f"Error: {error.strerror or error}{place}.", file=sys.stderr)
         return 1
+
+
+def _what_changed(written: list[Path]) -> str:
+    lasting = [path for path in written if path.exists() and path.parent.name != store.FOLDER]
+    if not lasting:
+        return "Earlier results are as they were."
+    return f"By then it had written {first_few([path.name for path in lasting])}."
 
 
 def _options(argv: Sequence[str] | None) -> argparse.Namespace:

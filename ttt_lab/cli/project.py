@@ -3,12 +3,13 @@
 import argparse
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from ttt_core.support.errors import InputError, choose
-from ttt_core.support.project import SETTINGS_FILE, find_project
+from ttt_core.support.project import SETTINGS_FILE, find_project, python_path
 from ttt_core.support.wording import count
 from ttt_lab.report import outputs
 from ttt_lab.report.outputs import REPORT, STUDIES, ZIP, Volume
@@ -59,22 +60,27 @@ def handin(_: argparse.Namespace) -> None:
 
     project = find_project()
     try:
-        built = _build(project, REPORT, fresh=True)
-        pack(project, built)
+        built = _build(project, REPORT, fresh=True, pack=pack)
     except InputError as error:
         old = f" The {ZIP.as_posix()} there is from an earlier build." * (project / ZIP).exists()
         raise InputError(f"{error}\nNo zip was written.{old}") from None
     print(f"\nWrote {ZIP.as_posix()}. Before you hand it in:")
-    for done, line in checklist(project, built):
+    for done, line in checklist(built):
         print(f"  [{'x' if done else ' '}] {line}")
 
 
-def _build(project: Path, volume: Volume, fresh: bool) -> "Built":
+def _build(
+    project: Path, volume: Volume, fresh: bool, pack: Callable[[Path, "Built"], bytes] | None = None
+) -> "Built":
     # nbformat imports jsonschema, which would spend a second on this grammar. No notebook needs it.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from ttt_lab.report.build import build
 
     built = build(project, volume, fresh=fresh)
+    if pack:
+        print("Packing")
+    # In one step, so that a new PDF never stands beside an old zip.
+    outputs.publish(project, volume, built.files | ({ZIP: pack(project, built)} if pack else {}))
     pdf, html, figures = (path.as_posix() for path in (volume.pdf, volume.html, volume.figures))
     print(f"Wrote {pdf}, {html} and {count(built.figures, 'figure')} in {figures}/.")
     if built.misspellings:
@@ -102,6 +108,7 @@ def lab(options: argparse.Namespace) -> None:
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
     ours = str(Path(sys.prefix, "share", "jupyter"))
     os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [ours, os.getenv("JUPYTER_PATH")]))
+    os.environ["PYTHONPATH"] = python_path()
     start(arguments)
 
 

@@ -20,12 +20,12 @@ import numpy as np
 from ttt_core.game.judge import grade, policy_of
 from ttt_core.learning.agent import Agent, load_agent
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import decoded, read_text
+from ttt_core.support.files import decoded, read_text, write_scratch
 from ttt_core.support.wording import count, listed
 from ttt_lab.course.handins import HandIn
 from ttt_lab.grading.fingerprints import fingerprint
-from ttt_lab.grading.processes import started
 from ttt_lab.play.log import LOG
+from ttt_lab.processes import started
 from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT
 
 DEADLINE = 600.0  # seconds for one hand-in
@@ -101,8 +101,7 @@ def _unpack(handin: HandIn, project: Path) -> None:
         is_result = parts[0] in (AGENT, NETWORK, RECORD, "report") and parts != LOG.parts
         # On Windows, a part such as C: would start the path afresh.
         if not is_result and (path := project.joinpath(*parts)).is_relative_to(project):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(handin.budget.read(file))
+            write_scratch(path, handin.budget.read(file))
 
 
 def _run(arguments: list[str], project: Path, end: float, if_late: str) -> None:

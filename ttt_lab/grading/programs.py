@@ -22,9 +22,10 @@ from ttt_core.game.functions import as_probabilities, random_seats, tabulate_by_
 from ttt_core.game.positions import O, X, boards, unfinished
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
+from ttt_core.support.files import write_scratch
 from ttt_core.support.wording import capitalised
 from ttt_lab.grading.policy_tables import PolicyTable
-from ttt_lab.grading.processes import started
+from ttt_lab.processes import started
 
 DEADLINE = 10.0  # seconds for an answer
 MOST_OUTPUT = 5_000_000  # bytes from one start
@@ -66,7 +67,7 @@ class _Program:
         words = self.command if sys.platform == "win32" else shlex.split(self.command)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             given, out, err = (Path(scratch, name) for name in ("in", "out", "err"))
-            given.write_text(question, encoding="ascii")
+            write_scratch(given, question.encode())
             with (
                 given.open("rb") as stdin,
                 out.open("wb") as stdout,

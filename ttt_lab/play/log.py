@@ -13,7 +13,7 @@ from ttt_core.learning.agent import Agent
 from ttt_core.learning.learner_source import hash_of, source_of
 from ttt_core.learning.settings import Settings, to_toml
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import encoding_of, read_text, write_error, write_files
+from ttt_core.support.files import encoding_of, read_text, write_files, writing
 from ttt_core.support.interrupts import uninterrupted
 from ttt_lab.play.records import COLUMNS, Record
 from ttt_lab.tables import Table, parse_table
@@ -47,18 +47,18 @@ class GameLog:
         """Number and write the queued records. If that fails, they all wait for the next try."""
         if not self.unsaved:
             return
-        try:
+        with writing(self.path):
             self.path.parent.mkdir(exist_ok=True)
-            with FileLock(self.path.with_name(".games.lock"), timeout=PATIENCE), uninterrupted():
+            try:
+                lock = FileLock(self.path.with_name(".games.lock")).acquire(PATIENCE)
+            except Timeout:
+                raise OSError(0, "another program is holding it") from None
+            with lock, uninterrupted():
                 self._append([record for record, _ in self.unsaved])
                 saved, self.unsaved = self.unsaved, []
                 for record, agent in saved:
                     if agent is not None:
                         self._keep(agent, record.agent)
-        except Timeout:
-            raise InputError(f"Can't write {self.path}: another program is holding it.") from None
-        except OSError as error:
-            raise write_error(self.path, error) from None
 
     def _table(self) -> Table | None:
         # A kill during the very first write can leave part of the heading, and nothing else.

@@ -1,4 +1,4 @@
-"""A build: check the settings, run the notebooks, export them, and only then write files."""
+"""A build: check the settings, run the notebooks, and export them. The caller writes the files."""
 
 from base64 import b64decode
 from collections.abc import Callable, Iterator
@@ -39,7 +39,7 @@ class Built:
     settings: SettingsFile
     notebooks: dict[Path, NotebookNode]  # executed
     extras: list[Path]  # the images that their Markdown shows, and a font that is named by its file
-    written: dict[Path, bytes]  # the PDF, HTML and figures
+    files: dict[Path, bytes]  # the PDF, HTML and figures, for `outputs.publish`
     figures: int
     games: int | None  # of the author's ten; None if no notebook reports them
     bad_rows: int  # in the log of games
@@ -108,8 +108,6 @@ def build(
         project / WORD_LIST,
         f"{settings.training.learner} {settings.training.options}",
     )
-    with outputs.locked(project):
-        written = outputs.publish(project, volume, made.pdf, made.html, figures)
 
     bad_rows = [row for ours in told for row in ours.get("bad_rows", ())]
     notes = [*made.document.notes, *bad_rows]
@@ -127,7 +125,7 @@ def build(
         settings=settings,
         notebooks=notebooks,
         extras=[*made.images, *(fonts if is_file_name(about.font) else ())],
-        written=written,
+        files=outputs.contents(volume, made.pdf, made.html, figures),
         figures=len(figures) // 2,
         games=next((ours["games"] for ours in told if "games" in ours), None),
         bad_rows=len(bad_rows),

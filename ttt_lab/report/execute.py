@@ -4,25 +4,27 @@ What only running needs is imported where it is used: a build that reuses everyt
 """
 
 import asyncio
-import re
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from nbformat import NotebookNode
 
-from ttt_lab.names import assigned_by
+from ttt_core.support.wording import listed
+from ttt_lab.report import failures
 from ttt_lab.report.opened import Opened, heard_in
 from ttt_lab.report.passages import LEFT_OUT
 from ttt_lab.typeset.notebooks import load
 from ttt_lab.typeset.tags import is_try_it
-from ttt_lab.typeset.terminal import plain
 
 if TYPE_CHECKING:
-    from nbclient import NotebookClient
-    from nbclient.exceptions import CellExecutionError
+    from tqdm import tqdm
 
+    from ttt_lab.report.kernel import Client
+
+MINUTE = 60.0
 MOST_KERNELS = 2  # one trains while the other starts up or draws; each takes about 300 MB
 
 
@@ -55,14 +57,12 @@ def execute(notebooks: Mapping[Path, NotebookNode], tell: Callable[[str], None])
 
         async def run(path: Path) -> None:
             async with kernels:
-                with bar.external_write_mode():
-                    tell(f"Running {path.name}")
+                watch.tell(f"Running {path.name}")
                 notebook, own = notebooks[path], tempfile.mkdtemp(dir=scratch)
                 async with kernel.started(notebook, path.parent, own) as client:
-                    if failure := await _run_cells(client, notebook, bar.update):
+                    if failure := await _run_cells(client, notebook, watch):
                         executed.faults[path] = failure
-                        with bar.external_write_mode():
-                            tell(f"{path.name} has failed. The cause follows when all have run.")
+                        watch.tell(f"{path.name} has failed. The cause follows when all have run.")
                 for cell in _to_run(notebook).values():  # only now: displays are updated by index
                     cell.outputs = kernel.joined(cell.outputs)
                 if not failure:
@@ -83,10 +83,19 @@ def execute(notebooks: Mapping[Path, NotebookNode], tell: Callable[[str], None])
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         tqdm(total=total, bar_format=look, leave=False, disable=None, miniters=1) as bar,
     ):
+        watch = _Watch(bar, tell)
         try:
-            asyncio.run(run_all())
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+            # The loop that Windows takes by default can't serve ZeroMQ's sockets.
+            with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+                runner.run(run_all())
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+        except KeyboardInterrupt as stop:
+            if watch.unfinished:
+                stop.add_note(f"It was running {listed(watch.unfinished, 'and also')}.")
+            for fault in executed.faults.values():  # or a cell that never ends would hide them
+                watch.tell(fault)
+            raise
     return executed
 
 
@@ -96,50 +105,50 @@ def _to_run(notebook: NotebookNode) -> dict[int, NotebookNode]:
     return {n: cell for n, cell in code.items() if LEFT_OUT not in cell.metadata}
 
 
-async def _run_cells(
-    client: "NotebookClient", notebook: NotebookNode, advance: Callable[[], object]
-) -> str | None:
+async def _run_cells(client: "Client", notebook: NotebookNode, watch: "_Watch") -> str | None:
     """The message of the first failure, if there is one."""
     from nbclient.exceptions import CellExecutionError, DeadKernelError
 
     for count, (n, cell) in enumerate(_to_run(notebook).items(), 1):
         client.kc.session.metadata = {"cellId": cell.get("id")}  # type: ignore[union-attr]
-        try:
-            await client.async_execute_cell(cell, n, execution_count=count)
-            advance()
-        except CellExecutionError as error:
-            return _failure(notebook, cell, error)
-        except DeadKernelError:
-            if (task := asyncio.current_task()) and task.cancelling():
-                raise asyncio.CancelledError from None  # nbclient's name for Ctrl-C
-            return f"{cell.metadata.ttt_place}: Python stopped dead. Did it run out of memory?"
+        with watch.over(place := cell.metadata.ttt_place):
+            try:
+                await client.async_execute_cell(cell, n, execution_count=count)
+            except CellExecutionError as error:
+                return f"{place}: {failures.of_error(notebook, cell, error)}"
+            except DeadKernelError:
+                if (task := asyncio.current_task()) and task.cancelling():
+                    raise asyncio.CancelledError from None  # nbclient's name for Ctrl-C
+                return f"{place}: {failures.of_death(client.process.poll())}"
+        if client.is_leaving:
+            return f"{place}: {failures.EXITS}"
     return None
 
 
-def _failure(notebook: NotebookNode, cell: NotebookNode, error: "CellExecutionError") -> str:
-    cause = plain(error.evalue).strip()
-    if error.ename == "LearnerError":  # it has the learner's own line
-        return f"{cell.metadata.ttt_place}: {cause}"
-    if error.ename != "InputError":
-        cause = f"{error.ename}: {cause}"
-    at = re.search(r"Cell In\[\d*\], line (\d+)", plain(error.traceback))
-    lines = cell.source.strip().split("\n")
-    number = min(int(at[1]), len(lines)) if at else 1
-    text = f"{cell.metadata.ttt_place}: {cause}\n  line {number}: {lines[number - 1].strip()}"
-    name = re.match(r"NameError: name '(\w+)'", cause)
-    return text + (_skipped(notebook, name[1]) if name else "")
+class _Watch:
+    """Counts the cells, and names one that takes long or was cut short: it may never end."""
 
+    def __init__(self, bar: "tqdm[NoReturn]", tell: Callable[[str], None]) -> None:
+        self._bar, self._tell, self.unfinished = bar, tell, list[str]()
 
-def _skipped(notebook: NotebookNode, name: str) -> str:
-    """Why a name that works in JupyterLab is missing here."""
-    from IPython.core.inputtransformer2 import TransformerManager
+    def tell(self, line: str) -> None:
+        with self._bar.external_write_mode():
+            self._tell(line)
 
-    for cell in notebook.cells:
-        code = TransformerManager().transform_cell(cell.source) if cell.cell_type == "code" else ""
-        if name in assigned_by(code):
-            origin = f"\n  `{name}` comes from {cell.metadata.ttt_place}, which the build skips"
-            if is_try_it(cell):
-                return f'{origin} as it starts with "# Try it:". Define it in a cell of your own.'
-            if LEFT_OUT in cell.metadata:
-                return f"{origin} as it doesn't apply to your learner."
-    return ""
+    @contextmanager
+    def over(self, place: str) -> Iterator[None]:
+        self.unfinished.append(place)
+        reminders = asyncio.create_task(self._remind(place))
+        try:
+            yield
+        finally:
+            reminders.cancel()
+        self.unfinished.remove(place)
+        self._bar.update()
+
+    async def _remind(self, place: str) -> None:
+        minutes = 0
+        while True:
+            await asyncio.sleep(MINUTE * max(1, minutes))
+            minutes = max(1, 2 * minutes)
+            self.tell(f"{place} is still running after {minutes} min. Ctrl-C stops the build.")

@@ -16,12 +16,20 @@ from ttt_core.learning.learner_source import read
 from ttt_core.learning.q_network import train_network
 from ttt_core.learning.training import train
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import write_files
 from ttt_core.support.project import PACKAGE, SETTINGS_FILE, SHIPPED
 from ttt_core.support.wording import count
 from ttt_lab.play.log import AGENTS, LOG
 from ttt_lab.report.build import Built, part_of
-from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT, STUDIES, ZIP, locked
+from ttt_lab.report.outputs import (
+    AGENT,
+    NETWORK,
+    RECORD,
+    REPORT,
+    STUDIES,
+    ZIP,
+    built_figures,
+    locked,
+)
 from ttt_lab.report.passages import LEFT_OUT
 from ttt_lab.report.starter import CODE, INSTRUCTIONS, OWN_FILES, files_in
 from ttt_lab.typeset.spelling import WORD_LIST
@@ -29,15 +37,14 @@ from ttt_lab.typeset.spelling import WORD_LIST
 RESULTS = (REPORT.figures, LOG, AGENTS)  # the PDF comes from the build itself
 
 
-def pack(project: Path, built: Built) -> None:
+def pack(project: Path, built: Built) -> bytes:
     try:
         with locked(project):
             sources = _sources(project, built)
             files = {name: path.read_bytes() for name, path in sources.items()}
     except OSError as error:
         raise InputError(f"Can't read {error.filename}: {error.strerror}.") from None
-    # Another build may have replaced these since.
-    files |= {name: content for name, content in built.written.items() if name != REPORT.html}
+    files |= {name: content for name, content in built.files.items() if name != REPORT.html}
     files |= {path.relative_to(project): _executed(nb) for path, nb in built.notebooks.items()}
     agents = {AGENT: train(built.settings.training).agent}
     if any(part_of(notebook) == 3 for notebook in built.notebooks.values()):
@@ -58,13 +65,13 @@ def pack(project: Path, built: Built) -> None:
             member = zipfile.ZipInfo(f"{ZIP.stem}/{path.as_posix()}")
             member.external_attr = 0o100644 << 16
             packed.writestr(member, content, zipfile.ZIP_DEFLATED)
-    write_files({project / ZIP: archive.getvalue()})
+    return archive.getvalue()
 
 
-def checklist(project: Path, built: Built) -> list[tuple[bool, str]]:
+def checklist(built: Built) -> list[tuple[bool, str]]:
     """Whether each item is done, and its line."""
     author, games, empty = built.settings.report.author, built.games or 0, built.empty_discussions
-    typos, pdf = len(built.misspellings), PdfReader(project / REPORT.pdf)
+    typos, pdf = len(built.misspellings), PdfReader(io.BytesIO(built.files[REPORT.pdf]))
     to_do = "; run make play or ttt play" * (games < 10)
     if built.bad_rows:
         to_do += f"; {count(built.bad_rows, 'row')} of the log left out, as listed above"
@@ -85,7 +92,8 @@ def _sources(project: Path, built: Built) -> dict[Path, Path]:
         code = files_in(PACKAGE.parent, *CODE) | files_in(SHIPPED, *INSTRUCTIONS, WORD_LIST)
         code |= files_in(project, "README.md", "docs", "tests")  # unless the author has their own
     found = code | files_in(project, *OWN_FILES, *RESULTS)
-    found = {name: path for name, path in found.items() if not _is_study(name)}
+    earlier = built_figures(project, REPORT)
+    found = {name: x for name, x in found.items() if not _is_study(name) and x not in earlier}
     learner = built.settings.training.learner
     for extra in [
         *built.extras,

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from itertools import groupby
 from pathlib import Path
+from subprocess import Popen
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
@@ -14,7 +15,9 @@ from nbformat import NotebookNode
 from nbformat.v4 import output_from_msg
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.project import IN_WHEEL, PACKAGE
+from ttt_core.support.files import writing
+from ttt_core.support.project import python_path
+from ttt_lab.processes import APART, tethered
 from ttt_lab.report import floods, opened, watch
 
 LISTENER = "listener"  # the folder, in a kernel's scratch, with the log of the files that it opens
@@ -27,7 +30,14 @@ KERNEL_ARGUMENTS = [
 ]
 
 
-class _Client(NotebookClient):
+class Client(NotebookClient):
+    process: "Popen[bytes]"  # the kernel
+    is_leaving = False  # a cell has called exit(), which ends the kernel only a moment later
+
+    def on_cell_executed(self, execute_reply: dict[str, Any], **_: Any) -> None:
+        requests = execute_reply["content"].get("payload", ())
+        self.is_leaving = any(request.get("source") == "ask_exit" for request in requests)
+
     def output(
         self, outs: list[NotebookNode], msg: dict[str, Any], display_id: str | None, cell_index: int
     ) -> NotebookNode | None:
@@ -52,27 +62,30 @@ def joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
 
 
 @asynccontextmanager
-async def started(
-    notebook: NotebookNode, folder: Path, scratch: str
-) -> AsyncIterator[NotebookClient]:
+async def started(notebook: NotebookNode, folder: Path, scratch: str) -> AsyncIterator[Client]:
     log = Path(scratch, "kernel.log")
-    opened.listen_from(Path(scratch, LISTENER))
+    with writing(Path(scratch, LISTENER)):
+        opened.listen_from(Path(scratch, LISTENER))
     for attempt in range(3):  # another program can take a kernel's port before it has started
         # With no folders to search, the only kernel is ours, whatever others the user has.
         specs = KernelSpecManager(kernel_dirs=[])
         manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=specs)
         manager.connection_file = str(Path(scratch, f"kernel-{attempt}.json"))
-        client = _Client(
+        client = Client(
             notebook, km=manager, timeout=None, iopub_timeout=PATIENCE, record_timing=False
         )
+        ties = ExitStack()
         try:
-            with log.open("wb") as errors:
+            with writing(Path(manager.connection_file)), log.open("wb") as errors:
                 await manager.start_kernel(
                     cwd=str(folder),
                     env=_environment(scratch),
                     extra_arguments=KERNEL_ARGUMENTS,
                     stderr=errors,
+                    **APART,
                 )
+            client.process = manager.provisioner.process  # type: ignore[union-attr]
+            ties.enter_context(tethered(client.process.pid))
             try:
                 await client.async_start_new_kernel_client()
             except RuntimeError:
@@ -82,6 +95,7 @@ async def started(
             await manager.shutdown_kernel()
             return
         finally:
+            ties.close()
             if client.kc is not None:
                 client.kc.stop_channels()
             if manager.has_kernel:
@@ -90,10 +104,8 @@ async def started(
 
 
 def _environment(scratch: str) -> dict[str, str]:
-    ours = "" if IN_WHEEL.is_dir() else str(PACKAGE.parent)  # this copy of the package
-    search = [str(Path(scratch, LISTENER)), ours, os.environ.get("PYTHONPATH", "")]
     return os.environ | {
-        "PYTHONPATH": os.pathsep.join(filter(None, search)),
+        "PYTHONPATH": python_path(Path(scratch, LISTENER)),
         "IPYTHONDIR": scratch,  # keeps the user's start-up scripts out
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "JOBLIB_TEMP_FOLDER": scratch,

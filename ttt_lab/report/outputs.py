@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_text, write_files
+from ttt_core.support.interrupts import uninterrupted
 from ttt_lab.report.starter import CODE
 
 
@@ -49,21 +50,27 @@ def locked(project: Path) -> Iterator[None]:
         raise InputError("Another build has been writing its files for a minute.") from None
 
 
-def publish(
-    project: Path, volume: Volume, pdf: bytes, html: str, figures: Mapping[str, bytes]
+def contents(
+    volume: Volume, pdf: bytes, html: str, figures: Mapping[str, bytes]
 ) -> dict[Path, bytes]:
-    outdated = [path for path in _built_figures(project, volume) if path.name not in figures]
     # The PDF goes first: on Windows a viewer may have locked it, and then nothing else changes.
-    contents = {volume.pdf: pdf, volume.html: html.encode()}
-    contents |= {volume.figures / name: content for name, content in figures.items()}
-    contents[volume.manifest] = "".join(f"{name}\n" for name in sorted(figures)).encode()
-    write_files({project / path: content for path, content in contents.items()})
-    current = _built_figures(project, volume)
-    for path in outdated:
-        # Where file names ignore case, an outdated name can be a new figure's too.
-        if not any(path.exists() and path.samefile(new) for new in current):
-            path.unlink(missing_ok=True)
-    return contents
+    files = {volume.pdf: pdf, volume.html: html.encode()}
+    files |= {volume.figures / name: content for name, content in figures.items()}
+    return files | {volume.manifest: "".join(f"{name}\n" for name in sorted(figures)).encode()}
+
+
+def publish(project: Path, volume: Volume, files: Mapping[Path, bytes]) -> None:
+    """Put all in their places, and remove the figures that the volume no longer has."""
+    with locked(project):
+        before = built_figures(project, volume)
+        with uninterrupted():
+            write_files({project / path: content for path, content in files.items()})
+            current = built_figures(project, volume)
+            for path in before:
+                # Where file names ignore case, an outdated name can be a new figure's too.
+                is_outdated = path.name not in (new.name for new in current) and path.exists()
+                if is_outdated and not any(map(path.samefile, current)):
+                    path.unlink()
 
 
 def owned(project: Path) -> Iterator[Path]:
@@ -88,10 +95,10 @@ def clean(project: Path) -> None:
 
 def _results(project: Path, volume: Volume) -> list[Path]:
     fixed = (volume.manifest, volume.pdf, volume.html)
-    return [*_built_figures(project, volume), *(project / path for path in fixed)]
+    return [*built_figures(project, volume), *(project / path for path in fixed)]
 
 
-def _built_figures(project: Path, volume: Volume) -> list[Path]:
+def built_figures(project: Path, volume: Volume) -> list[Path]:
     manifest = project / volume.manifest
     names = read_text(manifest).split() if manifest.is_file() else []
     return [project / volume.figures / Path(name).name for name in names]

@@ -8,7 +8,7 @@ from pathlib import Path
 from nbformat import NotebookNode, from_dict
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import listed
+from ttt_core.support.wording import first_few, listed
 from ttt_lab.report import store
 from ttt_lab.report.inputs import code_cells, key_of, survey
 from ttt_lab.report.opened import ABSENT, UNSURE, Opened, fingerprint
@@ -106,8 +106,7 @@ class Reuse:
 
     def _named(self, files: Iterable[str]) -> str:
         home = os.path.realpath(self._project) + os.sep
-        names = sorted({os.path.realpath(file).removeprefix(home) for file in files})
-        return listed(names[:3] + [f"{len(names) - 3} more"] * (len(names) > 3))
+        return first_few(sorted({os.path.realpath(file).removeprefix(home) for file in files}))
 
 
 def _differences(then: dict[str, str], now: dict[str, str]) -> set[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import write_files
 from ttt_core.support.project import IN_WHEEL, LEARNER_FILE, SETTINGS_FILE, SHIPPED
-from ttt_core.support.wording import listed
+from ttt_core.support.wording import first_few
 from ttt_lab.report.exercise import for_students
 
 CODE = ("ttt_core", "ttt_lab")  # all that the report needs
@@ -54,9 +54,9 @@ def start_project(folder: Path, is_exercise: bool = False) -> int:
     sources = own_files(is_exercise)
     there = [name for name in sources if (folder / name).exists() or (folder / name).is_symlink()]
     if there:
-        named = [name.as_posix() for name in there[:3]] + ["more"] * (len(there) > 3)
+        named = first_few([name.as_posix() for name in there])
         raise InputError(
-            f"{folder} already has {listed(named)}. Nothing was written; choose another folder."
+            f"{folder} already has {named}. Nothing was written; choose another folder."
         )
     write_files({folder / name: content for name, content in sources.items()})
     return len(sources)

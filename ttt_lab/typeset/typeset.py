@@ -11,6 +11,7 @@ import typst
 from nbformat import NotebookNode
 
 from ttt_core.support.errors import InputError
+from ttt_core.support.files import write_scratch
 from ttt_lab.typeset.blocks import Block
 from ttt_lab.typeset.compiler import Compiler, awaited, unescaped
 from ttt_lab.typeset.document import Document, TitlePage, assemble
@@ -73,11 +74,10 @@ def typeset(cells: Sequence[NotebookNode], options: Options) -> Typeset:
         f"fonts/{n}{x.suffix}": x.read_bytes() for n, x in enumerate([*BUNDLED, *options.fonts])
     }
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        Path(scratch, "fonts").mkdir()
         for name, content in (
             context.images.files | files | {FILE: references.for_typst()}
         ).items():
-            Path(scratch, name).write_bytes(content)
+            write_scratch(Path(scratch, name), content)
         flags = {"alone": options.alone, "single": options.single_spaced}
         compiler = Compiler(Path(scratch), {"flags": " ".join(x for x in flags if flags[x])})
         cited = (references.entries[key] for key in references.cited)
