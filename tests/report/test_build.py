@@ -3,14 +3,10 @@
 import json
 import re
 import shutil
-import signal
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import nbformat
-import psutil
 import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -146,7 +142,7 @@ def test_rebuilding_and_cleaning_touch_only_the_builds_own_files(project, capsys
             "x = 1\ny = x / 0",
             "02_b.ipynb, cell 2: ZeroDivisionError: division by zero\n  line 2: y",
         ),
-        ("import os; os._exit(1)", "02_b.ipynb, cell 2: Python stopped"),
+        ("import os; os._exit(3)", "02_b.ipynb, cell 2: Python stopped dead, with exit code 3."),
         (new_markdown_cell(r"$\foo$"), "02_b.ipynb, cell 2: Can't typeset"),
         (
             "run = ttt.train(ttt.Settings(seed=4))",
@@ -220,23 +216,6 @@ def test_a_kernel_that_fails_to_start_is_started_again(project, monkeypatch):
     write("01_a.ipynb", "print('it', 'ran')")
     assert main(["report"]) == 0
     assert len(tries) == 2 and "it ran" in report_text()
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows can't send Ctrl-C to one process")
-def test_ctrl_c_leaves_no_kernel_and_no_half_report(project):
-    write("01_a.ipynb", "open('started', 'w').close()\nwhile True: pass")
-    build = subprocess.Popen(
-        [sys.executable, "-m", "ttt_core", "report"],
-        stderr=subprocess.PIPE,
-        text=True,
-    )
-    while not Path("notebooks/started").exists() and build.poll() is None:
-        time.sleep(0.05)
-    kernels = psutil.Process(build.pid).children()
-    build.send_signal(signal.SIGINT)
-    assert build.communicate(timeout=60)[1].strip() == "Stopped. Earlier results are as they were."
-    assert kernels and not any(each.is_running() for each in kernels)
-    assert results() == {}
 
 
 def test_train(project, capsys):

@@ -1,5 +1,6 @@
 """What real kernels hand to the typesetter."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -64,6 +65,31 @@ for kind in (threading.Thread, multiprocessing.get_context("fork").Process):
 __import__("time").sleep(0.5)  # a worker's text comes by a pipe that nothing waits for
 """
     assert sorted(shown(author, code)[0][0].split()) == ["ForkProcess", "Thread", "first"]
+
+
+def test_leaving_python_is_blamed_on_the_cell_that_does_it(author):
+    author.write("01_a", "exit()", "import time; time.sleep(5)")
+    author.write("02_b", "import sys\nsys.exit(0)", "1")
+    author.build(status=1)
+    assert "01_a.ipynb, cell 1: It calls exit()" in author.said
+    assert "02_b.ipynb, cell 1: It calls exit()" in author.said and "import" not in author.said
+    assert "cell 2" not in author.said and "memory" not in author.said
+
+
+def test_a_slow_cell_is_named_ever_less_often(author, monkeypatch):
+    monkeypatch.setattr("ttt_lab.report.execute.MINUTE", 0.05)
+    wait = "import os, time\nwhile not os.path.exists('go'): time.sleep(0.01)"
+    author.write("01_a", "1", wait)
+    minutes = []
+
+    def tell(line):
+        minutes.extend(re.findall(r"01_a.ipynb, cell 2 is still running after (\d+) min", line))
+        if len(minutes) == 3:
+            Path("notebooks/go").touch()
+
+    path = Path("notebooks/01_a.ipynb").absolute()
+    assert execute({path: read_notebook(path)}, tell).faults == {}
+    assert minutes[:3] == ["1", "2", "4"]
 
 
 def test_every_notebooks_first_error_is_listed_and_the_sound_ones_are_kept(author):

@@ -3,8 +3,11 @@
 import _thread
 import errno
 import os
+import re
 import shutil
+import signal
 import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,7 +20,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 from pypdf import PdfReader
 
 from ttt_lab.cli import main
-from ttt_lab.report import build, outputs
+from ttt_lab.report import build, handin, outputs
 from ttt_lab.report.execute import Executed
 
 NOTHING = Executed({}, {})
@@ -47,7 +50,7 @@ def test_a_full_disk_leaves_the_old_report(built, monkeypatch, capsys, owner, na
 
     monkeypatch.setattr(owner, name, fill_up)
     assert main(["report"]) == 1
-    assert "No space left on device" in capsys.readouterr().err
+    assert re.search(r"Can't write .*\w: No space left on device", capsys.readouterr().err)
     assert results() == built
 
 
@@ -77,6 +80,32 @@ def test_ctrl_c_does_not_wait_for_typst(built, monkeypatch):
     assert main(["report"]) == 130
     assert not ended.is_set() and results() == built
     release.set()
+
+
+@pytest.mark.parametrize("is_saving", [False, True])
+def test_ctrl_c_in_a_hand_in_leaves_its_pdf_and_zip_alike(built, monkeypatch, capsys, is_saving):
+    Path("settings.toml").write_text("[training]\nepochs = 1")
+    Path("report/handin.zip").write_bytes(b"old")
+    Path("report/report.pdf").write_bytes(b"old")
+    before, replace = results(), Path.replace
+
+    def press_between_the_files(draft, path):
+        if path.name == "report.html":
+            signal.raise_signal(signal.SIGINT)
+        return replace(draft, path)
+
+    if is_saving:
+        monkeypatch.setattr(Path, "replace", press_between_the_files)
+    else:
+        monkeypatch.setattr(handin, "train", lambda _: signal.raise_signal(signal.SIGINT))
+    assert main(["handin"]) == 130
+    said = capsys.readouterr().err
+    if is_saving:
+        assert "it had written report.pdf, report.html, " in said and "as they were" not in said
+        with zipfile.ZipFile("report/handin.zip") as packed:
+            assert packed.read("handin/report/report.pdf") == Path("report/report.pdf").read_bytes()
+    else:
+        assert "Earlier results are as they were" in said and results() == before
 
 
 def test_a_missing_character_is_named_and_a_named_font_prints_it(built, monkeypatch, capsys):

@@ -37,7 +37,8 @@ def of_error(notebook: NotebookNode, cell: NotebookNode, error: "CellExecutionEr
     at = re.search(r"Cell In\[\d*\], line (\d+)", plain(error.traceback))
     lines = cell.source.strip().split("\n")
     number = min(int(at[1]), len(lines)) if at else 1
-    text = f"{cause}\n  line {number}: {lines[number - 1].strip()}"
+    is_known = at or len(lines) == 1
+    text = f"{cause}\n  line {number}: {lines[number - 1].strip()}" if is_known else cause
     name = re.match(r"NameError: name '(\w+)'", cause)
     return text + (_skipped(notebook, name[1]) if name else "")
 
