@@ -17,7 +17,7 @@ def first_free(board):
 def test_gymnasium_conformance(run, seats):
     from gymnasium.utils.env_checker import check_env
 
-    check_env(envs.gymnasium_env(run.agent, seats))
+    check_env(envs.gymnasium_env(run.agent, seats, "rgb_array"))
     check_env(gymnasium.make("ttt_core.envs:ttt_core/TicTacToe-v0", seats=seats).unwrapped)
 
 
@@ -26,6 +26,23 @@ def test_pettingzoo_conformance():
     pettingzoo_test.api_test(envs.pettingzoo_env(), num_cycles=200)
     pettingzoo_test.seed_test(envs.pettingzoo_env)
     pettingzoo_test.render_test(envs.pettingzoo_env)
+
+
+def test_both_draw_the_board_for_libraries_that_ask_for_pictures():
+    one = gymnasium.make(envs.GYMNASIUM_ID, opponent=first_free, seats="X", render_mode="rgb_array")
+    two = envs.pettingzoo_env("rgb_array")
+    for env, moves in ((one, [5]), (two, [5, 0])):
+        env.reset()
+        empty = env.render()
+        for move in moves:
+            env.step(move)
+        picture = env.render()
+        assert (picture.shape, picture.dtype) == ((192, 192, 3), np.uint8)
+        inked = (picture != empty).any(axis=2).reshape(3, 64, 3, 64)
+        assert np.flatnonzero(inked.any(axis=(1, 3))).tolist() == [0, 5]
+        assert np.flatnonzero(inked[:, 32, :, 32]).tolist() == [5]  # an O is hollow
+    with pytest.raises(ttt.InputError, match="rgb_array"):
+        envs.pettingzoo_env("rgb")
 
 
 def test_played_games_sample_the_exact_grade():

@@ -26,7 +26,7 @@ __all__ = ["gymnasium_env", "observe", "pettingzoo_env"]
 
 Observation = dict[str, NDArray[np.int8]]
 GYMNASIUM_ID = "ttt_core/TicTacToe-v0"
-RENDER_MODES = ["ansi", "human"]  # return the board as text, or print it after each move
+RENDER_MODES = ["ansi", "human", "rgb_array"]  # return text, print it after each move, or draw
 MARKS = {"player_1": "X", "player_2": "O"}
 
 
@@ -84,7 +84,9 @@ class _Referee:
         seen["action_mask"] *= not self.fouled
         return seen
 
-    def render(self, mode: str | None) -> str | None:
+    def render(self, mode: str | None) -> str | NDArray[np.uint8] | None:
+        if mode == "rgb_array":
+            return _picture(self.board)
         if mode == "human":
             print(self.board, end="\n\n")
         return str(self.board) if mode == "ansi" else None
@@ -173,7 +175,7 @@ class _TwoPlayers(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> Observation:
         return self._referee.observe(MARKS[agent])
 
-    def render(self) -> str | None:
+    def render(self) -> Any:
         return self._referee.render(self.render_mode)
 
     def close(self) -> None:
@@ -190,9 +192,20 @@ def _observation_space() -> Any:
     return spaces.Dict({name: spaces.Box(0, 1, shape, np.int8) for name, shape in shapes.items()})
 
 
+def _picture(board: Board) -> NDArray[np.uint8]:
+    """[y, x, colour], with 64 pixels to a square."""
+    y, x = np.abs(np.meshgrid(*[np.linspace(-1, 1, 64)] * 2))  # from a square's centre
+    tiles = {cell: np.full((64, 64, 3), 255, np.uint8) for cell in "XO."}
+    tiles["X"][(abs(x - y) < 0.15) & (x + y < 1.2)] = 0, 114, 178
+    tiles["O"][abs(np.hypot(x, y) - 0.54) < 0.11] = 213, 94, 0
+    squares = np.array([tiles[cell] for cell in board.cells])
+    squares[:, np.maximum(x, y) == 1] = 128  # the grid
+    return np.vstack([np.hstack(list(row)) for row in np.split(squares, 3)])
+
+
 def _checked(render_mode: str | None) -> str | None:
     if render_mode not in (None, *RENDER_MODES):
-        raise InputError(f'render_mode must be "ansi", "human" or None, not {render_mode!r}.')
+        raise InputError(f"render_mode must be None or one of {RENDER_MODES}, not {render_mode!r}.")
     return render_mode
 
 
