@@ -1,9 +1,13 @@
 """The error for bad input, and help with wording it."""
 
+import linecache
 import re
+import sys
+import traceback
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
+from types import FrameType
 from typing import Any, TypeVar
 
 # What is left of \beta, \frac, \theta or \neq in a Python or TOML string that isn't raw.
@@ -13,6 +17,17 @@ Value = TypeVar("Value")
 
 class InputError(ValueError):
     """Something that the user typed, saved or passed in can't be used; the message says why."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows: the message, and of the traceback only the user's own lines."""
+        shell = sys.modules["IPython"].get_ipython()  # only IPython calls this
+        lines = [f"{type(self).__name__}: {self}", *getattr(self, "__notes__", ())]
+        for frame, number in traceback.walk_tb(self.__traceback__):
+            file = frame.f_code.co_filename
+            if (cell := shell.compile.format_code_name(file)) or not _is_library(frame):
+                source = linecache.getline(file, number).strip()
+                lines.append(f"  {' '.join(cell or [file])}, line {number}: {source}")
+        return list(dict.fromkeys(lines))
 
 
 def suggestion(name: object, known: Iterable[str]) -> str:
@@ -50,3 +65,9 @@ def blaming(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+def _is_library(frame: FrameType) -> bool:
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    known = {"ttt_core", "ttt_lab", "ttt_studies", *sys.stdlib_module_names}
+    return package in known or bool(re.search("(site|dist)-packages", frame.f_code.co_filename))
