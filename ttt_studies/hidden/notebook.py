@@ -79,7 +79,7 @@ def describe_deck(game: Game) -> str:
     """A duel's numbers; completes "The deck has ..."."""
     deck = checked_duel(game).deck
     extra = f" ({deck.hand + deck.extra_cards} for the second player)" * bool(deck.extra_cards)
-    mana = min(deck.most_mana, deck.mana + deck.rounds - 1)
+    mana = deck.last_mana
     facts = [
         count(deck.size, "card"),
         f"a starting hand of {deck.hand}{extra}",

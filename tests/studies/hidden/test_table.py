@@ -1,5 +1,6 @@
 """The duel's widget, without a browser. test_browser.py clicks it in one."""
 
+import re
 from dataclasses import replace
 from unittest.mock import Mock
 
@@ -12,6 +13,7 @@ from ttt_studies import hidden
 from ttt_studies.hidden import notebook as study
 from ttt_studies.hidden.duel import widget
 from ttt_studies.hidden.duel.game import Duel
+from ttt_studies.hidden.duel.instructions import how_to_play
 from ttt_studies.hidden.duel.series import Series
 from ttt_studies.hidden.duel.widget import DuelWidget
 
@@ -46,14 +48,17 @@ def finish(panel, each_step=lambda: None):
 def test_games_are_counted_saved_and_replayed(standard, project):
     panel = table(standard)
     panel.save.click()
-    assert "Finish a game first" in panel.errors.value
+    assert "Finish a game first" in panel.saver.note.value
     (project / "duels.npz").write_text("mine")
     finish(panel)
+    assert not panel.saver.note.value
     panel.save.click()
-    assert "exists already" in panel.errors.value and (project / "duels.npz").read_text() == "mine"
-    panel.file.value = "new"
+    assert "there already" in panel.saver.note.value
+    assert (project / "duels.npz").read_text() == "mine"
+    panel.saver.file.value = "new"
     panel.save.click()
     panel.again.click()
+    assert "you go second" in panel.about.value
     finish(panel)
     panel.end.click()
     panel.save.click()
@@ -61,6 +66,19 @@ def test_games_are_counted_saved_and_replayed(standard, project):
     assert saved.players.tolist() == [["person", "rules"], ["rules", "person"]]
     won, lost = (((saved.payoffs * [1, -1]) == result).sum() for result in (1, -1))
     assert f"won {won}, drawn {2 - won - lost} and lost {lost}" in panel.about.value
+
+
+def test_how_to_play_follows_the_deck(standard):
+    def told(**changes):
+        deck = replace(standard.deck, **changes)
+        return re.sub("<.*?>", "", how_to_play(deck))
+
+    for words in ("20 life", "round 15", "up to 7", "Spells", "Sacrifices", "swap", "2 more cards"):
+        assert words in told()
+    assert "3 in round 1, and one more in each later round, up to 4." in told(mana=3, rounds=2)
+    bare = told(cards=standard.deck.cards[:1], mana=7, lanes=1, extra_cards=0)
+    assert "get 7 in each turn." in bare and "Minions" in bare
+    assert not re.search("Spell|Sacrifice|more card|on offer", bare)
 
 
 def test_nothing_that_is_sent_depends_on_the_opponents_secrets(standard):

@@ -101,7 +101,7 @@ def _check_playable(deck: Deck) -> None:
         raise InputError(f"a hand of {hand} can't be dealt from its {deck.size} cards.")
     if deck.mana > deck.most_mana:
         raise InputError(f"mana starts at {deck.mana}, above most_mana, {deck.most_mana}.")
-    mana = min(deck.most_mana, deck.mana + deck.rounds - 1)
+    mana = deck.last_mana
     for card in sorted(deck.cards, key=lambda card: card.cost):
         if card.cost > mana:
             raise InputError(f"{card.name} costs {card.cost}, but mana never goes above {mana}.")

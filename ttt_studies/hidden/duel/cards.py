@@ -116,6 +116,11 @@ class Deck:
         return sum(card.copies for card in self.cards)
 
     @property
+    def last_mana(self) -> int:
+        """In the last round, which may come before `most_mana` is reached."""
+        return min(self.most_mana, self.mana + self.rounds - 1)
+
+    @property
     def actions(self) -> int:
         return 1 + len(self.cards) * self.lanes
 

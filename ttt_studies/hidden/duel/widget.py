@@ -9,19 +9,15 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
-from ttt_core.support.errors import InputError
 from ttt_core.support.wording import count, listed
-from ttt_lab.play.controls import FileBox, dim
+from ttt_lab.play.controls import dim
 from ttt_lab.play.panel import Panel, row, show_if, styled
+from ttt_lab.play.saving import Saver
 from ttt_studies.hidden.duel import markup
 from ttt_studies.hidden.duel.cards import MINION, SACRIFICE
+from ttt_studies.hidden.duel.instructions import how_to_play
 from ttt_studies.hidden.duel.series import Series
 
-RULES = """<details><summary>How to play</summary>Bring the other hero to 0 life, or have more
-after round {rounds}. Each turn you draw a card and your mana is refilled, by one more than before,
-up to {mana}. Minions arrive face down, and turn up when anything touches them. When you end your
-turn, those that were there before it attack: the minion opposite, which strikes back, or else the
-hero. Wounds stay. Of the empty lanes, only the first is on offer.</details>"""
 DOUBLE_CLICK = 0.4  # seconds
 
 
@@ -42,7 +38,7 @@ class DuelWidget(Panel):
         super().__init__(markup.CSS)
         self.series, deck = series, series.game.deck
         self._chosen: int | None = None  # the card in the person's fingers
-        self._notice, self._saved = "", set[Path]()
+        self._notice, self.saver = "", Saver("duels.npz")
         self._ended, self.discards = -math.inf, widgets.HTML()
         self.foe, self.own, self.status, self.story, self.about = (widgets.HTML() for _ in range(5))
         self.cards = [
@@ -57,15 +53,17 @@ class DuelWidget(Panel):
         self.again = self._button("New game", self._new)
         self.end.button_style = "primary"
         names = widgets.Dropdown(options=list(series.opponents), description="Opponent")
-        self.opponent, self.file = self.watched(names, self._challenge), FileBox("duels.npz")
-        self.save = self._button("Save the finished games", self._save)
+        self.opponent = self.watched(names, self._challenge)
+        self.save = self._button("Save the finished games", partial(self.saver.save, self._write))
         lanes = styled(widgets.HBox(self.lanes), "duel-lanes")
         board = styled(widgets.VBox([self.foe, lanes, self.own]), "duel-board")
         prompt = styled(widgets.HBox([self.status, styled(self.end, "duel-end")]), "duel-prompt")
-        rules = widgets.HTML(RULES.format(rounds=deck.rounds, mana=deck.most_mana))
-        side = [self.opponent, row(self.again), self.about, rules, self.story, self.discards]
-        table = widgets.VBox([board, prompt, styled(widgets.HBox(self.cards), "duel-hand")])
-        beside = styled(widgets.VBox([*side, self.file, row(self.save), self.errors]), "ttt-side")
+        rules = styled(widgets.HTML(how_to_play(deck)), "duel-rules")
+        hand = styled(widgets.HBox(self.cards), "duel-hand")
+        table = widgets.VBox([board, prompt, hand, rules])
+        side = [self.opponent, row(self.again), self.about, self.story, self.discards]
+        side += [self.saver.file, row(self.save), self.saver.note, self.errors]
+        beside = styled(widgets.VBox(side), "ttt-side")
         self.lay_out(styled(table, "duel-table"), styled(beside, "duel-side"))
 
     def redraw(self) -> list[str]:
@@ -91,6 +89,7 @@ class DuelWidget(Panel):
         self.discards.value = markup.discards(deck, view, seat)
         won, drawn, lost = series.tally()
         self.about.value = (
+            f"In this game you go {'second' if seat else 'first'}. "
             f"Against this opponent you have won {won}, drawn {drawn} and lost {lost}."
         )
         return []
@@ -110,7 +109,7 @@ class DuelWidget(Panel):
 
     def _button(self, text: str, action: Callable[[], None]) -> widgets.Button:
         def afresh() -> None:
-            self._notice = ""
+            self._notice = self.saver.note.value = ""
             action()
 
         return self.button(text, afresh)
@@ -154,10 +153,7 @@ class DuelWidget(Panel):
         self._chosen, self._notice = None, ""
         self.series.begin(opponent)
 
-    def _save(self) -> None:
-        recording, path = self.series.recording(), self.file.path.absolute()
-        if path.exists() and path not in self._saved:
-            raise InputError(f"{path.name} exists already. Choose another name.")
+    def _write(self, path: Path) -> str:
+        recording = self.series.recording()
         recording.save(path)
-        self._saved.add(path)
-        self._notice = f"Saved {count(len(recording), 'game')} as {path.name}."
+        return count(len(recording), "game")
