@@ -20,19 +20,23 @@ from ttt_studies.blackjack import notebook as study
 uct = {"UCT": search.Searcher(playouts=200, symmetry=False)}
 nb.play(uct, first="UCT")
 study.learn(blackjack.Settings())
-study.play(blackjack.Settings(epochs=20))
+study.play(blackjack.Settings(epochs=20, dealer_stands=16))
 
 from ttt_studies.hidden import notebook as duel
 
 game = hidden.load("standard", "cards.toml")
 duel.play(game, {"Rules": hidden.rule_based(game), "NFSP": hidden.nfsp(game, games=0)}, seed=1)
 """
+TYPO = """# The cards have a typo.
+hidden.load("standard", "typo.toml")
+"""
 
 
 @pytest.fixture
 def notebook(project):
     shutil.copy(CARDS, project / "notebooks/cards.toml")
-    cells = [nbformat.v4.new_code_cell(CELLS)]
+    (project / "notebooks/typo.toml").write_text(CARDS.read_text().replace("health", "helth"))
+    cells = [nbformat.v4.new_code_cell(code) for code in (CELLS, TYPO)]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(
         nbformat.v4.new_notebook(cells=cells, metadata=kernel), project / "notebooks/all.ipynb"
@@ -57,6 +61,7 @@ def learning(panel, page, project):
     click(panel, "Start")
     expect(panel.get_by_role("alert")).to_contain_text("from 0 to 1, not 1.5")
     panel.get_by_label("ε at the start").fill("0.2")
+    panel.get_by_label("Seed").fill(" 007")
     panel.get_by_label("Hands in each").fill("1000000")  # far more than there is time for
     click(panel, "Start")
     expect(progress).to_contain_text("of 2,000,000,000 hands")
@@ -71,11 +76,23 @@ def learning(panel, page, project):
     expect(progress).not_to_have_text(paused)
     click(panel, "Stop")
     expect(state).to_have_text("Stopped")
-    click(panel, "Save")
-    expect(panel).to_contain_text("Saved as")
+    panel.get_by_role("button", name="Save").dblclick()
+    expect(panel).to_contain_text("Saved the strategy as strategy.npz")
     saved = load_policy(project / "notebooks/strategy.npz")
     assert progress.inner_text().startswith(f"{saved.hands:,} of") and saved.settings.epsilon == 0.2
+    assert saved.settings.seed == 7
     return saved
+
+
+def playing_with_it(panel):
+    click(panel, "Play with it")
+    panel.get_by_label("Seat 1").select_option("the random computer")
+    click(panel, "Deal")
+    expect(panel.locator(".bj-seat").first).to_contain_text("1 hand ")
+    click(panel, "Play with it")
+    click(panel, "Deal 1,000")
+    expect(panel.locator(".bj-seat").first).to_contain_text("1,001 hands")
+    expect(panel.locator(".bj-sheets")).to_be_visible()
 
 
 def playing(panel, saved):
@@ -92,6 +109,7 @@ def playing(panel, saved):
     expect(first.locator(".bj-card")).to_have_count(3)
     click(panel, "Load a saved strategy")
     expect(panel).to_contain_text(f"has had {saved.hands:,} training hands")
+    expect(panel).to_contain_text("trained for other rules: the dealer stood on 17 (here 16)")
     panel.get_by_label("Seat 1").select_option("the random computer")
     click(panel, "Deal 1,000")
     expect(first).to_contain_text("1,000 hands")
@@ -104,6 +122,7 @@ def duelling(panel, project):
     status, story = panel.get_by_role("status"), panel.get_by_role("log")
     playable, backs = panel.locator(".duel-hand .duel-tile:visible:not(.duel-idle) button"), 0
     ended = 0
+    panel.get_by_text("How to play").click()
     while "New game" not in status.inner_text():
         before = story.inner_text()
         if "Pick a card" in status.inner_text():
@@ -118,10 +137,17 @@ def duelling(panel, project):
         foe = panel.locator(".duel-hero").first.text_content()
         assert re.fullmatch(r"Rules\d+ life \d+ in hand\d+ cards? to draw", foe)
     click(panel, "Save the finished games")
-    expect(status).to_contain_text("Saved 1 game")
+    expect(panel).to_contain_text("Saved 1 game")
     saved = hidden.load_recording(project / "notebooks/duels.npz", hidden.load("standard", CARDS))
     assert backs and ("You win" in status.inner_text()) == (saved.payoffs[0] == 1)
     assert story.inner_text().count("You end the turn") == ended
+    expect(panel.get_by_text("swap after each finished game")).to_be_visible()
+    (project / "notebooks/duels.npz").write_text("mine")
+    click(panel, "Save the finished games")
+    expect(panel.get_by_role("alert")).to_contain_text("duels.npz has changed")
+    assert (project / "notebooks/duels.npz").read_text() == "mine"
+    click(panel, "New game")
+    expect(panel).to_contain_text("you go second")
     panel.get_by_label("Opponent").select_option("NFSP")
     expect(status).to_contain_text("Round 1 of 15")
     expect(story).to_contain_text("The opponent ends the turn")
@@ -133,4 +159,9 @@ def test_the_widgets_of_the_studies(page, project):
     search_board(panels.nth(0))
     playing(panels.nth(2), learning(panels.nth(1), page, project))
     duelling(panels.nth(3), project)
+    playing_with_it(panels.nth(1))  # last, as its table is one more panel
     expect(page.locator(".ttt-error")).to_have_count(0)
+    expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_text(
+        "InputError: typo.toml: card Squire: there is no key called helth. Did you mean health? "
+        'Cell In[2], line 2: hidden.load("standard", "typo.toml")'
+    )

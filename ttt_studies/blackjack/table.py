@@ -56,9 +56,10 @@ class Table:
         self.turn: Seat | None = None  # None between hands
 
     def use(self, policy: Policy) -> None:
-        """Another learned strategy is another player, so the counters start again."""
+        """A strategy that chooses otherwise is another player, so the counters start again."""
+        if not np.array_equal(hit_chances(policy), hit_chances(self.policy)):
+            self.sit([seat.player for seat in self.seats])
         self.policy = policy
-        self.sit([seat.player for seat in self.seats])
 
     def deal(self) -> None:
         if self.turn:

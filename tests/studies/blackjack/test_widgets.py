@@ -5,6 +5,7 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -18,7 +19,7 @@ from ttt_studies.blackjack.policy import Policy
 from ttt_studies.blackjack.rules import rules_of
 from ttt_studies.blackjack.table import LEARNED, PERSON, RANDOM, RANKS, Card, Table
 from ttt_studies.blackjack.training import Training
-from ttt_studies.blackjack.widgets import markup, worker
+from ttt_studies.blackjack.widgets import learn, markup, worker
 from ttt_studies.blackjack.widgets.learn import LearnWidget
 from ttt_studies.blackjack.widgets.play import PlayWidget
 
@@ -157,17 +158,19 @@ def test_a_suspended_run_ends_as_an_unbroken_one_and_can_be_saved_and_played(
     assert f"return −{-grade(expected.policy, 16).expected_return:.4f} a" in widget.figures.value
     assert markup.q_sheet(expected.policy, solve(16)) in widget.sheet.value
 
-    widget.file.value = ' "my plan" '
-    widget.save.click()
+    widget.saver.file.value = ' "my plan" '
+    for _ in range(2):
+        widget.save.click()
+        assert "Saved the strategy as <b>my plan.npz" in widget.saver.note.value
     assert grade(load_policy("my plan.npz")) == grade(expected.policy)
     Path("mine.npz").write_text("precious")
-    widget.file.value = "mine.npz"
+    widget.saver.file.value = "mine.npz"
     widget.save.click()
-    assert "there already" in widget.note.value and Path("mine.npz").read_text() == "precious"
+    assert "there already" in widget.saver.note.value and Path("mine.npz").read_text() == "precious"
 
     widget.play.click()
     table = widget.table
-    assert table.view in widget.view.children and table.table.policy is widget.run.policy
+    assert table.table.policy is widget.run.policy
     assert table.table.rules.dealer_stands == 16
     table.deal.click()
     table.stand.click()
@@ -175,8 +178,59 @@ def test_a_suspended_run_ends_as_an_unbroken_one_and_can_be_saved_and_played(
         table.file.value = name
         table.load.click()
         assert shown in table.errors.value
-    assert table.table.seats[0].counts.total() == 0
     assert "from my plan.npz has had 200,000" in table.about.value and table.errors.value == ""
+    widget.play.click()
+    assert widget.table is table and table.table.seats[0].counts.total() == 1  # the same strategy
+    solve().save("my plan.npz")
+    table.load.click()
+    assert table.table.seats[0].counts.total() == 0
+    widget.play.click()
+    assert table.table.policy is widget.run.policy and "my plan" not in table.about.value
+
+
+def test_a_new_run_does_not_replace_the_file_of_the_last(widget):
+    widget.controls["epochs"].value = "1"
+    for seed, typed, said in ((7, " 007 ", "Saved the"), (12_345, "12\u202f345", "there already")):
+        widget.controls["seed"].value = typed
+        press(widget, "Start")
+        widget.save.click()
+        assert widget.run.settings.seed == seed and said in widget.saver.note.value
+    assert load_policy("strategy.npz").settings.seed == 7
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "value"),
+    [
+        ("seed", "000", 0),
+        ("seed", "+ 0100", 100),
+        ("seed", "18 446 744 073 709 551 615", 2**64 - 1),
+        ("episodes_per_epoch", "10'000", 10_000),
+        ("epsilon", ".007", 0.007),
+        ("epsilon", "00,05", 0.05),
+        ("reward_loss", "− 02", -2),
+    ],
+)
+def test_numbers_as_people_type_them(widget, monkeypatch, name, typed, value):
+    monkeypatch.setattr(learn, "Worker", started := Mock())
+    widget.controls[name].value = typed
+    widget.buttons["Start"].click()
+    assert getattr(started.call_args.args[0], name) == value
+
+
+@pytest.mark.parametrize(
+    ("rules", "trained", "solved"),
+    [
+        ((17, False), "hands. Here", "is optimal"),
+        ((15, False), "other rules:</b> the dealer stood on 17 (here 15). Here", "not optimal"),
+        ((17, True), "other rules:</b> a two-card 21 was an ordinary 21. Here", "is optimal"),
+    ],
+)
+def test_a_loaded_strategy_says_if_it_is_for_other_rules(policy, project, rules, trained, solved):
+    widget = PlayWidget(Table(rules_of(*rules), solve(12)))
+    for saved, words in ((policy, trained), (solve(), solved)):
+        saved.save("strategy.npz")
+        widget.load.click()
+        assert words in widget.about.value
 
 
 @pytest.mark.parametrize(
@@ -186,6 +240,7 @@ def test_a_suspended_run_ends_as_an_unbroken_one_and_can_be_saved_and_played(
         ("discount", "<b>", "not the text &quot;&lt;b&gt;&quot;"),
         ("epochs", "", "epochs must be a whole number"),
         ("episodes_per_epoch", "10,000", "“Hands in each”: write 10000"),
+        ("reward_win", "0 5", "not the text &quot;0 5&quot;"),
         ("epochs", "1.000", "could mean 1 or 1000"),
     ],
 )

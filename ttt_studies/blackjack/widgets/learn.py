@@ -1,8 +1,9 @@
 """Watch a strategy being learned."""
 
+import re
 from dataclasses import replace
 from functools import partial
-from html import escape
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
@@ -10,8 +11,9 @@ import ipywidgets as widgets
 from ttt_core.support.errors import InputError
 from ttt_core.support.toml_slips import THOUSANDS, Ambiguous, parse
 from ttt_core.support.wording import signed
-from ttt_lab.play.controls import FileBox, dim
-from ttt_lab.play.panel import Panel, alert, problem_text, row, show_if, styled
+from ttt_lab.play.controls import dim
+from ttt_lab.play.panel import Panel, problem_text, row, show_if, styled
+from ttt_lab.play.saving import Saver
 from ttt_studies.blackjack.judge import best_grade, grade, solve
 from ttt_studies.blackjack.rules import rules_of
 from ttt_studies.blackjack.settings import ALGORITHMS, CHOICES, BlackjackSettings
@@ -54,7 +56,7 @@ SHEET = (
 class LearnWidget(Panel):
     def __init__(self, settings: BlackjackSettings) -> None:
         super().__init__(CSS)
-        self._settings, self.state, self._problem, self._saved = settings, READY, "", ""
+        self._settings, self.state, self._problem = settings, READY, ""
         self.worker: Worker | None = None
         self.run: Run | None = None  # as the picture shows it
         self.controls = {name: _control(name, getattr(settings, name)) for name in LABELS}
@@ -62,17 +64,17 @@ class LearnWidget(Panel):
         texts = ("Start", "Suspend", "Resume", "Stop")
         self.buttons = {text: self.button(text, partial(self._press, text)) for text in texts}
         self.buttons["Start"].button_style = "primary"
-        self.status, self.figures, self.sheet, self.note = (widgets.HTML() for _ in range(4))
-        self.curve, self.file = widgets.Image(), FileBox("strategy.npz")
-        self.save = self.button("Save", self._save)
+        self.status, self.figures, self.sheet = (widgets.HTML() for _ in range(3))
+        self.curve, self.saver = widgets.Image(), Saver("strategy.npz")
+        self.save = self.button("Save", partial(self.saver.save, self._write))
         self.play = self.button("Play with it", self._play)
         self.table: PlayWidget | None = None
-        self._keep = row(self.file, self.save, self.play)
+        self._keep, self._below = row(self.saver.file, self.save, self.play), widgets.VBox()
         result = [row(*self.buttons.values()), self.errors, self.status, self.figures, self.curve]
         self.lay_out(
             styled(widgets.VBox(list(self.controls.values())), "bj-settings"),
-            styled(widgets.VBox([*result, self._keep, self.note]), "ttt-result"),
-            styled(self.sheet, "bj-wide"),
+            styled(widgets.VBox([*result, self._keep, self.saver.note]), "ttt-result"),
+            styled(self._below, "bj-wide"),
         )
 
     def redraw(self) -> list[str]:
@@ -82,8 +84,7 @@ class LearnWidget(Panel):
         for text, button in self.buttons.items():
             dim(button, not self._allows(text))
         self.status.value = f'<div role="status" class="ttt-turn">{self.state}</div>'
-        self.note.value = self._saved
-        show_if(self.sheet, self.table is None)
+        self._below.children = [self.table.view, self.sheet] if self.table else [self.sheet]
         show_if(self.curve, self.run is not None)
         show_if(self._keep, self.run is not None and self.state != TRAINING)
         return [self._problem] * bool(self._problem)
@@ -104,15 +105,16 @@ class LearnWidget(Panel):
         elif self.worker:
             worker = self.worker
             {"Suspend": worker.suspend, "Resume": worker.resume, "Stop": worker.end}[text]()
-        self.state, self._saved = {"Suspend": SUSPENDED, "Stop": STOPPED}.get(text, TRAINING), ""
-        if self.state == TRAINING:
-            self._put_below(None)
+        self.state = {"Suspend": SUSPENDED, "Stop": STOPPED}.get(text, TRAINING)
+        if self.state == TRAINING:  # both were about a strategy that now changes
+            self.table, self.saver.note.value = None, ""
 
     def _start(self) -> None:
         values = {name: _read(name, self.controls[name]) for name in LABELS if self._applies(name)}
         self._settings = replace(self._settings, **values)
         self.run, self._problem, self.sheet.value = None, "", ""
         self.figures.value = "Getting ready…"
+        self.saver.forget()
         self.worker = Worker(self._settings, self._offer)
         self.worker.start()
 
@@ -143,26 +145,19 @@ class LearnWidget(Panel):
     def _fail(self, error: Exception) -> None:
         self.state, self._problem = STOPPED, problem_text(error)
 
-    def _save(self) -> None:
-        """Its problems show beside its button, far from the others."""
-        try:
-            if (path := self.file.path).exists():
-                raise InputError(f"{path} is there already. Choose another name.")
-            if self.run:
-                self.run.policy.save(path)
-                self._saved = escape(f"Saved as {path.resolve()}.")
-        except InputError as error:
-            self._saved = alert(f"Not saved. {error}")
+    def _write(self, path: Path) -> str:
+        if not self.run:
+            raise InputError("Press Start first.")
+        self.run.policy.save(path)
+        return "the strategy"
 
     def _play(self) -> None:
-        if self.run:
+        """A second press keeps the table, with its hand and its counters."""
+        if self.run and self.table:
+            self.table.act(partial(self.table.use, self.run.policy))
+        elif self.run:
             rules = rules_of(self.run.settings.dealer_stands, self.run.settings.natural_wins)
-            self._put_below(PlayWidget(Table(rules, self.run.policy)))
-
-    def _put_below(self, table: PlayWidget | None) -> None:
-        """The table takes the place of the Q-values, or it would be far out of sight."""
-        self.table = table
-        self.view.children = [*self.view.children[:2], *([table.view] if table else [])]
+            self.table = PlayWidget(Table(rules, self.run.policy))
 
 
 def _control(name: str, value: object) -> widgets.Widget:
@@ -177,7 +172,7 @@ def _control(name: str, value: object) -> widgets.Widget:
 
 
 def _read(name: str, control: widgets.Widget) -> Any:
-    """A typed value means what it would mean in settings.toml."""
+    """A typed value means what it would mean in settings.toml, and may also be 007 or 10 000."""
     if not isinstance(control, widgets.Text):
         return control.value
     try:
@@ -187,6 +182,8 @@ def _read(name: str, control: widgets.Widget) -> Any:
 
 
 def _number(name: str, text: str) -> Any:
+    text = re.sub(r"(?<=\d)[\s'’](?=\d{3}\b)", "", text)
+    text = re.sub(r"^([+−–-]?)\s*0*(?=\d)", r"\1", text)
     if THOUSANDS.fullmatch(text):
         raise InputError(f"write {text.replace(',', '')}, as a comma could also mark decimals.")
     try:

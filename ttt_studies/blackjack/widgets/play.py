@@ -5,11 +5,12 @@ from html import escape
 
 import ipywidgets as widgets
 
-from ttt_core.support.wording import count, signed
+from ttt_core.support.wording import count, listed, signed
 from ttt_lab.play.controls import FileBox, dim
 from ttt_lab.play.panel import Panel, row, show_if, styled
-from ttt_studies.blackjack.judge import grade
-from ttt_studies.blackjack.policy import load_policy
+from ttt_studies.blackjack.judge import grade, solve
+from ttt_studies.blackjack.policy import Policy, load_policy
+from ttt_studies.blackjack.rules import Rules
 from ttt_studies.blackjack.table import PERSON, PLAYERS, Table
 from ttt_studies.blackjack.widgets.markup import CSS, RESULTS, felt
 
@@ -52,11 +53,14 @@ class PlayWidget(Panel):
         result = grade(table.policy, rules.dealer_stands, natural_wins=rules.natural_wins)
         self.about.value = (
             "Changing a seat resets the counters.<br><br><b>The learned strategy</b>"
-            f"{escape(self._source)} has had {count(table.policy.hands, 'training hand')}. Here it "
-            f"wins {result.win:.1%} of hands, and returns {_spelled(result.expected_return)} a "
-            "hand."
+            f"{escape(self._source)} {_origin(table.policy, rules)} Here it wins {result.win:.1%} "
+            f"of hands, and returns {_spelled(result.expected_return)} a hand."
         )
         return []
+
+    def use(self, policy: Policy, source: str = "") -> None:
+        self.table.use(policy)
+        self._source = source
 
     def _status(self) -> str:
         seats = list(enumerate(self.table.seats, 1))
@@ -91,8 +95,25 @@ class PlayWidget(Panel):
             self.table.deal()
 
     def _load(self) -> None:
-        self.table.use(load_policy(path := self.file.path))
-        self._source = f" from {path.name}"
+        self.use(load_policy(path := self.file.path), f" from {path.name}")
+
+
+def _origin(policy: Policy, rules: Rules) -> str:
+    """Completes "The strategy ...", with any rules that it was made for and this table lacks."""
+    stands = rules.dealer_stands
+    if not (then := policy.settings):  # a solved strategy keeps no record of its rules
+        ours, best = (grade(each, stands).expected_return for each in (policy, solve(stands)))
+        if ours < best - 1e-12:
+            return "was <b>solved for other rules or rewards</b>, and is not optimal for these."
+        return "was solved, and is optimal for these rules."
+    others = []
+    if then.dealer_stands != stands:
+        others.append(f"the dealer stood on {then.dealer_stands} (here {stands})")
+    if then.natural_wins != rules.natural_wins:
+        natural = "beat other 21s" if then.natural_wins else "was an ordinary 21"
+        others.append(f"a two-card 21 {natural}")
+    warning = f" <b>It was trained for other rules:</b> {listed(others)}." * bool(others)
+    return f"has had {count(policy.hands, 'training hand')}.{warning}"
 
 
 def _spelled(value: float) -> str:
