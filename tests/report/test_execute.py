@@ -39,6 +39,12 @@ def test_outputs_are_cleared_and_ordered_as_in_jupyterlab(author):
     assert shown(author, *cases) == list(cases.values())
 
 
+def test_bad_input_is_traced_to_the_line_of_the_cell(author):
+    author.write("01_a", "from ttt_core import Board\ndef f():\n    Board().play(9)\nf()\nx = 1")
+    path = Path("notebooks/01_a.ipynb").absolute()
+    assert execute({path: read_notebook(path)}, print).faults[path].endswith("\n  line 4: f()")
+
+
 def test_a_flood_of_text_arrives_whole(author):
     assert shown(
         author,
