@@ -23,9 +23,11 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def ctrl_c_works():
-    """A background job starts with it switched off."""
+def signals_work():
+    """A background job starts with Ctrl-C switched off, and one under nohup with SIGHUP too."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session")

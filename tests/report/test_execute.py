@@ -82,6 +82,12 @@ def test_leaving_python_is_blamed_on_the_cell_that_does_it(author):
     assert "cell 2" not in author.said and "memory" not in author.said
 
 
+def test_a_file_that_a_cell_leaves_open_is_closed(author):
+    author.write("01_a", "log = [open('log', 'w')]; log.append(log); log[0].write('kept')")
+    author.build()
+    assert Path("notebooks/log").read_text() == "kept"
+
+
 def test_a_slow_cell_is_named_ever_less_often(author, monkeypatch):
     monkeypatch.setattr("ttt_lab.report.execute.MINUTE", 0.05)
     wait = "import os, time\nwhile not os.path.exists('go'): time.sleep(0.01)"

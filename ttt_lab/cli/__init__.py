@@ -12,6 +12,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.files import noting_writes
 from ttt_core.support.interrupts import heeding_ctrl_c
 from ttt_core.support.wording import first_few
+from ttt_core.support.workers import collect_seldom
 from ttt_lab.cli import agents, grading, pdf, project
 from ttt_lab.cli.home import writable_home
 from ttt_lab.cli.own_code import hand_over, other_copy
@@ -29,6 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         hand_over(folder)
     options = _options(argv)
     if argv is None:
+        collect_seldom()
         # nbformat's validator would spend a second on a grammar for addresses that it never uses.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     written: list[Path] = []

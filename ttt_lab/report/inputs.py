@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import translate
+from importlib import import_module
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
@@ -40,8 +41,8 @@ def survey(project: Path) -> dict[str, str]:
 
     There are none if that is too much to read, as when the project is a user's whole home.
     """
-    specs = filter(None, map(find_spec, (*CODE, "ttt_studies")))
-    packages = [folder for spec in specs for folder in spec.submodule_search_locations or ()]
+    names = filter(find_spec, (*CODE, "ttt_studies"))  # an editable install's spec is a stub's
+    packages = [folder for name in names for folder in import_module(name).__path__]
     seen = {os.path.realpath(path) for path in outputs.owned(project)}
     tops = map(os.path.realpath, (str(project), *packages))
     found, total = {}, 0

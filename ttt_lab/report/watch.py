@@ -5,12 +5,13 @@ The build loads this module into each kernel, where it shows those settings afte
 afterwards compares them with settings.toml, whose agents are the ones played and handed in.
 """
 
-import gc
+import atexit
 import json
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from ttt_core.learning.settings_file import Loadable, SettingsFile
+from ttt_core.support.workers import collect_seldom
 from ttt_lab.names import RESERVED, keep_apart
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ def load_ipython_extension(shell: Any) -> None:
                 found[name] = _plain(held)
         shell.display_pub.publish({MIME: found})
 
-    gc.set_threshold(100_000)  # or Python keeps scanning all of Numba and Matplotlib for garbage
+    collect_seldom()
+    atexit.register(shell.reset, new_session=False)  # first: it closes files that cells left open
     keep_apart(shell)
     shell.events.register("post_run_cell", publish)
 
