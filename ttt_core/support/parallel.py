@@ -16,8 +16,8 @@ import cloudpickle
 from joblib import Parallel, delayed
 from joblib.externals.loky import get_reusable_executor
 from joblib.parallel import get_active_backend
-from tqdm import tqdm
 
+from ttt_core.support.bars import progress_bar
 from ttt_core.support.interrupts import heeding_ctrl_c, uninterrupted
 from ttt_core.support.project import LIBRARIES
 
@@ -55,8 +55,7 @@ def progress(total: int, unit: str = "games") -> Iterator[Progress]:
     if brake := _brake.get(None):
         yield brake.check
         return
-    bar = tqdm(total=total, unit=f" {unit}", unit_scale=total > 9999, delay=1, leave=False)
-    with heeding_ctrl_c(), bar:
+    with heeding_ctrl_c(), progress_bar(unit, total) as bar:
         yield bar.update
 
 

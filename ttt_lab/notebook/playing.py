@@ -21,7 +21,10 @@ from ttt_lab.plots.boards import draw_boards
 
 
 def play(opponents: Mapping[str, Any] | None = None, *, first: str = PART_1) -> None:
-    """Show the board, set to the opponent `first`. `opponents` adds players to its list by name."""
+    """Show the board, set to the opponent `first`. `opponents` adds players to its list by name.
+
+    If `first` moves unlike the Part 1 agent, all games on this board are practice.
+    """
     from ttt_lab.play.board_widget import BoardWidget  # a build never needs ipywidgets
 
     display(BoardWidget(Match(find_project(), opponents, first)).view)

@@ -1,9 +1,11 @@
 """The click-to-play board."""
 
 import io
+from collections.abc import Callable
 from contextlib import redirect_stderr
 from functools import partial
 from html import escape
+from typing import NamedTuple
 
 import ipywidgets as widgets
 
@@ -15,6 +17,16 @@ LEGEND = (
     "On each square: the opponent's own Q-value for that move, if it has any, and the result for "
     "you if both sides then play perfectly."
 )
+DROPS = "The game that you are playing would be dropped."
+NEW_TEN = "The report will show the new ten in place of this one, and count the attempts."
+OUTDATED = "This game is still against the earlier agent. The next will be against the new one."
+
+
+class Question(NamedTuple):
+    warning: str
+    yes: str
+    no: str
+    action: Callable[[], None]
 
 
 class BoardWidget(Panel):
@@ -29,41 +41,42 @@ class BoardWidget(Panel):
         self.opponent = self.watched(widgets.Dropdown(description="Opponent"), self._choose)
         options = zip(("X and O in turn", "X", "O"), SEATS, strict=True)
         menu = widgets.Dropdown(options=options, description="You play")
-        self.seats = self.watched(menu, lambda seats: match.new_game(seats=seats))
+        self.seats = self.watched(menu, self._sit)
         self.new_game = self.button("New game", match.new_game, "An unfinished game is dropped")
         self.new_game.button_style = "primary"
-        self.new_ten = self.button("Start a new ten", self._ask, "Your earlier games are kept")
-        self.confirm = self.button("Yes, start a new ten", match.start_new_ten)
-        warning = "The report will show the new ten in place of this one, and count the attempts."
-        keep = self.button("Keep this ten", lambda: None)
-        for answer in (self.confirm, keep):  # both vanish, which would drop the focus
+        self.new_ten = self.button("Start a new ten", self._new_ten, "Your earlier games are kept")
+        self.warning = widgets.HTML()
+        self.confirm, self.keep = self.button("Yes", self._agree), self.button("No", lambda: None)
+        for answer in (self.confirm, self.keep):  # both vanish, which would drop the focus
             answer.on_click(lambda _: self.new_game.focus())
-        self.question = row(widgets.HTML(warning), self.confirm, keep)
+        self.question = styled(row(self.warning, self.confirm, self.keep), "ttt-question")
         box = widgets.Checkbox(description="Show Q-values and true outcomes", indent=False)
         self.values = self.watched(box, match.show_values)
         self.undo = self.button("Undo", match.undo)
-        self.beat = self.button("Show me how to beat it", match.show_how_to_beat)
+        self.beat = self.button("Show me how to beat it", self._lesson)
         self.save = self.button("Try saving again", match.save_again)
-        self._asking = False
+        self._to_ask: Question | None = None
+        self._asked: Question | None = None
         side = [
             self.status, row(self.new_game, self.new_ten), self.question,
             styled(self.reasons, "ttt-reasons"), self.opponent, self.seats,
             widgets.HTML("<b>Aids</b> (a game with any of them is practice)"),
             self.values, row(self.undo, self.beat), self.remark, self.errors, row(self.save),
         ]  # fmt: skip
-        grid = styled(widgets.GridBox(self.squares), "ttt-grid")
-        self.lay_out(grid, styled(widgets.VBox(side), "ttt-side"))
+        self.grid = styled(widgets.GridBox(self.squares, tabbable=False), "ttt-grid")
+        self.lay_out(self.grid, styled(widgets.VBox(side), "ttt-side"))
 
     def redraw(self) -> list[str]:
         match = self.match
         self._draw_squares()
         counts = " ttt-counts" * match.standing.startswith(("counts", "recorded:"))
         ten = match.ten
+        progress = f"<div>Your ten: {len(ten)} of 10{f' ({tally(ten)})' if ten else ''}</div>"
         self.status.value = (
             f'<div role="status"><div class="ttt-turn">{match.turn}</div>'
             f'<div class="ttt-standing{counts}">{match.standing}</div></div>'
-            f"<div>Against this opponent: {match.score}</div>"
-            f"<div>Your ten: {len(ten)} of 10{f' ({tally(ten)})' if ten else ''}</div>"
+            f"{f'<div><b>{OUTDATED}</b></div>' * match.is_outdated}"
+            f"<div>All games against it: {match.score}</div>{progress * (not match.is_practice)}"
         )
         self.remark.value = escape(match.remark or (LEGEND if match.values else ""))
         if list(self.opponent.options) != match.opponent_names:
@@ -71,9 +84,13 @@ class BoardWidget(Panel):
         self.opponent.value, self.seats.value = match.opponent_name, match.seats
         self.reasons.value = _as_table(match.reasons)
         show_if(self.reasons, bool(self.reasons.value))
-        show_if(self.question, self._asking)
+        show_if(self.new_ten, bool(ten) and not match.is_practice)
         show_if(self.save, bool(match.log.unsaved))
-        self._asking = False  # any other click is a no
+        self._asked, self._to_ask = self._to_ask, None  # any other click is a no
+        if asked := self._asked:
+            self.warning.value = f'<div role="alert">{asked.warning}</div>'
+            self.confirm.description, self.keep.description = asked.yes, asked.no
+        show_if(self.question, asked is not None)
         return match.trouble
 
     def _draw_squares(self) -> None:
@@ -103,19 +120,39 @@ class BoardWidget(Panel):
                 button.description = "\n".join([f"square {n}", *lines]) if lines else button.tooltip
 
     def _choose(self, opponent: str) -> None:
+        self._begin(partial(self._meet, opponent), "Change opponent", self.match.is_under_way)
+
+    def _sit(self, seats: str) -> None:
+        match = self.match
+        self._begin(partial(match.new_game, seats=seats), "Change seats", match.is_under_way)
+
+    def _lesson(self) -> None:
+        self._begin(self.match.show_how_to_beat, "Start the lesson", self.match.lesson_drops_game)
+
+    def _begin(self, action: Callable[[], None], name: str, drops_game: bool) -> None:
+        if drops_game:
+            self._to_ask = Question(DROPS, name, "Keep this game", action)
+        else:
+            action()
+
+    def _new_ten(self) -> None:
+        warning = f"{NEW_TEN} {DROPS * self.match.is_under_way}"
+        action = self.match.start_new_ten
+        self._to_ask = Question(warning, "Yes, start a new ten", "Keep this ten", action)
+
+    def _agree(self) -> None:
+        if self._asked:
+            self._asked.action()
+
+    def _meet(self, opponent: str) -> None:
         self.status.value = '<div role="status" class="ttt-turn">Getting the opponent ready…</div>'
         self.reasons.value = ""
         with redirect_stderr(io.StringIO()):  # a progress bar would end up in JupyterLab's log
             self.match.new_game(opponent)  # a network or a searcher takes some seconds
 
     def _click(self, square: int) -> None:
-        if square in self.match.board.legal_moves:  # a double click's second half is no error
+        if square in self.match.board.legal_moves:  # a stray click is no error
             self.match.play(square)
-
-    def _ask(self) -> None:
-        self._asking = bool(self.match.ten)
-        if not self._asking:
-            self.match.start_new_ten()
 
 
 def _as_table(reasons: Reasons | None) -> str:

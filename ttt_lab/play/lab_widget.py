@@ -12,11 +12,16 @@ import ipywidgets as widgets
 from ttt_core.game.judge import grade, references
 from ttt_core.learning.settings import Settings, to_toml
 from ttt_core.learning.training import train
+from ttt_core.support.errors import InputError
+from ttt_core.support.project import SETTINGS_FILE
+from ttt_core.support.wording import count
 from ttt_lab.method.profile import SETTINGS, profile
 from ttt_lab.play.board_widget import BoardWidget
+from ttt_lab.play.log import log_of
 from ttt_lab.play.match import Match
+from ttt_lab.play.opponents import Opponent, trained
 from ttt_lab.play.panel import Panel, row, show_if, styled
-from ttt_lab.play.records import notation
+from ttt_lab.play.records import attempts, notation
 from ttt_lab.plots.curves import plot_exact
 from ttt_lab.plots.style import quick_png
 
@@ -70,11 +75,12 @@ class LabWidget(Panel):
         if not self._drawn:
             self._draw_results()
             self._drawn = True
-        self.toml.value = (
-            "To make this your Part 1 agent, put this in place of the [training] table in "
-            f"settings.toml.<pre>{escape(to_toml(settings))}</pre>"
-        )
-        self.play.description = "The board is below ↓" if self.board else "Play this agent"
+        if self._toml_shown:
+            self.toml.value = (
+                "To make this your Part 1 agent, put this in place of the [training] table in "
+                f"{SETTINGS_FILE}. {self._cost()}<pre>{escape(to_toml(settings))}</pre>"
+            )
+        self.play.description = "Go to the board ↓" if self.board else "Play this agent"
         show_if(self.toml, self._toml_shown)
         self.show_toml.description = (
             "Hide its settings" if self._toml_shown else "Show its settings"
@@ -92,19 +98,33 @@ class LabWidget(Panel):
         margins = {"left": 0.09, "right": 0.98, "bottom": 0.27, "top": 0.9, "wspace": 0.3}
         self.curve.value = quick_png(plot_exact(self.run), **margins)
 
+    def _cost(self) -> str:
+        """What another Part 1 agent would mean for the ten games."""
+        try:
+            present = trained(Settings.load(self._project / SETTINGS_FILE)).fingerprint
+            ten = attempts(log_of(self._project).read().records, present)[-1]
+        except InputError:
+            return "If the agent then moves differently, your ten starts again."
+        if present == Opponent.of(self.run.agent).fingerprint:
+            return "It moves just as your present one does, so your ten would go on."
+        if not ten:
+            return "Do so before you play your ten, since games count only for one agent."
+        return f"<b>That restarts your ten: {count(len(ten), 'game')} would no longer count.</b>"
+
     def _change(self, name: str, value: float | str) -> None:
         # A slider's steps add up to numbers like 0.30000000000000004.
         change: dict[str, Any] = {name: round(value, 9) if isinstance(value, float) else value}
         self.run, self._drawn = train(replace(self.run.settings, **change)), False
-        self._put_below(None)  # that board has the previous agent
+        if board := self.board:
+            board.act(partial(board.match.replace_player, NAME, self.run.agent))
 
     def _play(self) -> None:
         self._toml_shown = False  # it would push the board out of sight
-        self._put_below(BoardWidget(Match(self._project, {NAME: self.run.agent}, NAME)))
-
-    def _put_below(self, board: BoardWidget | None) -> None:
-        self.board = board
-        self.view.children = [*self.view.children[:2], *([board.view] if board else [])]
+        if self.board:
+            self.board.grid.focus()  # which scrolls to it
+            return
+        self.board = BoardWidget(Match(self._project, {NAME: self.run.agent}, NAME, logged=False))
+        self.view.children += (self.board.view,)
 
     def _toggle_toml(self) -> None:
         self._toml_shown = not self._toml_shown

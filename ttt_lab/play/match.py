@@ -1,6 +1,5 @@
 """A person against an opponent, game after game. The widget and the terminal only show this."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ttt_core.game.board import Board
-from ttt_core.game.judge import grade_policy
 from ttt_core.game.positions import index
 from ttt_core.game.solver import move_results
 from ttt_core.learning.agent import Agent
@@ -46,7 +44,11 @@ class Reasons(NamedTuple):
 
 
 class Match:
-    """`players` adds opponents to the list: anything that `grade` takes, by name."""
+    """`players` adds opponents to the list: anything that `grade` takes, by name.
+
+    A match is practice, whoever is chosen later, if it is not `logged` or its first opponent
+    doesn't move as the Part 1 agent does.
+    """
 
     def __init__(
         self,
@@ -55,16 +57,20 @@ class Match:
         opponent: str = PART_1,
         seats: str = "alternate",
         rng: np.random.Generator | None = None,
+        *,
+        logged: bool = True,
     ) -> None:
         self._project, self._players = project, dict(players or {})
         self._rng = rng or np.random.default_rng()  # unseeded: no two matches should be alike
-        self._played: dict[str, list[Record]] = defaultdict(list)  # by fingerprint
+        self.is_practice, self._logged = not logged, logged
         self._records: list[Record] = []
+        self._unlogged: list[Record] = []
         self._last_seat, self._most_saved = "O", 0
         self._save_error = self._copy_error = ""
         self.log, self.values_shown = log_of(project), False
         self.opponent_name, self.seats = opponent, seats
         self.new_game()
+        self.is_practice |= self.game.official is None
 
     # What the person can do
 
@@ -109,7 +115,7 @@ class Match:
             self._helped("the values were shown")
 
     def show_how_to_beat(self) -> None:
-        line = grade_policy(self._opponent.policy).losing_line
+        line = self._opponent.losing_line
         if line is None:
             self.remark = "There is no way: every line has been checked, and it never loses."
         else:
@@ -117,13 +123,23 @@ class Match:
 
     def start_new_ten(self) -> None:
         """Begin another attempt against the Part 1 agent. The earlier ones stay in the log."""
-        self.new_game(PART_1)
+        if self.is_practice:
+            raise InputError("This match is for practice, and leaves your ten alone.")
+        self._read_log()
+        self._read_settings()
         if not self.ten:
             self.remark = "This ten has no games yet, so it is still new."
             return
+        self.new_game(PART_1)  # first, as broken settings would make it fail
         self._add(Record(PART_1, self._part_1.fingerprint))
         self.new_game()
         self.remark = f"A new ten has begun, against the {PART_1}. The report counts the attempts."
+
+    def replace_player(self, name: str, player: Any) -> None:
+        """At once, unless a game against the earlier one is under way."""
+        self._players[name] = player
+        if name == self.opponent_name and not self.is_under_way:
+            self.new_game()
 
     def save_again(self) -> None:
         self._save_error = self._copy_error = ""
@@ -142,6 +158,21 @@ class Match:
         return reduce(Board.play, self.game.moves, Board())
 
     @property
+    def is_under_way(self) -> bool:
+        """Whether a new game would drop moves of the person's."""
+        return len(self.game.moves) > "XO".index(self.game.seat) and not self.board.is_over
+
+    @property
+    def lesson_drops_game(self) -> bool:
+        return self.is_under_way and self._opponent.losing_line is not None
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether this game's opponent has been replaced since it began."""
+        player = self._opponent.player
+        return self._players.get(self.opponent_name, player) is not player
+
+    @property
     def ten(self) -> list[Record]:
         return attempts(self._records, self._part_1.fingerprint)[-1]
 
@@ -156,7 +187,7 @@ class Match:
     def standing(self) -> str:
         """Whether this game counts towards the ten."""
         record = self.game.record
-        if record is None:
+        if record is None or not self._logged:
             reason = self._why_practice() or self.game.help
             if not (reason or self.game.official):
                 reason = "it began before this became the Part 1 agent"
@@ -171,8 +202,9 @@ class Match:
 
     @property
     def score(self) -> str:
-        """The running score against this opponent."""
-        return tally(self._played[self._opponent.fingerprint])
+        """Of all the games against this opponent, practice and earlier sittings included."""
+        games, agent = [*self._records, *self._unlogged], self._opponent.fingerprint
+        return tally([game for game in games if game.moves and game.agent == agent])
 
     @property
     def hint(self) -> int | None:
@@ -216,7 +248,7 @@ class Match:
 
     def _start(self, game: Game) -> None:
         self.game, self.remark = game, ""
-        if self._opponent.fingerprint == self._part_1.fingerprint:
+        if self._opponent.fingerprint == self._part_1.fingerprint and not self.is_practice:
             game.official = self._part_1.player
         self.show_values(self.values_shown)
         if game.seat == "O":
@@ -235,22 +267,28 @@ class Match:
     def _why_practice(self) -> str:
         if self._opponent.fingerprint != self._part_1.fingerprint:
             return "this is not the Part 1 agent"
+        if self.is_practice:
+            return "no game on this board counts"
         return "your ten games are done" if len(self.ten) == 10 else ""
 
     def _finish(self) -> None:
         game, agent = self.game, self._opponent.fingerprint
         name = PART_1 if game.official else self.opponent_name
         game.record = Record(name, agent, game.seat, tuple(game.moves), bool(game.help))
-        self._played[agent].append(game.record)
+        if game.record.is_official and not game.official:  # in the log, the name makes it count
+            game.record.opponent += " (practice)"
         self._last_seat = game.seat
-        self._add(game.record, game.official)
+        if self._logged:
+            self._add(game.record, game.official)
+        else:
+            self._unlogged.append(game.record)
         self._read_settings()
 
     def _read_settings(self) -> None:
         """Notice a new Part 1 agent. A broken settings file must not cost the game."""
         with suppress(InputError):
             current = trained(Settings.load(self._project / SETTINGS_FILE))
-            if current.fingerprint != self._part_1.fingerprint:
+            if current.fingerprint != self._part_1.fingerprint and not self.is_practice:
                 self._part_1 = current
                 self.remark = f"{SETTINGS_FILE} has changed. A new game will use the new agent."
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ttt_core.game.board import LINES, Board
-from ttt_core.game.judge import policy_of
+from ttt_core.game.judge import grade_policy, policy_of
 from ttt_core.game.positions import is_legal
 from ttt_core.game.solver import optimal_moves
 from ttt_core.learning.agent import load_agent
@@ -38,6 +38,10 @@ class Opponent:
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint(self.policy)
+
+    @cached_property
+    def losing_line(self) -> tuple[int, ...] | None:
+        return grade_policy(self.policy).losing_line
 
 
 def trained(settings: AnySettings) -> Opponent:

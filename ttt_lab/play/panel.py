@@ -1,4 +1,4 @@
-"""What every widget here shares: the look, and errors that show instead of vanishing."""
+"""What every widget here shares: the look, the script, and errors that show and don't vanish."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -6,10 +6,25 @@ from html import escape
 from pathlib import Path
 
 import ipywidgets as widgets
+from IPython.display import display
 
 from ttt_core.support.errors import InputError
 
 CSS = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
+SCRIPT = Path(__file__).with_name("widget.js").read_text(encoding="utf-8")
+ADVICE = (
+    '<small class="ttt-advice">No response above, or “model not found”? Run the cells again: '
+    "Run &gt; Run All Cells.</small>"
+)
+
+
+class View(widgets.VBox):  # type: ignore[misc]
+    """Is shown with an ordinary output after it, since a widget's own text goes with its kernel."""
+
+    def _ipython_display_(self) -> None:
+        display(self._repr_mimebundle_() | {"text/plain": "<widget>"}, raw=True)
+        beside = {"text/html": f"{ADVICE}<script>{SCRIPT}</script>"}
+        display(beside, metadata={"ttt": {"screen_only": True}}, raw=True)
 
 
 class Panel:
@@ -18,7 +33,7 @@ class Panel:
     def __init__(self, more_css: str = "") -> None:
         self.errors = widgets.HTML()
         self._style = widgets.HTML(f"<style>{CSS}{more_css}</style>", layout={"display": "none"})
-        self.view = widgets.VBox()
+        self.view = styled(View(), "ttt-panel")
         self._busy, self.lock = False, threading.RLock()
 
     def redraw(self) -> Iterable[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from ttt_core.support.errors import InputError
 from ttt_lab.play.log import HEADING
@@ -10,22 +11,24 @@ from ttt_lab.play.records import COLUMNS
 from ttt_lab.tables import Table
 
 HELP = """Type a square's number, or:
-  n  new game           t  start a new ten         s  try saving again    q  quit
+  n  new game           s  try saving again        q  quit{}
   u  undo               v  values on or off        b  show me how to beat it
 A game with an aid is practice. Brackets mark the last move, and stars the winning line."""
+NEW_TEN = "    t  start a new ten"
 
 
 def play_in_terminal(match: Match) -> bool:
     """Play until the person quits. Return whether every finished game has been saved."""
     actions: dict[str, Callable[[], None]] = {
         "n": match.new_game,
-        "t": lambda: match.start_new_ten() if _confirm("Leave this ten for a new one?") else None,
+        "t": partial(_new_ten, match),
         "s": match.save_again,
         "u": match.undo,
         "v": lambda: match.show_values(not match.values_shown),
-        "b": match.show_how_to_beat,
+        "b": partial(_lesson, match),
     }
-    print(f"{HELP}\n\nOpponent: {match.opponent_name}\n{screen(match)}")
+    keys = HELP.format("" if match.is_practice else NEW_TEN)
+    print(f"{keys}\n\nOpponent: {match.opponent_name}\n{screen(match)}")
     with suppress(EOFError, KeyboardInterrupt):
         while (typed := _ask(match)) not in ("q", "quit", "exit"):
             try:
@@ -38,7 +41,7 @@ def play_in_terminal(match: Match) -> bool:
                 elif typed in actions:
                     actions[typed]()
                 else:
-                    print(HELP)
+                    print(keys)
                     continue
             except InputError as error:
                 print(error)
@@ -62,12 +65,24 @@ def screen(match: Match) -> str:
     ]
     lines += [f"{match.turn} ({match.standing})"]
     if board.is_over:
-        lines += [f"Against this opponent: {match.score}. Your ten: {len(match.ten)} of 10."]
+        ten = "" if match.is_practice else f" Your ten: {len(match.ten)} of 10."
+        lines += [f"All games against this opponent: {match.score}.{ten}"]
     lines += [] if match.hint is None else [f"Play square {match.hint}."]
     lines += [match.remark] if match.remark else []
     if len(match.game.moves) < 2 or board.is_over:  # once a game is enough
         lines += [f"Problem: {problem}" for problem in match.trouble]
     return "\n".join(lines)
+
+
+def _new_ten(match: Match) -> None:
+    question = f"Leave this ten{' and this game' * match.is_under_way} for a new one?"
+    if match.is_practice or _confirm(question):  # a practice match says why it won't
+        match.start_new_ten()
+
+
+def _lesson(match: Match) -> None:
+    if not match.lesson_drops_game or _confirm("Drop this game for the lesson?"):
+        match.show_how_to_beat()
 
 
 def _refusal(match: Match) -> str:

@@ -44,6 +44,8 @@ def _middle(outputs: list[Output], limits: Limits) -> range:
 
 
 def _unpacked(output: Output, context: Context) -> list[Output]:
+    if output.get("metadata", {}).get("ttt", {}).get("screen_only"):
+        return []
     data = output.get("data", {})
     for name in ("stdout", "stderr"):
         if text := data.get(f"application/vnd.jupyter.{name}"):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-from tqdm import tqdm
 
 from ttt_core.game.board import Board
 from ttt_core.support.arrays import Floats
+from ttt_core.support.bars import progress_bar
 from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import heeding_ctrl_c
 from ttt_core.support.rules import SWITCH, number, one_of, whole
@@ -98,7 +98,7 @@ def _finish(
         return advance(search, steps)
 
     if not any(step(steps) for steps in (PIECE // 64, PIECE // 8, PIECE)):  # most end here
-        with tqdm(unit=" nodes", unit_scale=True, delay=0.5, leave=False) as bar:
+        with progress_bar("nodes", delay=0.5) as bar:
             while not step(PIECE):
                 bar.update(int(search.counts[OPENED]) - bar.n)
     return search
