@@ -18,6 +18,7 @@ KERNEL_IS_READY = """() => {
     const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
     return kernel?.status === "idle" && kernel.connectionStatus === "connected";
 }"""
+LAPTOP = {"viewport": {"width": 1366, "height": 768}}
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
@@ -51,6 +52,7 @@ def lab_address(chromium, notebook, tmp_path):
     (home / "jupyter_lab_config.json").write_text(json.dumps(config))
     folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     environment = os.environ | dict.fromkeys(folders, str(home)) | {"JUPYTER_TOKEN": token}
+    del environment["TQDM_DISABLE"]
     server = subprocess.Popen([sys.executable, "-m", "ttt_core", "lab", notebook], env=environment)
     try:
         deadline = time.monotonic() + 120
@@ -65,10 +67,16 @@ def lab_address(chromium, notebook, tmp_path):
 
 
 @pytest.fixture
-def page(chromium, lab_address, run_all):
+def screen():
+    """Tall enough for several widgets. A module may override it with LAPTOP."""
+    return {"viewport": {"width": 1400, "height": 1600}, "device_scale_factor": 2}
+
+
+@pytest.fixture
+def page(chromium, lab_address, run_all, screen):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-        page = browser.new_page(viewport={"width": 1400, "height": 1600}, device_scale_factor=2)
+        page = browser.new_page(**screen)
         page.set_default_timeout(120_000)
         expect.set_options(timeout=60_000)
         page.goto(lab_address)

@@ -5,11 +5,15 @@ import tomllib
 from html import unescape
 from pathlib import Path
 
+import numpy as np
+import pytest
+
 import ttt_core as ttt
 from ttt_lab.cli import main
 from ttt_lab.play.board_widget import BoardWidget
 from ttt_lab.play.lab_widget import LabWidget
 from ttt_lab.play.log import GameLog
+from ttt_lab.play.match import Match
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "games-1.csv"
 EVERY_SQUARE = "".join(f"{n}\n" for n in range(9))
@@ -28,14 +32,16 @@ def test_stray_clicks_do_nothing(match):
 
 
 def test_errors_show_and_the_controls_stay_true(project, match):
-    (project / "<b>.npz").write_text("not an agent")
+    (project / "R&amp;D.npz").write_text("not an agent")
     board = BoardWidget(match)
     board.new_game.click()
     board.squares[4].click()
-    board.opponent.value = "saved <b>.npz"
-    assert "&lt;b&gt;.npz: it is damaged" in board.errors.value
+    board.opponent.value = "saved R&amp;D.npz"
+    board.confirm.click()
+    assert "R&amp;amp;D.npz: it is damaged" in board.errors.value
     assert (board.opponent.value, len(match.game.moves)) == ("Part 1 agent", 2)
     board.opponent.value = "random"
+    board.confirm.click()
     assert board.errors.value == "" and "practice, because" in board.status.value
 
 
@@ -46,6 +52,63 @@ def test_a_new_ten_needs_a_second_click(match, finish):
     assert len(match.ten) == 1 and board.question.layout.display is None
     board.confirm.click()
     assert match.ten == [] and board.question.layout.display == "none"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda board: setattr(board.opponent, "value", "minimax"),
+        lambda board: setattr(board.seats, "value", "O"),
+        lambda board: board.beat.click(),
+    ],
+)
+def test_a_game_under_way_is_dropped_only_on_request(match, change):
+    match.new_game("random", "X")
+    board, game = BoardWidget(match), match.game
+    board.squares[4].click()
+    change(board)
+    assert "would be dropped" in board.warning.value
+    board.keep.click()
+    assert match.game is game and (board.opponent.value, board.seats.value) == ("random", "X")
+    change(board)
+    board.confirm.click()
+    assert match.game is not game
+
+
+def test_a_practice_board_leaves_the_ten_alone(project, match, finish):
+    finish(match)
+    practice = Match(project, opponent="random", rng=np.random.default_rng(0))
+    board = BoardWidget(practice)
+    assert board.new_ten.layout.display == "none" and "Your ten" not in board.status.value
+    with pytest.raises(ttt.InputError, match="leaves your ten alone"):
+        practice.start_new_ten()
+    board.opponent.value = "Part 1 agent"
+    assert "practice, because no game on this board counts" in board.status.value
+    finish(practice)
+    assert practice.standing == "recorded as practice"
+    assert Match(project).standing == "counts: game 2 of 10"
+
+
+def test_the_lab_logs_nothing_keeps_its_game_and_warns_of_a_new_ten(project, match, finish):
+    finish(match)
+    before, lab = match.log.path.read_bytes(), LabWidget(project, ttt.Settings())
+    lab.play.click()
+    board = lab.board
+    finish(board.match)
+    assert board.match.standing.startswith("practice") and match.log.path.read_bytes() == before
+
+    board.new_game.click()
+    board.squares[board.match.board.legal_moves[0]].click()
+    position = board.match.board
+    lab.play.click()
+    lab.show_toml.click()
+    assert "your ten would go on" in lab.toml.value
+    lab.controls["learning_rate"].value = 0
+    assert "restarts your ten: 1 game would no longer count" in lab.toml.value
+    assert lab.board is board and board.match.board == position
+    assert "still against the earlier agent" in board.status.value
+    board.new_game.click()
+    assert "earlier agent" not in board.status.value and "not the Part 1" in board.status.value
 
 
 def test_the_lab(project):

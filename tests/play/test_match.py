@@ -44,6 +44,14 @@ def test_the_opponent_is_the_reports_agent(match, run, finish):
     assert (game.result, match.turn, match.score) == ("loss", "You lost.", "0 won, 0 drawn, 1 lost")
 
 
+def test_the_score_outlives_a_restart(project, match, finish):
+    finish(match)
+    later = Match(project)
+    assert later.score == "0 won, 0 drawn, 1 lost"
+    later.new_game("random")
+    assert later.score == "0 won, 0 drawn, 0 lost"
+
+
 def test_a_new_ten_keeps_the_old_rows_and_outlives_a_restart(project, match, finish):
     match.start_new_ten()
     assert logged(match) == []

@@ -2,6 +2,7 @@
 
 import nbformat
 import pytest
+from lab_fixtures import KERNEL_IS_READY
 from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
@@ -17,19 +18,42 @@ class Stubborn:
 
 nb.step_through(Stubborn)
 """
+BAR = """
+import pathlib, time
+from ttt_core.support.parallel import progress
+
+with progress(10**6) as advance:
+    while not pathlib.Path("seen").exists():
+        time.sleep(0.05)
+        advance(1)
+"""
 
 
 @pytest.fixture
 def notebook(project):
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    cells = [new_code_cell(CELL)]
+    cells = [new_code_cell(BAR), new_code_cell(CELL)]
     nbformat.write(new_notebook(cells=cells, metadata=kernel), project / "notebooks/steps.ipynb")
     return "steps"
 
 
-def test_a_game_is_stepped_through_by_keyboard(page):
+@pytest.fixture
+def run_all(project):
+    """The first cell works until its progress bar has been seen."""
+
+    def watch(page):
+        page.wait_for_function(KERNEL_IS_READY)
+        page.evaluate("void window.jupyterapp.commands.execute('notebook:run-all-cells')")
+        expect(page.locator(".jp-OutputArea").first).to_contain_text("games/s")
+        (project / "notebooks/seen").touch()
+
+    return watch
+
+
+def test_a_bar_leaves_no_trace_and_a_game_is_stepped_through_by_keyboard(page):
     widget = page.locator(".ttt-stepper")
     expect(widget).to_contain_text("from 1 to 0.25; the rule gives 0.99")
+    assert page.locator(".jp-OutputArea").first.evaluate("area => area.offsetHeight") < 8
     page.set_viewport_size({"width": 1366, "height": 768})
     widget.get_by_role("button", name="Next step").press("Enter")
     expect(widget).to_contain_text("Game 1, step 2 of")

@@ -25,7 +25,8 @@ class _CellBar(tqdm):  # type: ignore[type-arg]
         from IPython.display import display
 
         bundle = {} if msg == "" else {"text/plain": str(self)}
+        how = {"raw": True, "metadata": {"ttt": {"screen_only": True}}}
         if self._output:
-            self._output.update(bundle, raw=True)
+            self._output.update(bundle, **how)
         elif bundle:
-            self._output = display(bundle, raw=True, display_id=True)
+            self._output = display(bundle, display_id=True, **how)

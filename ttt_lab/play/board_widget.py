@@ -17,12 +17,12 @@ LEGEND = (
     "On each square: the opponent's own Q-value for that move, if it has any, and the result for "
     "you if both sides then play perfectly."
 )
-DROPS = "The game that you are playing would be dropped."
-NEW_TEN = "The report will show the new ten in place of this one, and count the attempts."
-OUTDATED = "This game is still against the earlier agent. The next will be against the new one."
+_DROPS = "The game that you are playing would be dropped."
+_NEW_TEN = "The report will show the new ten in place of this one, and count the attempts."
+_OUTDATED = "This game is still against the earlier agent. The next will be against the new one."
 
 
-class Question(NamedTuple):
+class _Question(NamedTuple):
     warning: str
     yes: str
     no: str
@@ -55,8 +55,8 @@ class BoardWidget(Panel):
         self.undo = self.button("Undo", match.undo)
         self.beat = self.button("Show me how to beat it", self._lesson)
         self.save = self.button("Try saving again", match.save_again)
-        self._to_ask: Question | None = None
-        self._asked: Question | None = None
+        self._to_ask: _Question | None = None
+        self._asked: _Question | None = None
         side = [
             self.status, row(self.new_game, self.new_ten), self.question,
             styled(self.reasons, "ttt-reasons"), self.opponent, self.seats,
@@ -75,8 +75,8 @@ class BoardWidget(Panel):
         self.status.value = (
             f'<div role="status"><div class="ttt-turn">{match.turn}</div>'
             f'<div class="ttt-standing{counts}">{match.standing}</div></div>'
-            f"{f'<div><b>{OUTDATED}</b></div>' * match.is_outdated}"
-            f"<div>All games against it: {match.score}</div>{progress * (not match.is_practice)}"
+            f"{f'<div><b>{_OUTDATED}</b></div>' * match.is_outdated}"
+            f"<div>Against this opponent: {match.score}</div>{progress * (not match.is_practice)}"
         )
         self.remark.value = escape(match.remark or (LEGEND if match.values else ""))
         if list(self.opponent.options) != match.opponent_names:
@@ -84,7 +84,7 @@ class BoardWidget(Panel):
         self.opponent.value, self.seats.value = match.opponent_name, match.seats
         self.reasons.value = _as_table(match.reasons)
         show_if(self.reasons, bool(self.reasons.value))
-        show_if(self.new_ten, bool(ten) and not match.is_practice)
+        show_if(self.new_ten, not match.is_practice)
         show_if(self.save, bool(match.log.unsaved))
         self._asked, self._to_ask = self._to_ask, None  # any other click is a no
         if asked := self._asked:
@@ -131,14 +131,16 @@ class BoardWidget(Panel):
 
     def _begin(self, action: Callable[[], None], name: str, drops_game: bool) -> None:
         if drops_game:
-            self._to_ask = Question(DROPS, name, "Keep this game", action)
+            self._to_ask = _Question(_DROPS, name, "Keep this game", action)
         else:
             action()
 
     def _new_ten(self) -> None:
-        warning = f"{NEW_TEN} {DROPS * self.match.is_under_way}"
-        action = self.match.start_new_ten
-        self._to_ask = Question(warning, "Yes, start a new ten", "Keep this ten", action)
+        warning, action = f"{_NEW_TEN} {_DROPS * self.match.is_under_way}", self.match.start_new_ten
+        if self.match.ten:
+            self._to_ask = _Question(warning, "Yes, start a new ten", "Keep this ten", action)
+        else:
+            action()
 
     def _agree(self) -> None:
         if self._asked:

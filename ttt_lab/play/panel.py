@@ -11,19 +11,19 @@ from IPython.display import display
 from ttt_core.support.errors import InputError
 
 CSS = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
-SCRIPT = Path(__file__).with_name("widget.js").read_text(encoding="utf-8")
-ADVICE = (
-    '<small class="ttt-advice">No response above, or “model not found”? Run the cells again: '
-    "Run &gt; Run All Cells.</small>"
+_SCRIPT = Path(__file__).with_name("widget.js").read_text(encoding="utf-8")
+_ADVICE = (
+    '<p class="ttt-advice">If the widget above is missing or ignores you, it has lost its kernel. '
+    "<b>Run the cells again: Run &gt; Run All Cells.</b></p>"
 )
 
 
-class View(widgets.VBox):  # type: ignore[misc]
+class _View(widgets.VBox):  # type: ignore[misc]
     """Is shown with an ordinary output after it, since a widget's own text goes with its kernel."""
 
     def _ipython_display_(self) -> None:
-        display(self._repr_mimebundle_() | {"text/plain": "<widget>"}, raw=True)
-        beside = {"text/html": f"{ADVICE}<script>{SCRIPT}</script>"}
+        display(self._repr_mimebundle_(), raw=True)
+        beside = {"text/html": f"{_ADVICE}<script>{_SCRIPT}</script>"}
         display(beside, metadata={"ttt": {"screen_only": True}}, raw=True)
 
 
@@ -33,7 +33,7 @@ class Panel:
     def __init__(self, more_css: str = "") -> None:
         self.errors = widgets.HTML()
         self._style = widgets.HTML(f"<style>{CSS}{more_css}</style>", layout={"display": "none"})
-        self.view = styled(View(), "ttt-panel")
+        self.view = styled(_View(), "ttt-panel")
         self._busy, self.lock = False, threading.RLock()
 
     def redraw(self) -> Iterable[str]:

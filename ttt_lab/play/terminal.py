@@ -14,7 +14,7 @@ HELP = """Type a square's number, or:
   n  new game           s  try saving again        q  quit{}
   u  undo               v  values on or off        b  show me how to beat it
 A game with an aid is practice. Brackets mark the last move, and stars the winning line."""
-NEW_TEN = "    t  start a new ten"
+_NEW_TEN = "    t  start a new ten"
 
 
 def play_in_terminal(match: Match) -> bool:
@@ -27,7 +27,7 @@ def play_in_terminal(match: Match) -> bool:
         "v": lambda: match.show_values(not match.values_shown),
         "b": partial(_lesson, match),
     }
-    keys = HELP.format("" if match.is_practice else NEW_TEN)
+    keys = HELP.format("" if match.is_practice else _NEW_TEN)
     print(f"{keys}\n\nOpponent: {match.opponent_name}\n{screen(match)}")
     with suppress(EOFError, KeyboardInterrupt):
         while (typed := _ask(match)) not in ("q", "quit", "exit"):
@@ -66,7 +66,7 @@ def screen(match: Match) -> str:
     lines += [f"{match.turn} ({match.standing})"]
     if board.is_over:
         ten = "" if match.is_practice else f" Your ten: {len(match.ten)} of 10."
-        lines += [f"All games against this opponent: {match.score}.{ten}"]
+        lines += [f"Against this opponent: {match.score}.{ten}"]
     lines += [] if match.hint is None else [f"Play square {match.hint}."]
     lines += [match.remark] if match.remark else []
     if len(match.game.moves) < 2 or board.is_over:  # once a game is enough

@@ -23,7 +23,7 @@ if (!window.tttListens) {
   const forget = () => document.querySelector(".ttt-refusal")?.remove();
   const check = (readout) => {
     const typed = readout.textContent.trim();
-    readout.textContent = "?"; // for which the slider puts its value back, unrounded
+    readout.textContent = "?"; // for which the slider, on Enter, puts its value back unrounded
     if (!edited.delete(readout)) return;
     const slider = readout.closest(".widget-slider");
     const { range, step } = slider.querySelector(".noUi-target").noUiSlider.options;
@@ -39,7 +39,11 @@ if (!window.tttListens) {
     refusal.textContent = `Type a ${allowed.replaceAll("-", "−")}, not “${typed.slice(0, 20)}”.`;
   };
   on("input", READOUT, (_, readout) => edited.add(readout));
-  on("blur", READOUT, (_, readout) => check(readout));
+  on("blur", READOUT, (_, readout) => {
+    // The slider itself would go on showing a number that it never took.
+    const enter = new KeyboardEvent("keydown", { key: "Enter", keyCode: 13, bubbles: true });
+    if (edited.has(readout)) readout.dispatchEvent(enter);
+  });
   on("keydown", "*", forget);
   on("pointerdown", "*", forget);
   on("keydown", READOUT, (event, readout) => event.key === "Enter" && check(readout));

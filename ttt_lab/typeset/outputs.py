@@ -44,7 +44,7 @@ def _middle(outputs: list[Output], limits: Limits) -> range:
 
 
 def _unpacked(output: Output, context: Context) -> list[Output]:
-    if output.get("metadata", {}).get("ttt", {}).get("screen_only"):
+    if output.get("metadata", {}).get("ttt", {}).get("screen_only"):  # a widget's advice, a bar
         return []
     data = output.get("data", {})
     for name in ("stdout", "stderr"):
