@@ -60,7 +60,7 @@ def two_people(panel):
 
 def duelling(panel):
     status, story = panel.get_by_role("status"), panel.get_by_role("log")
-    button(panel, "End turn").dblclick(delay=250)  # slowly, so that the next turn has begun
+    button(panel, "End turn").dblclick(delay=450)  # slowly, so that the next turn has begun
     expect(status).to_contain_text("Round 2 of")
     panel.locator(".duel-hand .duel-tile:visible:not(.duel-idle) button").first.dblclick()
     expect(status).to_contain_text("Click ")  # a second click would put the card back

@@ -6,6 +6,11 @@ from typing import Any
 
 from tqdm import tqdm
 
+# An output can't be taken back, and even an empty one takes up a line.
+_GONE = {
+    "text/html": '<style class="ttt-gone">.jp-OutputArea-child:has(.ttt-gone){display:none}</style>'
+}
+
 
 def progress_bar(unit: str, total: int | None = None, delay: float = 1) -> "tqdm[Any]":
     """It shows after `delay` seconds, unless TQDM_DISABLE is set."""
@@ -15,7 +20,7 @@ def progress_bar(unit: str, total: int | None = None, delay: float = 1) -> "tqdm
 
 
 class _CellBar(tqdm):  # type: ignore[type-arg]
-    """An output of its own, which is emptied at the end. On stderr, a red band would stay."""
+    """An output of its own, which is hidden at the end. On stderr, a red band would stay."""
 
     def __init__(self, **options: Any) -> None:
         self._output: Any = None
@@ -24,9 +29,9 @@ class _CellBar(tqdm):  # type: ignore[type-arg]
     def display(self, msg: str | None = None, pos: int | None = None) -> None:
         from IPython.display import display
 
-        bundle = {} if msg == "" else {"text/plain": str(self)}
+        bundle = _GONE if msg == "" else {"text/plain": str(self)}
         how = {"raw": True, "metadata": {"ttt": {"screen_only": True}}}
         if self._output:
             self._output.update(bundle, **how)
-        elif bundle:
+        elif bundle is not _GONE:
             self._output = display(bundle, display_id=True, **how)

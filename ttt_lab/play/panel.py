@@ -22,7 +22,7 @@ class _View(widgets.VBox):  # type: ignore[misc]
     """Is shown with an ordinary output after it, since a widget's own text goes with its kernel."""
 
     def _ipython_display_(self) -> None:
-        display(self._repr_mimebundle_(), raw=True)
+        display(self._repr_mimebundle_() | {"text/plain": "<widget>"}, raw=True)  # not its CSS
         beside = {"text/html": f"{_ADVICE}<script>{_SCRIPT}</script>"}
         display(beside, metadata={"ttt": {"screen_only": True}}, raw=True)
 

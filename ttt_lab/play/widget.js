@@ -48,10 +48,14 @@ if (!window.tttListens) {
   on("pointerdown", "*", forget);
   on("keydown", READOUT, (event, readout) => event.key === "Enter" && check(readout));
 
-  // Run All scrolls to the last cell before that has a board. See ttt-arrive in widget.css.
+  // Run All scrolls to the last cell before that has its widget. See ttt-arrive in widget.css.
   const arrived = new WeakSet();
-  on("animationstart", ".jp-Cell.jp-mod-active .ttt-grid", (_, grid) => {
-    if (!arrived.has(grid)) grid.closest(".ttt").scrollIntoView({ block: "nearest" });
-    arrived.add(grid);
+  on("animationstart", ".jp-Cell.jp-mod-active .ttt", (event, panel) => {
+    if (event.animationName !== "ttt-arrive" || arrived.has(panel)) return;
+    arrived.add(panel);
+    // Its parts, and the pictures above it, take a moment to get their sizes.
+    const follow = new ResizeObserver(() => panel.scrollIntoView({ block: "nearest" }));
+    follow.observe(panel.closest(".jp-Cell").parentElement);
+    setTimeout(() => follow.disconnect(), 1000);
   });
 }
