@@ -113,6 +113,10 @@ def test_games_played_in_jupyterlab_reach_the_log(page, project, run_all):
     expect(lab).to_contain_text("Exact score 0.5000")
     lab.get_by_role("button", name="Play this agent").click()
     expect(page.locator(".ttt").nth(1)).to_contain_text("practice, because this is not")
+    go = lab.get_by_role("button", name="Go to the board")
+    go.evaluate("button => button.scrollIntoView({block: 'end'})")
+    go.click()
+    expect(page.locator(".ttt-grid").first).to_be_in_viewport(ratio=0.99)
 
     expect(page.locator(".ttt-error")).to_have_count(0)
     games = GameLog(project).read().records

@@ -53,7 +53,7 @@ def run_all(project):
 def test_a_bar_leaves_no_trace_and_a_game_is_stepped_through_by_keyboard(page):
     widget = page.locator(".ttt-stepper")
     expect(widget).to_contain_text("from 1 to 0.25; the rule gives 0.99")
-    assert page.locator(".jp-OutputArea").first.evaluate("area => area.offsetHeight") < 8
+    expect(page.locator(".jp-Cell").first.locator(".jp-OutputArea-child")).to_be_hidden()
     page.set_viewport_size({"width": 1366, "height": 768})
     widget.get_by_role("button", name="Next step").press("Enter")
     expect(widget).to_contain_text("Game 1, step 2 of")

@@ -14,7 +14,8 @@ _GONE = {
 
 def progress_bar(unit: str, total: int | None = None, delay: float = 1) -> "tqdm[Any]":
     """It shows after `delay` seconds, unless TQDM_DISABLE is set."""
-    kind = _CellBar if type(sys.stderr).__module__.startswith("ipykernel") else tqdm
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    kind: type[tqdm[Any]] = _CellBar if in_notebook else tqdm
     is_long = total is None or total > 9999
     return kind(total=total, unit=f" {unit}", unit_scale=is_long, delay=delay, leave=False)
 

@@ -63,8 +63,8 @@ class BoardWidget(Panel):
             widgets.HTML("<b>Aids</b> (a game with any of them is practice)"),
             self.values, row(self.undo, self.beat), self.remark, self.errors, row(self.save),
         ]  # fmt: skip
-        self.grid = styled(widgets.GridBox(self.squares, tabbable=False), "ttt-grid")
-        self.lay_out(self.grid, styled(widgets.VBox(side), "ttt-side"))
+        grid = styled(widgets.GridBox(self.squares), "ttt-grid")
+        self.lay_out(grid, styled(widgets.VBox(side), "ttt-side"))
 
     def redraw(self) -> list[str]:
         match = self.match

@@ -121,7 +121,7 @@ class LabWidget(Panel):
     def _play(self) -> None:
         self._toml_shown = False  # it would push the board out of sight
         if self.board:
-            self.board.grid.focus()  # which scrolls to it
+            self.board.squares[-1].focus()  # which scrolls down to the bottom row
             return
         self.board = BoardWidget(Match(self._project, {NAME: self.run.agent}, NAME, logged=False))
         self.view.children += (self.board.view,)
