@@ -33,9 +33,7 @@ def test_an_editable_install_needs_no_pth_file(checkout, tmp_path):
     assert pth.read_bytes().isascii()  # although the checkout's name is not
 
     def where(prelude):
-        code = (
-            f"import site, sys; {prelude}; import ttt_lab; print(ascii(ttt_lab.__file__))"
-        )
+        code = f"import site, sys; {prelude}; import ttt_lab; print(ascii(ttt_lab.__file__))"
         command = [sys.executable, "-I", "-S", "-c", code, str(site)]
         return subprocess.run(command, capture_output=True, text=True)
 

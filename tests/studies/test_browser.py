@@ -129,7 +129,6 @@ def duelling(panel, project):
             playable.first.click()
             panel.locator(".duel-target button").first.click()
         else:
-            panel.page.wait_for_timeout(450)  # or it could pass for half of a double click
             panel.get_by_role("button", name="End turn").dblclick()
             ended += 1
         expect(story).not_to_have_text(before, use_inner_text=True)

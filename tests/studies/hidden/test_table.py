@@ -11,16 +11,10 @@ import pytest
 from ttt_core import InputError
 from ttt_studies import hidden
 from ttt_studies.hidden import notebook as study
-from ttt_studies.hidden.duel import widget
 from ttt_studies.hidden.duel.game import Duel
 from ttt_studies.hidden.duel.instructions import how_to_play
 from ttt_studies.hidden.duel.series import Series
 from ttt_studies.hidden.duel.widget import DuelWidget
-
-
-@pytest.fixture(autouse=True)
-def quick_clicks(monkeypatch):
-    monkeypatch.setattr(widget, "DOUBLE_CLICK", 0)
 
 
 def table(game, seed=0, **others):
@@ -115,10 +109,9 @@ def test_clicks_that_do_nothing_say_why(standard):
     assert "only to lane 1" in panel.status.value and not panel.series.sitting.story
 
 
-def test_double_clicks_lose_no_turn_and_no_seat(standard, monkeypatch):
-    monkeypatch.setattr(widget, "DOUBLE_CLICK", 1e6)
+def test_a_game_that_is_left_keeps_the_seat(standard):
     panel = table(standard)
-    for button in (panel.again, panel.end, panel.end):
+    for button in (panel.again, panel.end):
         button.click()
     assert (panel.series.seat, panel.series.sitting.view["turn"]) == (0, 2)
 

@@ -1,7 +1,5 @@
 """The table: click a card and then a lane. The browser is sent nothing but the person's view."""
 
-import math
-import time
 from collections.abc import Callable
 from functools import partial
 from html import escape
@@ -17,8 +15,6 @@ from ttt_studies.hidden.duel import markup
 from ttt_studies.hidden.duel.cards import MINION, SACRIFICE
 from ttt_studies.hidden.duel.instructions import how_to_play
 from ttt_studies.hidden.duel.series import Series
-
-DOUBLE_CLICK = 0.4  # seconds
 
 
 class Tile(widgets.Box):  # type: ignore[misc]
@@ -39,7 +35,7 @@ class DuelWidget(Panel):
         self.series, deck = series, series.game.deck
         self._chosen: int | None = None  # the card in the person's fingers
         self._notice, self.saver = "", Saver("duels.npz")
-        self._ended, self.discards = -math.inf, widgets.HTML()
+        self.discards = widgets.HTML()
         self.foe, self.own, self.status, self.story, self.about = (widgets.HTML() for _ in range(5))
         self.cards = [
             Tile(self._button(card.name, partial(self._pick, number)))
@@ -133,18 +129,16 @@ class DuelWidget(Panel):
 
     def _aim(self, lane: int) -> None:
         if (action := self._action(lane)) is not None:
-            self._chosen, self._ended = None, -math.inf
+            self._chosen = None
             self.series.act(action)
         elif self._chosen is not None:
             lanes = [str(n + 1) for n in range(len(self.lanes)) if self._action(n) is not None]
             self._notice = f"That card can go only to lane {listed(lanes, 'or')}."
 
     def _end(self) -> None:
-        """The second half of a double click would throw away the next turn."""
-        if not self.series.sitting.is_over and time.monotonic() >= self._ended + DOUBLE_CLICK:
+        if not self.series.sitting.is_over:
             self._chosen = None
             self.series.act(0)
-            self._ended = time.monotonic()
 
     def _new(self) -> None:
         self._challenge(self.series.opponent)
