@@ -70,6 +70,12 @@ def test_the_solver_agrees_on_every_move():
         assert move_results()[position, move] == (theirs + 1) / 2
 
 
+@cache
+def best_response(seat):
+    """Its tree is slow to build, and serves any policy."""
+    return pyspiel.TabularBestResponse(GAME, seat, pyspiel.UniformRandomPolicy(GAME))
+
+
 def lopsided():
     """A policy with its own chances on every move of every position."""
     weights = is_legal() * np.random.default_rng(0).exponential(size=is_legal().shape)
@@ -96,7 +102,7 @@ def test_the_judge_agrees_on_score_and_verdict(make):
         grade = grade_policy(ours, (seat,))
         returns = pyspiel.expected_returns(start, pair, -1, True, 0.0)
         assert grade.expected_score == pytest.approx((returns[seat] + 1) / 2, abs=1e-9)
-        rival = pyspiel.TabularBestResponse(GAME, 1 - seat, theirs)
+        (rival := best_response(1 - seat)).set_policy(theirs)
         assert grade.unbeatable == (rival.value_from_state(start) <= 0)
         if not grade.unbeatable:
             state = GAME.new_initial_state()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from bs4 import Tag
@@ -28,20 +29,24 @@ def misspellings(
     document: Document, about: TitlePage, word_list: Path, names: str = ""
 ) -> list[str]:
     """A line for each unknown word in each place."""
-    checker = SpellChecker(distance=1)  # suggestions from further away take seconds each
-    for path in (Path(__file__).with_name(WORD_LIST), word_list):
-        if path.is_file():
-            checker.word_frequency.load_words(list(_words(re.sub("#.*", "", read_text(path)))))
-    checker.word_frequency.load_words(list(_words(f"{about.author} {names}")))
+    lists = filter(Path.is_file, (Path(__file__).with_name(WORD_LIST), word_list))
+    listed = " ".join(re.sub("#.*", "", read_text(path)) for path in lists)
+    checker, own = _dictionary(), set(_words(f"{listed} {about.author} {names}".lower()))
     passages = [(about.place, f"{about.title} {about.course}")]
     passages += [(block.place, _prose(node)) for node, block in document.passages]
     found: dict[str, None] = {}
     for place, text in passages:
         for word in _words(ADDRESS.sub(" ", text)):
-            if _is_checked(word) and not checker.known(_spellings(word)):
-                guess = checker.correction(word.lower())
+            if _is_checked(word) and not any(x in own or x in checker for x in _spellings(word)):
+                near = own & checker.edit_distance_1(word.lower())
+                guess = checker.correction(word.lower()) or min(near, default="")
                 found[f'{place}: "{word}"{f" ({guess}?)" if guess else ""}'] = None
     return list(found)
+
+
+@cache
+def _dictionary() -> SpellChecker:
+    return SpellChecker(distance=1)  # suggestions from further away take seconds each
 
 
 def _words(text: str) -> Iterator[str]:
@@ -55,7 +60,7 @@ def _is_checked(word: str) -> bool:
 
 
 def _spellings(word: str) -> Iterable[str]:
-    return [word, *(re.sub(british, american, word.lower()) for british, american in BRITISH)]
+    return [word.lower(), *(re.sub(british, american, word.lower()) for british, american in BRITISH)]
 
 
 def _prose(node: Tag) -> str:
