@@ -29,7 +29,7 @@ handin: .venv/installed ## Build, then pack everything to hand in as report/hand
 	@$(TTT) handin
 
 test: .venv/installed-dev ## Run the tests
-	$(VENV_PYTHON) -m pytest -n auto --maxprocesses 4
+	$(VENV_PYTHON) -m pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev ## Check style, types and the order of imports
 	$(VENV_PYTHON) -m ruff check .

@@ -33,6 +33,12 @@ def signals_work():
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
+@pytest.fixture
+def no_workers(monkeypatch):
+    """For tiny runs, which take less time than a worker's start. Other tests try the workers."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+
+
 @pytest.fixture(scope="session")
 def run():
     return ttt.train(ttt.Settings())

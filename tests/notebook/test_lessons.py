@@ -49,9 +49,9 @@ def defined_in(name):
 
 
 @pytest.mark.parametrize("name", SMALL)
-def test_they_run_whatever_the_project_holds(name, project, monkeypatch):
-    if name == "learners":  # starting workers is slow, and the tutorial's run tries that
-        monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+def test_they_run_whatever_the_project_holds(name, project, request):
+    if name == "learners":
+        request.getfixturevalue("no_workers")
     (project / "settings.toml").write_text("not even TOML")
     notebook = read(name)
     for old, new in SMALL[name].items():

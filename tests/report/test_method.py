@@ -123,7 +123,7 @@ def test_one_line_makes_learner_py_the_agent_and_the_hand_in_has_it(started, tmp
     assert installed_ttt("train", cwd=tmp_path / "handin") == installed_ttt("train")
 
 
-def test_another_algorithm_is_reported_as_such(started, capsys):
+def test_another_algorithm_is_reported_as_such(started, no_workers, capsys):
     Path("mine.py").write_text(LEARNERS + "class Both(Softmax, Traces): pass", encoding="utf-8")
     Path("settings.toml").write_text(
         f"[report]\nparts = [1, 2]\n[training]\n{SHORT}learner = 'mine.py:Both'\n"
