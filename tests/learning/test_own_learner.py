@@ -171,6 +171,7 @@ def test_the_lab_and_the_board_use_it(project, finish):
     Path("settings.toml").write_text('[training]\nlearner = "mine.py"\nepochs = 1')
     lab = LabWidget(project, ttt.Settings.load())
     assert lab.run.agent.q_values(ttt.Board())[8] == 8 and lab.controls["discount"].disabled
+    lab.show_toml.click()
     assert "mine.py" in lab.toml.value and not lab.errors.value
     finish(match := Match(project))
     assert len(match.ten) == 1 and match.ten[0].moves[1] == 8

@@ -1,6 +1,5 @@
 """How a process of our own starts."""
 
-import atexit
 import gc
 import os
 import signal
@@ -9,9 +8,8 @@ from contextlib import suppress
 
 
 def collect_seldom() -> None:
-    """Or Python keeps scanning all of Numba and Matplotlib for garbage, most of all as it exits."""
+    """Or Python keeps scanning all of Numba and Matplotlib for garbage."""
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
 
 
 def serve(owner: int) -> None:

@@ -5,14 +5,14 @@ The build loads this module into each kernel, where it shows those settings afte
 afterwards compares them with settings.toml, whose agents are the ones played and handed in.
 """
 
-import atexit
+import gc
 import json
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from ttt_core.learning.settings_file import Loadable, SettingsFile
 from ttt_core.support.workers import collect_seldom
-from ttt_lab.names import RESERVED, keep_apart
+from ttt_lab.names import RESERVED, STOCK, keep_apart
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -31,9 +31,15 @@ def load_ipython_extension(shell: Any) -> None:
         shell.display_pub.publish({MIME: found})
 
     collect_seldom()
-    atexit.register(shell.reset, new_session=False)  # first: it closes files that cells left open
     keep_apart(shell)
     shell.events.register("post_run_cell", publish)
+    shell.events.register("post_run_cell", _spare_our_imports)
+
+
+def _spare_our_imports(result: Any) -> None:
+    """From the scans at exit. Nothing of an author's is spared: it may have a file to close."""
+    if result and result.execution_count == 1 and STOCK.fullmatch(result.info.cell_id or ""):
+        gc.freeze()
 
 
 def other_agents(notebooks: Iterable["NotebookNode"], file: SettingsFile) -> list[str]:
