@@ -64,7 +64,7 @@ def installed_ttt(*arguments, cwd="."):
     """As the `ttt` of another installation would be run."""
     code = f"import sys; sys.path[0] = {str(ROOT)!r}; from ttt_lab.cli import main; exit(main())"
     command = [sys.executable, "-c", code, *arguments]
-    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stderr
     return done.stdout
 

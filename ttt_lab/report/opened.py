@@ -30,6 +30,8 @@ NO_DATA = re.compile(
 )
 PROGRAMS = {"subprocess.Popen", "os.system", "os.forkpty", "os.posix_spawn", "os.spawn"}
 EVENTS = {"open", "os.listdir", "os.scandir", "os.rename", "sqlite3.connect", *PROGRAMS}
+CASE_FINDERS = re.compile(r"site-packages\\(coverage|debugpy)\\")  # they list a path's folders
+OURS = {"ttt_core", "ttt_lab", "ttt_studies"}
 SHELLS = ("IPython", "ipykernel", "pexpect", "ptyprocess")  # they run `!command` and `%%bash`
 
 
@@ -83,12 +85,21 @@ def heard_in(folder: Path) -> Opened:
 
 
 def _stamp(path: str) -> str:
-    """Unlike the time of modification, ctime can't be set back."""
+    """Unlike the time of modification, ctime can't be set back, except on Windows."""
     try:
         found = Path(path).stat()
     except (OSError, ValueError):
         return ABSENT
     return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns} {found.st_ino}"
+
+
+def _may_be_stale(bytecode: Path, source: Path) -> bool:
+    """Python would miss an edit that kept the size and the second."""
+    # Windows' ctime is that of creation. Only our own source is too long to compile every time.
+    if sys.platform == "win32" and not OURS & set(source.parts):
+        return True
+    found = source.stat()
+    return max(found.st_ctime_ns, found.st_mtime_ns) > bytecode.stat().st_mtime_ns
 
 
 def _actions(flags: int) -> list[str]:
@@ -129,13 +140,13 @@ class _Listener(threading.local):
         if event == "os.rename":
             self.note("replace", path)
         elif event != "open":
-            if not is_import:  # or every new file beside a notebook would count
+            # Or every new file beside a notebook would count, and on Windows every one above it.
+            if not (is_import or CASE_FINDERS.search(caller.f_code.co_filename)):
                 self.note("read", path)
         elif is_import and path.parent.name == "__pycache__" and path.suffix == ".pyc":
             self.note("read", source := Path(source_from_cache(str(path))))
-            # Python would miss an edit that kept the size and the second. Now it compiles again.
-            if source.stat().st_ctime_ns > path.stat().st_mtime_ns:
-                raise FileNotFoundError(path)
+            if _may_be_stale(path, source):
+                raise FileNotFoundError(path)  # so Python compiles it again
         elif not path.is_dir():
             for action in _actions(arguments[2]):
                 self.note(action, path)

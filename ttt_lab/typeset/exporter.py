@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_client.kernelspec import NoSuchKernel
+from jupyter_core.utils import ensure_event_loop
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbconvert.exporters import Exporter, TemplateExporter
 from nbformat import NotebookNode
@@ -75,6 +76,7 @@ class ReportExporter(TemplateExporter):
         """Run nbconvert's preprocessors, without the validation that many real notebooks fail."""
         for number, cell in enumerate(notebook.cells, 1):  # before any is removed
             cell.metadata.setdefault("ttt_place", f"cell {number}")
+        ensure_event_loop(prefer_selector_loop=True)  # or running it makes pyzmq warn on Windows
         try:
             for preprocessor in self._preprocessors:
                 notebook, resources = preprocessor(notebook, resources)

@@ -60,7 +60,10 @@ def _is_checked(word: str) -> bool:
 
 
 def _spellings(word: str) -> Iterable[str]:
-    return [word.lower(), *(re.sub(british, american, word.lower()) for british, american in BRITISH)]
+    return [
+        word.lower(),
+        *(re.sub(british, american, word.lower()) for british, american in BRITISH),
+    ]
 
 
 def _prose(node: Tag) -> str:
