@@ -22,12 +22,6 @@ LIBRARIES = (
 )
 
 
-def python_path(*first: Path) -> str:
-    """The PYTHONPATH on which another process finds this very copy of the package."""
-    ours = [] if IN_WHEEL.is_dir() else [PACKAGE.parent]
-    return os.pathsep.join(filter(None, [*map(str, [*first, *ours]), os.getenv("PYTHONPATH")]))
-
-
 def find_project() -> Path:
     """The nearest folder, from the current one upwards, that holds a settings file."""
     here = Path.cwd()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from ttt_core.support.errors import InputError, choose
-from ttt_core.support.project import SETTINGS_FILE, find_project, python_path
+from ttt_core.support.project import SETTINGS_FILE, find_project
 from ttt_core.support.wording import count
 from ttt_lab.report import outputs
 from ttt_lab.report.outputs import REPORT, STUDIES, ZIP, Volume
@@ -108,7 +108,6 @@ def lab(options: argparse.Namespace) -> None:
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
     ours = str(Path(sys.prefix, "share", "jupyter"))
     os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [ours, os.getenv("JUPYTER_PATH")]))
-    os.environ["PYTHONPATH"] = python_path()
     start(arguments)
 
 

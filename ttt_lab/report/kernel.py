@@ -16,7 +16,7 @@ from nbformat.v4 import output_from_msg
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import writing
-from ttt_core.support.project import python_path
+from ttt_core.support.project import IN_WHEEL, PACKAGE
 from ttt_lab.processes import APART, tethered
 from ttt_lab.report import floods, opened, watch
 
@@ -104,8 +104,10 @@ async def started(notebook: NotebookNode, folder: Path, scratch: str) -> AsyncIt
 
 
 def _environment(scratch: str) -> dict[str, str]:
+    ours = "" if IN_WHEEL.is_dir() else str(PACKAGE.parent)  # this copy of the package
+    search = [str(Path(scratch, LISTENER)), ours, os.environ.get("PYTHONPATH", "")]
     return os.environ | {
-        "PYTHONPATH": python_path(Path(scratch, LISTENER)),
+        "PYTHONPATH": os.pathsep.join(filter(None, search)),
         "IPYTHONDIR": scratch,  # keeps the user's start-up scripts out
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "JOBLIB_TEMP_FOLDER": scratch,
