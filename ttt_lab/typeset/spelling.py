@@ -31,7 +31,8 @@ def misspellings(
     """A line for each unknown word in each place."""
     lists = filter(Path.is_file, (Path(__file__).with_name(WORD_LIST), word_list))
     listed = " ".join(re.sub("#.*", "", read_text(path)) for path in lists)
-    checker, own = _dictionary(), set(_words(f"{listed} {about.author} {names}".lower()))
+    own = {word.lower() for word in _words(f"{listed} {about.author} {names}")}
+    checker = _dictionary()
     passages = [(about.place, f"{about.title} {about.course}")]
     passages += [(block.place, _prose(node)) for node, block in document.passages]
     found: dict[str, None] = {}
@@ -60,10 +61,8 @@ def _is_checked(word: str) -> bool:
 
 
 def _spellings(word: str) -> Iterable[str]:
-    return [
-        word.lower(),
-        *(re.sub(british, american, word.lower()) for british, american in BRITISH),
-    ]
+    word = word.lower()
+    return [word, *(re.sub(british, american, word) for british, american in BRITISH)]
 
 
 def _prose(node: Tag) -> str:
