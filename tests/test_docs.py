@@ -15,7 +15,7 @@ import ttt_core as ttt
 from ttt_core import notebook as nb
 from ttt_core.learning.settings_file import TABLES, class_of
 from ttt_lab.cli import main
-from ttt_lab.typeset.exporter import ReportExporter
+from ttt_lab.printing.exporter import ReportExporter
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -61,7 +61,11 @@ def check_sessions(page, capsys):
 
 def test_the_markdown_example_typesets():
     cells = [new_markdown_cell(text) for text in examples("markdown", PAGES["writing.md"])]
-    html = ReportExporter().from_notebook_node(new_notebook(cells=cells))[1]["html"]
+    html = (
+        ReportExporter(with_html=True)
+        .from_notebook_node(new_notebook(cells=cells))[1]["typeset"]
+        .html
+    )
     assert "Table 1 follows from Equation 1" in " ".join(re.sub("<.*?>", "", html).split())
 
 

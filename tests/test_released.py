@@ -99,7 +99,10 @@ def test_the_targets_extras_and_entry_points():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     assert set(project["optional-dependencies"]) >= {"envs", "cluster", "peers", "sb3"}
     assert entry_points(group="console_scripts")["ttt"].load()([]) == 0
-    assert entry_points(group="nbconvert.exporters")["ttt-pdf"].load()().file_extension == ".pdf"
+    assert (
+        entry_points(group="nbconvert.exporters")["PDF_without_LaTeX"].load()().file_extension
+        == ".pdf"
+    )
 
 
 def test_a_released_project_still_builds(project):

@@ -90,7 +90,7 @@ def test_a_command_replaces_only_its_own_unchanged_file(project, capsys, write, 
 def test_nbconvert_follows_the_rule_too(project):
     assert print_homework(1) == 0
     Path("hw.pdf").write_bytes(b"the assignment")
-    command = [sys.executable, "-m", "nbconvert", "--to", "ttt-pdf", "hw.ipynb"]
+    command = [sys.executable, "-m", "nbconvert", "--to", "PDF_without_LaTeX", "hw.ipynb"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1 and "hw.pdf has changed" in done.stderr
     assert Path("hw.pdf").read_bytes() == b"the assignment"

@@ -2,25 +2,35 @@
 
 import io
 import re
+import sys
+from pathlib import Path
 
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
 from pypdf import PdfReader
 
+from ttt_lab.printing.exporter import ReportExporter
 from ttt_lab.typeset.document import TitlePage
-from ttt_lab.typeset.exporter import ReportExporter
+from ttt_lab.typeset.typeset import Options
+
+NO_PROJECT = Path(sys.base_prefix)  # a folder with no settings.toml or references.bib above it
 
 
 class Exported:
     def __init__(self, *cells, folder=".", bibliography=(), **about):
-        given = {"report": TitlePage(**about), "metadata": {"path": str(folder)}}
-        given["bibliography"] = bibliography
-        self._export(ReportExporter(), notebook_of(cells), given)
+        options = Options(
+            folder=Path(folder),
+            picture_folders=[Path(folder)],
+            about=TitlePage(**about),
+            bibliography=bibliography,
+        )
+        self._export(ReportExporter(), notebook_of(cells), {"report": options})
 
     def _export(self, exporter, notebook, given):
-        self.bytes, made = exporter.from_notebook_node(notebook, given)
-        self.document, self.html = made["document"], BeautifulSoup(made["html"], "html.parser")
+        self.bytes, resources = exporter.from_notebook_node(notebook, given)
+        made = resources["typeset"]
+        self.document, self.html = made.document, BeautifulSoup(made.html, "html.parser")
         self.pdf = PdfReader(io.BytesIO(self.bytes))
         texts = (page.extract_text().replace("\u2060", "") for page in self.pdf.pages)  # a joiner
         self.pages = [" ".join(text.split()) for text in texts]
@@ -41,9 +51,10 @@ class Exported:
 
 
 class Alone(Exported):
-    def __init__(self, *cells, folder=".", notebook=None, **traits):
-        given = {"metadata": {"path": str(folder)}, "bibliography": []}
-        self._export(ReportExporter(**traits), notebook or notebook_of(cells), given)
+    def __init__(self, *cells, folder=NO_PROJECT, notebook=None, **traits):
+        given = {"metadata": {"path": str(folder)}}
+        exporter = ReportExporter(**{"with_html": True, **traits})
+        self._export(exporter, notebook or notebook_of(cells), given)
         self.notes = "\n".join(self.document.notes)
         self.pictures = sum(len(page.images) for page in self.pdf.pages)
         self.formulas = list(map(structure, self.html("math")))

@@ -33,7 +33,10 @@ class Bound(Exported):
                 cell.metadata["ttt_place"] = f"{name}, cell 1"
         book = excerpt_of(cells, [str(only)]) if only else Book()
         printed = cells[str(only)] if only else [cell for each in cells.values() for cell in each]
-        made = typeset(printed, Options(folder=Path(), about=TitlePage(title="Tales"), book=book))
+        made = typeset(
+            printed,
+            Options(folder=Path(), picture_folders=[], about=TitlePage(title="Tales"), book=book),
+        )
         self.pdf, self.html = (
             PdfReader(io.BytesIO(made.pdf)),
             BeautifulSoup(made.html, "html.parser"),

@@ -9,10 +9,10 @@ from pypdf import PdfReader
 from typeset.exported import Exported, png, shown
 
 from ttt_core import InputError
+from ttt_lab.printing.exporter import ReportExporter
 from ttt_lab.typeset.bibtex import read_entries
 from ttt_lab.typeset.citations import check_citations
 from ttt_lab.typeset.document import TitlePage
-from ttt_lab.typeset.exporter import ReportExporter
 from ttt_lab.typeset.spelling import misspellings
 
 BOOKS = """
@@ -122,10 +122,10 @@ def test_files_as_people_save_them(bib, encoding):
     check_citations([new_markdown_cell(cited)], [*bib, other])
     text = both(Exported(cited, bibliography=[*bib, other]))[1]
     for part in (
-        "A. Müller and B. Bell", "On ε-greedy play & 5% luck", "Journal of Games B",
-        "Noughts and Crosses (2020)", "https://example.org/a_b?x=1%20", "arXiv:1701.00001, 2017",
+        "A. Müller and B. Bell", "On ϵ-greedy play & 5% luck", "Journal of Games B",
+        "Noughts and Crosses,” Sep. 2020", "https://example.org/a_b?x=1%20", "2017, arXiv:1701.00001",
         "R. Eve and F. Fox", "Self-Play with λ", "Meeting on Games, 2016", "10.1000/978-3_4",
-        "https://example.org/site", "2021", "Coming (in press)", "Äbel",
+        "https://example.org/site", "2021", "Coming,” in press", "Äbel",
     ):  # fmt: skip
         assert part in text
 
@@ -133,15 +133,16 @@ def test_files_as_people_save_them(bib, encoding):
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [
-        ("@book{a,\n title = {Open,\n year = 1\n", "line 6: What opens here has no closing }"),
+        ("@book{a,\n title = {Open,\n year = 1\n", "line 5: This entry .*end of file"),
         ("@book{a,\n title = {x}\n year = 1}", "line 6: A comma or } is missing after title"),
-        ("@book{a, title = {x},\n\n@book{b,}", "line 5: A field's name or the closing }"),
-        ("@book{title = {x}}", "line 5: The entry needs a key"),
+        ("@book{a, title = {x},\n\n@book{b,}", "line 5: This entry can't be read.*@book"),
+        ("@book{title = {x}}", "line 5: This entry can't be read. Expected comma after entry key"),
         ("@book a, title = {x}}", "line 5: @book needs a {"),
-        ("@book{a, title {x}}", "line 5: title needs an ="),
+        ("@book{a, title {x}}", "line 5: This entry can't be read. Expected a `=`"),
+        ("@book{a, title = ,}", "line 5: title has no value"),
         ("@book{a, journal = Nature}", "line 5: Put the value of journal in braces"),
         ("@book{bell2002,}", "line 5: The key bell2002 is taken by references.bib, line 3"),
-        ("@book{a, title = {x\\}}", "line 5: The entry a can't be read"),
+        ("@book{a, title = {x\\}}", "line 5: This entry can't be read"),
     ],
 )
 def test_a_damaged_file_names_its_line(bib, entry, cause):

@@ -1,4 +1,4 @@
-"""`ttt pdf` and `jupyter nbconvert --to ttt-pdf`, outside any project."""
+"""`ttt pdf` and `jupyter nbconvert --to PDF_without_LaTeX`, outside any project."""
 
 import json
 import subprocess
@@ -34,7 +34,7 @@ def text_of(path="my work.pdf"):
 
 
 def nbconvert(*arguments):
-    command = [sys.executable, "-m", "nbconvert", "--to", "ttt-pdf", *arguments]
+    command = [sys.executable, "-m", "nbconvert", "--to", "PDF_without_LaTeX", *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
@@ -127,3 +127,23 @@ def test_notebooks_as_other_programs_save_them(content, encoding):
     Path("my work.ipynb").write_text(json.dumps(content, ensure_ascii=False), encoding)
     for switches in ([], ["--no-prompt"]):
         assert main(["pdf", "my work.ipynb", *switches]) == 0 and text_of() == "café 1"
+
+
+def test_several_notebooks_each_get_a_pdf_even_if_one_is_damaged(capsys):
+    Path("bad.ipynb").write_text("{")
+    nbformat.write(notebook_of(["second"]), "other.ipynb")
+    assert main(["pdf", "*.ipynb", "other.ipynb", "-o", "out"]) == 1
+    assert sorted(path.name for path in Path("out").glob("*.pdf")) == ["my work.pdf", "other.pdf"]
+    assert text_of("out/other.pdf") == "second 1"
+    said = capsys.readouterr()
+    assert "Note: my work.ipynb, cell 3" in said.out and "Printed 2 of 3" in said.out
+    assert said.err.startswith("Error in bad.ipynb")
+    assert main(["pdf", "my work.ipynb", "other.ipynb"]) == 0 and Path("other.pdf").is_file()
+
+
+@pytest.mark.parametrize(("output", "cause"), [("all.pdf", "a folder"), ("out", "Both")])
+def test_no_two_notebooks_share_a_pdf(output, cause, capsys):
+    Path("b").mkdir()
+    nbformat.write(notebook_of(["second"]), "b/my work.ipynb")
+    assert main(["pdf", "my work.ipynb", "b/my work.ipynb", "-o", output]) == 1
+    assert cause in capsys.readouterr().err and not list(Path().rglob("*.pdf"))

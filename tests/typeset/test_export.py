@@ -16,6 +16,7 @@ from ttt_core import InputError
 from ttt_core import notebook as nb
 from ttt_lab.typeset import tables
 from ttt_lab.typeset.document import TitlePage, assemble
+from ttt_lab.typeset.space import Space
 from ttt_lab.typeset.spelling import misspellings
 from ttt_lab.typeset.tags import PROMPT
 from ttt_lab.typeset.volume_map import one_row
@@ -108,7 +109,7 @@ def test_conclusions_are_gathered_by_topic_into_one_list():
 )
 def test_a_column_of_numbers_is_set_to_the_right(cell, side):
     (block,) = assemble([new_markdown_cell(f"| n |\n|---|\n| 12 |\n| {cell} |")]).body
-    assert tables.written(block.node, str)[0].startswith(f"ruled(({side},")
+    assert tables.written(block.node, lambda *_: "[]", Space())[0].startswith(f"ruled(({side},")
 
 
 def test_a_stray_topic_and_a_repeated_tag_are_noted():
@@ -223,7 +224,6 @@ def test_tex(tex, expected):
         (r"$x^{2$", "braces"),
         (r"$x^$", "can't be parsed"),
         (r"$$\begin{foo}x\end{foo}$$", "environment foo"),
-        ("$$" + "a+" * 80 + "b$$", "too wide"),
         ("| a |\n|---|\n| x | y |", "more cells"),
         (r"$$a \tag{3}$$", "numbers equations itself"),
         ("<div>" * 1200, "nested more than 100 deep"),
@@ -239,8 +239,10 @@ def test_tex(tex, expected):
         ("Shown[^1].\n\n[^1]: $\\foo$", "not supported"),
         ("As in [@someone].", "no references.bib"),
         ('[the text](#first "Figure")', "has no number"),
-        (r"See \eqref{a}.", "outside a formula"),
-        (r"$$a \label{a} \\ b \label{b}$$", "one number"),
+        (r"See \cite{a}.", "outside a formula"),
+        (r"See \eqref{a}.", "No equation has that"),
+        (r"So $x = 1 \text{ by } \ref{a}$.", "No equation has that"),
+        ("![x](/outside.png)", "Copy it into the project"),
         ("[Figure](#nowhere)", "leads to nothing"),
         ('<a id="first"></a>again', "taken by cell 1"),
         ("\u0378", "U\\+0378"),
@@ -257,7 +259,7 @@ def test_a_report_lists_all_its_faults_at_once():
     failed = new_code_cell(
         outputs=[new_output("error", ename="KeyError", evalue="1", traceback=[])]
     )
-    cells = "$$" + "a+" * 80 + "b$$", r"$\foo$ ![](no.png)", "Fine.", "[a](#b)", failed, "\u0378"
+    cells = r"\eqref{a}", r"$\foo$ ![](no.png)", "Fine.", "[a](#b)", failed, "\u0378"
     with pytest.raises(InputError) as caught:
         Exported(*cells)
     assert [line[5] for line in str(caught.value).splitlines()] == list("122456")
@@ -330,6 +332,15 @@ def test_spelling(tmp_path):
     assert [line.split(" (")[0] for line in found] == [
         'The title page: "Titel"', 'cell 1: "Heding"', 'cell 2: "tabel"', 'cell 2: "captoin"',
     ]  # fmt: skip
+
+
+def test_an_accent_may_be_saved_apart_from_its_letter(tmp_path):
+    composed, decomposed = "Erd\u0151zzq", "Erdo\u030bzzq"
+    for in_text, in_list in ((composed, decomposed), (decomposed, composed)):
+        (tmp_path / "words.txt").write_text(in_list, "utf-8")
+        document = assemble([new_markdown_cell(f"An {in_text} zzq.")])
+        (found,) = misspellings(document, TitlePage(), tmp_path / "words.txt")
+        assert found.startswith('cell 1: "zzq"')
 
 
 def test_a_cell_may_continue_the_paragraph_before_it():

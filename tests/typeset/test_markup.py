@@ -8,7 +8,7 @@ from nbformat.v4 import new_markdown_cell
 from typeset.exported import Alone, png, shown
 
 from ttt_core import InputError
-from ttt_lab.typeset import writer
+from ttt_lab.typeset import inlines
 
 
 @pytest.mark.parametrize(
@@ -80,6 +80,7 @@ def test_pairs_of_aligned_formulas_stand_apart():
         return float(made.html.select_one(".equation svg")["viewbox"].split()[2])
 
     assert width("a &= b & c &= d") > width("a &= b c = d") + 15
+    assert Alone(r"$$\begin{aligned} a & b & c \end{aligned}$$").text.replace(" ", "") == "𝑎𝑏𝑐1"
 
 
 def test_pictures_keep_their_size_their_caption_and_an_alt_text(tmp_path):
@@ -127,7 +128,7 @@ def test_a_wide_equation_wraps():
 
 
 def test_a_block_that_typst_fails_on_is_printed_as_text(monkeypatch):
-    monkeypatch.setitem(writer.STYLES, "em", "panic")
+    monkeypatch.setitem(inlines.STYLES, "em", "panic")
     made = Alone("one", "two *words*", "three", "[four](#x)")
     assert "one [Not typeset] two words three four" in made.text
     assert made.notes.startswith("cell 2: ") and "\n" not in made.notes

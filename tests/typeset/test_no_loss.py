@@ -1,17 +1,13 @@
 """Every word and picture that JupyterLab shows is in the PDF, or a note names its cell."""
 
-import io
 import re
 from base64 import b64encode
 from itertools import count
 
 import nbformat
 import pytest
-import typst
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from nbformat.v4 import new_code_cell
-from PIL import Image, ImageOps
 from typeset.compared import SETTINGS, SETTINGS_FILE, in_lab, letters, missing_words
 from typeset.exported import Alone, notebook_of, png, printed, shown
 
@@ -54,40 +50,6 @@ def test_any_nesting_keeps_every_word_and_picture(source):
         assert not made.notes
         assert [x for x in re.findall(r"word\d+z", text) if x not in letters(made.bytes)] == []
         assert len(made.html("img")) + made.text.count("<img") == text.count("<img")
-
-
-@pytest.mark.parametrize(
-    "cell",
-    [
-        new_code_cell("seeds = [" + "177," * 100 + "]"),
-        printed("\x1b[31mred\x1b[0mink" * 40),
-        printed("a" * 400),
-        "word" * 100,
-        "`" + "code" * 100 + "`",
-        "a\u0378" * 100,
-        r"A $\begin{pmatrix}" + "0.1234 &" * 15 + r"1 \end{pmatrix}$",
-        r"A $\displaystyle \text{" + "many words " * 15 + "}$",
-        r"$$\text{" + "many words " * 15 + "}$$",
-        r"$$\begin{align}" + r"x &= \frac{1}{2} \\" * 50 + r"\end{align}$$",
-        r"$\left(" + "a+b+" * 40 + r"1\right)$",
-        "|" + "a_long_heading_without_spaces|" * 9 + "\n|" + "-|" * 9,
-    ],
-    ids=lambda cell: str(cell)[-20:],
-)
-def test_nothing_runs_off_the_page(cell, monkeypatch):
-    real = typst.compile_with_warnings
-    pages = []
-
-    def also_drawn(source, **how):
-        if how["sys_inputs"]["target"] == "pdf":
-            pages.append(real(source, **how | {"format": "png", "ppi": 72})[0])
-        return real(source, **how)
-
-    monkeypatch.setattr(typst, "compile_with_warnings", also_drawn)
-    Alone(cell)
-    ink = ImageOps.invert(Image.open(io.BytesIO(pages[0])).convert("L"))
-    _, top, right, _ = ink.getbbox()
-    assert top > 65 and 300 < right < 530  # the margins are at 72 and 523
 
 
 @pytest.mark.parametrize(

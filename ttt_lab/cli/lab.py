@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import sysconfig
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote
 
@@ -21,6 +22,7 @@ def lab(options: argparse.Namespace) -> None:
         arguments = [f"--ServerApp.root_dir={project}", f"--LabApp.default_url=/lab/tree/{first}"]
         if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
             arguments.append("--allow-root")
+        arguments += [f"--{name}.enabled=False" for name in _exporters_that_would_fail()]
 
         # Make "python3" mean this environment's kernel, whatever others the user has installed.
         os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
@@ -32,6 +34,20 @@ def lab(options: argparse.Namespace) -> None:
             shell = {"shell_command": [os.getenv("SHELL") or "/bin/sh"]}
             arguments.append(f"--ServerApp.terminado_settings={shell!r}")
         start(arguments)
+
+
+def _exporters_that_would_fail() -> list[str]:
+    """nbconvert's own, which the File menu offers even if the programs behind them are missing."""
+    names = []
+    if not shutil.which("pandoc"):
+        names += ["PDFExporter", "LatexExporter", "RSTExporter", "ASCIIDocExporter"]
+    elif not shutil.which("xelatex"):
+        names += ["PDFExporter"]
+    if not find_spec("playwright"):
+        names += ["WebPDFExporter"]
+    if not find_spec("PyQt5"):
+        names += ["QtPDFExporter", "QtPNGExporter"]
+    return names
 
 
 def _commands_folder() -> str:

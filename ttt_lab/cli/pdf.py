@@ -1,9 +1,10 @@
-"""The command that prints one notebook, which needs no project."""
+"""The command that prints notebooks, which needs no project."""
 
 import argparse
+import glob
 import re
+import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.written import check_replaceable, write_outputs
 
 if TYPE_CHECKING:
-    from ttt_lab.typeset.document import Document
+    from ttt_lab.typeset.typeset import Typeset
 
 SWITCHES = {
     "--no-input": "leave out the code",
@@ -24,12 +25,22 @@ SETTING = re.compile(r"--[A-Z]\w+\.\w+(=.*)?")  # nbconvert's --Class.name=value
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("notebook", type=Path, metavar="NOTEBOOK")
+    parser.add_argument("notebooks", nargs="+", type=Path, metavar="NOTEBOOK")
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help="by default, beside the notebook"
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="by default, beside the notebook; with several notebooks, a folder",
     )
     parser.add_argument("--paper", type=str.lower, choices=("a4", "letter"), default="a4")
     parser.add_argument("--single-spaced", action="store_true", help="no gap between lines")
+    parser.add_argument(
+        "--pictures-from",
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="allow pictures from this folder too",
+    )
     for switch, text in SWITCHES.items():
         parser.add_argument(switch, action="append_const", const=switch, dest="switches", help=text)
     parser.set_defaults(switches=[])
@@ -47,40 +58,87 @@ def without_settings(words: Sequence[str]) -> tuple[list[str], list[str]]:
     return ours, settings
 
 
-def pdf(options: argparse.Namespace) -> None:
-    """Print any notebook, with its code and saved outputs, as a PDF. It needs no LaTeX."""
-    source: Path = options.notebook
-    if source.is_dir():
-        raise InputError(f"{source} is a folder. Name a notebook in it.")
-    target: Path = options.output or source.with_suffix(".pdf")
-    target = target / f"{source.stem}.pdf" if target.is_dir() else target
-    if source.suffix.lower() == ".pdf":
-        raise InputError(f"{source} is no notebook.")
+def pdf(options: argparse.Namespace) -> int:
+    """Print any notebooks, with their code and saved outputs, each as a PDF. It needs no LaTeX."""
+    targets = _targets(_expanded(options.notebooks), options.output)
+    if len(targets) == 1:
+        _print_one(*targets.popitem(), options)
+        return 0
+    failed = 0
+    for source, target in targets.items():
+        try:
+            _print_one(source, target, options, prefix=f"{source}, ")
+        except InputError as error:  # the others are still worth printing
+            print(f"Error in {source}: {error}", file=sys.stderr)
+            failed += 1
+    print(f"Printed {len(targets) - failed} of {len(targets)} notebooks.")
+    return 1 if failed else 0
+
+
+def _expanded(names: list[Path]) -> list[Path]:
+    """Each notebook once. The shells of Windows leave it to us to fill in a *."""
+    found: dict[Path, Path] = {}
+    for name in names:
+        matches = [] if name.exists() else sorted(glob.glob(str(name)))  # noqa: PTH207
+        for path in [Path(match) for match in matches] or [name]:
+            found.setdefault(path.resolve(), path)
+    return list(found.values())
+
+
+def _targets(sources: list[Path], output: str | None) -> dict[Path, Path]:
+    """From each notebook to its PDF."""
+    if output and len(sources) > 1 and (Path(output).is_file() or output.lower().endswith(".pdf")):
+        raise InputError(f"Each notebook gets a PDF of its own, so give -o a folder, not {output}.")
+    targets, taken = {}, dict[str, Path]()
+    for source in sources:
+        if source.is_dir():
+            raise InputError(f"{source} is a folder. Name the notebooks in it.")
+        if source.suffix.lower() == ".pdf":
+            raise InputError(f"{source} is no notebook.")
+        if not output:
+            target = source.with_suffix(".pdf")
+        elif len(sources) > 1 or Path(output).is_dir() or output.endswith(("/", "\\")):
+            target = Path(output, f"{source.stem}.pdf")
+        else:
+            target = Path(output)
+        # Windows and macOS take names that differ only in case for the same file.
+        first = taken.setdefault(str(target.resolve()).lower(), source)
+        if first != source:
+            raise InputError(f"Both {first} and {source} would be printed to {target}.")
+        targets[source] = target
+    return targets
+
+
+def _print_one(source: Path, target: Path, options: argparse.Namespace, prefix: str = "") -> None:
     try:
         check_replaceable(target)
     except InputError as error:
         raise InputError(f"{error} To choose the name, give -o FILE.") from None
-    make = _through_nbconvert if options.switches or options.settings else _directly
-    content, document = make(source, options)
-    write_outputs({target: content})
-    for note in document.notes:
-        print(f"Note: {note}")
+    if options.switches or options.settings:
+        made = _with_preprocessors(source, options)
+    else:
+        made = _as_saved(source, options)
+    write_outputs({target: made.pdf})
+    for note in made.document.notes:
+        print(f"Note: {prefix}{note}")
     print(f"Wrote {target}.")
 
 
-def _directly(source: Path, options: argparse.Namespace) -> "tuple[bytes, Document]":
-    """Importing nbconvert would take longer than all the rest."""
-    from ttt_lab.typeset import alone, notebooks, typeset
+def _as_saved(source: Path, options: argparse.Namespace) -> "Typeset":
+    """What the exporter does, less the import of nbconvert, which takes longer than the rest."""
+    from ttt_lab.printing.alone import options_for
+    from ttt_lab.typeset import notebooks, typeset
 
     notebook = notebooks.load(source)
-    how = alone.options_for(
-        notebook, source.stem, source.parent, options.paper, options.single_spaced
-    )
-    made = typeset.typeset(notebook.cells, replace(how, with_html=False))
-    return made.pdf, made.document
+    how = options_for(notebook, source.stem, source.parent, **_looks(options))
+    return typeset.typeset(notebook.cells, how)
 
 
-def _through_nbconvert(source: Path, options: argparse.Namespace) -> "tuple[bytes, Document]":
+def _looks(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in ("paper", "single_spaced", "pictures_from")}
+
+
+def _with_preprocessors(source: Path, options: argparse.Namespace) -> "Typeset":
     from logging import getLogger
 
     from nbconvert import preprocessors
@@ -88,7 +146,7 @@ def _through_nbconvert(source: Path, options: argparse.Namespace) -> "tuple[byte
     from traitlets import TraitError
     from traitlets.config.loader import KVArgParseConfigLoader
 
-    from ttt_lab.typeset.exporter import ReportExporter
+    from ttt_lab.printing.exporter import ReportExporter
 
     words = [*options.switches, *options.settings]
     config = KVArgParseConfigLoader(words, flags=nbconvert_flags).load_config()
@@ -109,10 +167,9 @@ def _through_nbconvert(source: Path, options: argparse.Namespace) -> "tuple[byte
             raise InputError(f"There is no setting --{name}. The nearest is --{nearest}.")
     (quiet := getLogger(__name__)).disabled = True  # the notes are printed below
     try:
-        exporter = ReportExporter(
-            config, paper=options.paper, single_spaced=options.single_spaced, log=quiet
-        )
+        exporter = ReportExporter(config, log=quiet, **_looks(options))
     except TraitError as error:
         raise InputError(str(error)) from None
-    content, resources = exporter.from_filename(str(source))
-    return content, resources["document"]
+    _, resources = exporter.from_filename(str(source))
+    made: Typeset = resources["typeset"]
+    return made

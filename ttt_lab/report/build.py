@@ -8,28 +8,30 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_notebook
 
 from ttt_core.learning.settings_file import SettingsFile, load_file
 from ttt_core.support.errors import MANGLED_TEX, InputError, blaming
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_core.support.wording import listed
 from ttt_lab import kept
+from ttt_lab.printing.exporter import ReportExporter
 from ttt_lab.report import outputs, passages, preflight
 from ttt_lab.report.execute import execute, read_notebook, to_run
 from ttt_lab.report.outputs import REPORT, Volume
 from ttt_lab.report.passages import Method
 from ttt_lab.report.reuse import Reuse
 from ttt_lab.report.starter import LESSONS, is_draft
-from ttt_lab.typeset.bibtex import BIBLIOGRAPHY
 from ttt_lab.typeset.book import Book, excerpt_of
 from ttt_lab.typeset.citations import check_citations
 from ttt_lab.typeset.document import TitlePage
 from ttt_lab.typeset.fonts import is_file_name, named_font
+from ttt_lab.typeset.links import NOWHERE
+from ttt_lab.typeset.references import BIBLIOGRAPHY
 from ttt_lab.typeset.remarks import Faults
 from ttt_lab.typeset.spelling import WORD_LIST, misspellings
 from ttt_lab.typeset.tags import is_empty_discussion
-from ttt_lab.typeset.typeset import NO_FONT, Options, Typeset, typeset
-from ttt_lab.typeset.writer import NOWHERE
+from ttt_lab.typeset.typeset import NO_FONT, Options, Typeset
 
 STUDIES_TITLE = "Studies in Learning Small Games"
 
@@ -80,7 +82,14 @@ def build(
     sources = [path for path in [project / BIBLIOGRAPHY] if path.is_file()]
     printed = {key: getattr(about, key) for key in ("title", "author", "course", "date", "paper")}
     page = TitlePage(**printed, place=SETTINGS_FILE)
-    options = Options(folder=folder, about=page, book=book, fonts=fonts, bibliography=sources)
+    options = Options(
+        folder=folder,
+        picture_folders=[project, folder],
+        about=page,
+        book=book,
+        fonts=fonts,
+        bibliography=sources,
+    )
     try:
         check_citations(every, sources)
     except Faults as error:
@@ -163,8 +172,11 @@ def _run(
 
 
 def _typeset(cells: list[NotebookNode], options: Options) -> Typeset:
+    """Have nbconvert export the cells of all the notebooks as one."""
+    whole = new_notebook()
+    whole.cells = cells
     try:
-        return typeset(cells, options)
+        _, resources = ReportExporter().from_notebook_node(whole, {"report": options})
     except Faults as error:
         advice = (
             f" Or put a font file in the project, and name it under [report] in {SETTINGS_FILE}: "
@@ -172,6 +184,8 @@ def _typeset(cells: list[NotebookNode], options: Options) -> Typeset:
         )
         faults = [fault + advice if NO_FONT in fault else fault for fault in error.faults]
         raise Faults(faults) from None
+    made: Typeset = resources["typeset"]
+    return made
 
 
 def _stop(faults: list[str], cells: list[NotebookNode], options: Options) -> NoReturn:

@@ -1,70 +1,42 @@
-"""Reading .bib files as people save them, and handing Typst only what it can print.
+"""Reading .bib files as people save them. bibtexparser finds the entries and their fields."""
 
-Typst's own reader stops at things that BibTeX lets pass, such as an address between the entries or
-a lone dollar sign in an abstract, even in an entry that nobody cites.
-"""
-
+import logging
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bibtexparser import model
+from bibtexparser.entrypoint import parse_string
+
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_text
 
-BIBLIOGRAPHY = "references.bib"
-# Between entries everything is a comment, so an @ counts only before a bracket or first in a line.
-START = re.compile(r"(?m)%.*|@[ \t]*([A-Za-z]+)\s*([{(])|^[ \t]*(@[A-Za-z]+)")
-GAP = re.compile(r"(\s|%.*)*")
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-PRINTED = {
-    "address", "author", "booktitle", "chapter", "date", "doi", "edition", "editor", "eventtitle",
-    "howpublished", "institution", "journal", "journaltitle", "location", "month", "note", "number",
-    "organization", "pages", "publisher", "school", "series", "subtitle", "title", "translator",
-    "type", "url", "urldate", "version", "volume", "year",
-}  # fmt: skip
-LOOKS = re.compile(r"\\(emph|text(it|bf|sc|tt|rm|sf)?|math[a-z]+|mbox|url|ensuremath|em|it|bf)\b *")
-GREEK = re.compile(r"\\(?:var)?([A-Za-z]{2,})")
+# Many people comment an entry or a field out with %, which BibTeX itself doesn't know.
+COMMENT_LINE = re.compile(r"(?m)^[ \t]*%.*")
+COMMENT = re.compile(r"%.*")
+UNOPENED = re.compile(r"(?m)^[ \t]*(@[A-Za-z]+)")
+WORD = re.compile(r"[\w:.+-]+")
+BRACKET = re.compile(r'\\.|[{}"]')
+
+# It would log each fault that we raise.
+logging.getLogger("bibtexparser").setLevel(logging.ERROR)
 
 
 @dataclass(frozen=True)
 class Entry:
     key: str
     kind: str
-    fields: dict[str, str]
+    fields: dict[str, str]  # still in TeX
     place: str  # such as "references.bib, line 7"
-
-    def for_typst(self, label: str) -> str:
-        """The entry on one line, under another key."""
-        kind, fields = self.kind, dict(self.fields)
-        if address := re.fullmatch(r"(?:\\url\{)?(https?:[^\s}]+)\}?", self._get("howpublished")):
-            fields = {"url": address[1], **fields, "howpublished": ""}
-        is_arxiv = "arxiv" in self._get("archiveprefix", "eprinttype").lower()
-        if is_arxiv and self._get("eprint") and kind in ("misc", "online"):
-            kind, fields["journal"] = "article", f"arXiv:{self._get('eprint')}"
-        # Typst refuses a year such as "in press" or "2020a", and leaves out that of a web page.
-        is_page = kind in ("misc", "online") and fields.get("url")
-        year = self._get("year") or self._get("date")[:4]
-        if year and (is_page or not re.fullmatch("[0-9]{4}", year)):
-            fields |= {"title": f"{self._get('title')} {{({year})}}", "year": "", "date": ""}
-        printed = (
-            f"{name} = {{{_address(value) if name in ('url', 'doi') else _prose(value)}}}"
-            for name, value in fields.items()
-            if name in PRINTED and value
-        )
-        return f"@{kind}{{{label}, {', '.join(printed)}}}"
-
-    def _get(self, *names: str) -> str:
-        return "".join(self.fields.get(name, "") for name in names)
 
 
 def read_entries(paths: Sequence[Path]) -> dict[str, Entry]:
     """The entries of all the files, by key."""
     entries: dict[str, Entry] = {}
-    names = {month: month for month in MONTHS}
+    strings: dict[str, str] = {}
     for path in dict.fromkeys(map(Path, paths)):
-        for entry in _Reader(path, names).entries():
+        for entry in _entries_of(path, strings):
             if (first := entries.setdefault(entry.key, entry)) is not entry:
                 raise InputError(f"{entry.place}: The key {entry.key} is taken by {first.place}.")
     for key, entry in entries.items():
@@ -74,95 +46,63 @@ def read_entries(paths: Sequence[Path]) -> dict[str, Entry]:
     return entries
 
 
-def nearest_bibliography(folder: Path) -> list[Path]:
-    """The references.bib in or above a folder, if there is one."""
-    files = (each / BIBLIOGRAPHY for each in (folder.resolve(), *folder.resolve().parents))
-    return [file for file in files if file.is_file()][:1]
+def _entries_of(path: Path, strings: dict[str, str]) -> Iterator[Entry]:
+    """`strings` has what @string has defined so far, and gains this file's definitions."""
+
+    def place(line_from_zero: int | None) -> str:
+        return f"{path.name}, line {(line_from_zero or 0) + 1}"
+
+    text = COMMENT_LINE.sub("", read_text(path))
+    for block in parse_string(text, parse_stack=[]).blocks:
+        if isinstance(block, model.ParsingFailedBlock):
+            if block.ignore_error_block is None:
+                cause = " ".join(str(getattr(block.error, "abort_reason", block.error)).split())
+                raise InputError(f"{place(block.start_line)}: This entry can't be read. {cause}")
+            block = block.ignore_error_block  # it only repeats a key or a field
+        if isinstance(block, model.ImplicitComment) and (found := UNOPENED.search(block.comment)):
+            line = (block.start_line or 0) + block.comment.count("\n", 0, found.end())
+            raise InputError(f"{place(line)}: {found[1]} needs a {{ after it.")
+        if isinstance(block, model.String):
+            strings[block.key.lower()] = _value(
+                block.key, block.value, strings, place(block.start_line)
+            )
+        elif isinstance(block, model.Entry):
+            fields: dict[str, str] = {}
+            for field in block.fields:
+                name = COMMENT.sub("", field.key).strip().lower()
+                value = _value(name, field.value, strings, place(field.start_line))
+                fields.setdefault(name, " ".join(value.split()))  # BibTeX, too, takes the first
+            yield Entry(block.key, block.entry_type, fields, place(block.start_line))
 
 
-class _Reader:
-    def __init__(self, path: Path, names: dict[str, str]) -> None:
-        self._file, self._text, self._at = path.name, read_text(path), 0
-        self._names = names  # the months, and what @string has defined
-
-    def entries(self) -> Iterator[Entry]:
-        line, counted = 1, 0
-        while start := START.search(self._text, self._at):
-            self._at = start.end()
-            if start[3]:
-                raise self._error(f"{start[3]} needs a {{ after it.")
-            kind, end = (start[1] or "").lower(), "}" if start[2] == "{" else ")"
-            if kind in ("comment", "preamble"):
-                self._until(end)
-            elif kind == "string":
-                self._names |= self._fields(end)
-            elif kind:
-                line += self._text.count("\n", counted, counted := start.start())
-                key = self._need(r"[^\s,={}]+(?=\s*[,}])", "The entry needs a key and a comma.")
-                self._take(",")
-                yield Entry(key, kind, self._fields(end), f"{self._file}, line {line}")
-
-    def _fields(self, end: str) -> dict[str, str]:
-        fields = {}
-        while not self._take(re.escape(end)):
-            name = self._need(r"[\w:.+-]+", f"A field's name or the closing {end} is missing.")
-            self._need("=", f"{name} needs an = after it.")
-            value = self._value(name)
-            while self._take("#"):
-                value += self._value(name)
-            fields[name.lower()] = " ".join(value.split())
-            self._need(rf",|(?={re.escape(end)})", f"A comma or {end} is missing after {name}.")
-        return fields
-
-    def _value(self, name: str) -> str:
-        if opening := self._take('[{"]'):
-            return self._until("}" if opening[0] == "{" else '"')
-        word = self._need(r"[\w:.+-]+", f"{name} has no value.")
-        if name.lower() == "month" or word.isdecimal() or word.lower() in self._names:
-            return self._names.get(word.lower(), word)
-        raise self._error(f"Put the value of {name} in braces: {{{word}}}.")
-
-    def _until(self, end: str) -> str:
-        """The text up to the closing character, which is passed over."""
-        depth = 0
-        for mark in re.compile(r'\\"|[{}")]').finditer(self._text, self._at):
-            if mark[0] == end and depth == 0:
-                text, self._at = self._text[self._at : mark.start()], mark.end()
-                return text
-            if (depth := depth + (mark[0] == "{") - (mark[0] == "}")) < 0:
-                break
-        raise self._error(f"What opens here has no closing {end}.")
-
-    def _take(self, pattern: str) -> re.Match[str] | None:
-        gap = GAP.match(self._text, self._at)
-        if found := re.compile(pattern).match(self._text, gap.end() if gap else self._at):
-            self._at = found.end()
-        return found
-
-    def _need(self, pattern: str, complaint: str) -> str:
-        if not (found := self._take(pattern)):
-            raise self._error(complaint)
-        return found[0]
-
-    def _error(self, complaint: str) -> InputError:
-        line = self._text.count("\n", 0, self._at) + 1
-        return InputError(f"{self._file}, line {line}: {complaint}")
+def _value(name: str, typed: str, strings: dict[str, str], place: str) -> str:
+    """A value's text. bibtexparser leaves its parts as typed, such as `jog # " B"`."""
+    text, rest = "", typed.strip()
+    while True:
+        if rest.startswith(("{", '"')):
+            end = _closing(rest)
+            text, rest = text + rest[1:end], rest[end + 1 :]
+        elif word := WORD.match(rest):
+            is_known = word[0].lower() in strings or word[0].isdecimal() or name == "month"
+            if not is_known:
+                raise InputError(f"{place}: Put the value of {name} in braces: {{{word[0]}}}.")
+            text, rest = text + strings.get(word[0].lower(), word[0]), rest[word.end() :]
+        else:
+            raise InputError(f"{place}: {name} has no value.")
+        rest = rest.lstrip()
+        if not COMMENT.sub("", rest).strip():
+            return text
+        if not rest.startswith("#"):
+            raise InputError(f"{place}: A comma or }} is missing after {name}.")
+        rest = rest[1:].lstrip()
 
 
-def _address(value: str) -> str:
-    return re.sub(r"\\url|\\(?=[_%&#~])|[{}]", "", value)
-
-
-def _prose(value: str) -> str:
-    """Typst knows TeX's accents, but would print its fonts and formulas as typed."""
-
-    def letter(command: re.Match[str]) -> str:
-        case = "CAPITAL" if command[1][0].isupper() else "SMALL"
-        try:
-            name = command[1].upper().replace("LAMBDA", "LAMDA")  # Unicode's spelling
-            return unicodedata.lookup(f"GREEK {case} LETTER {name}")
-        except KeyError:
-            return command[0]
-
-    value = re.sub(r"(?<!\\)\$([^$]*)(?<!\\)\$|\\\((.*?)\\\)", r"{\1\2}", value)
-    return GREEK.sub(letter, LOOKS.sub("", re.sub(r"(?<!\\)\$", r"\\$", value)))
+def _closing(text: str) -> int:
+    """Where the brace or the quotation mark at the start of the text is closed."""
+    closer = "}" if text[0] == "{" else '"'
+    depth = 0
+    for sign in BRACKET.finditer(text, 1):
+        if sign[0] == closer and depth == 0:
+            return sign.start()
+        depth += {"{": 1, "}": -1}.get(sign[0], 0)
+    return len(text)

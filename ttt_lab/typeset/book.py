@@ -30,7 +30,7 @@ class Absent:
     def words(self, kind: str, link: Tag) -> str:
         """What stands for a link that would have printed as "Figure 3" or the like."""
         kind = kind.lower()
-        words = f"{'an' if kind[0] in 'aeiou' else 'a'} {kind} in " * (not self.is_chapter)
+        words = "" if self.is_chapter else f"{'an' if kind[0] in 'aeiou' else 'a'} {kind} in "
         line = link.find_parent(["p", "li", "td", "th", "caption"]) or link
         earlier = {id(text) for text in link.find_all_previous(string=True)}
         before = "".join(text for text in line.strings if id(text) in earlier)
@@ -60,7 +60,9 @@ class Book:
         for block in blocks:
             before = unstarted.pop(notebook_at(block.place), None)
             code = "" if before is None else f"#counter(heading).update({before})"
-            yield code + "#new-chapter()" * (block.node.name == "h1" and not self.is_one_notebook)
+            if block.node.name == "h1" and not self.is_one_notebook:
+                code += "#new-chapter()"
+            yield code
 
 
 def excerpt_of(notebooks: Mapping[str, Sequence[NotebookNode]], printed: Collection[str]) -> Book:
@@ -70,13 +72,17 @@ def excerpt_of(notebooks: Mapping[str, Sequence[NotebookNode]], printed: Collect
         document, before[name] = assemble(list(map(foreseen, cells))), number
         for block in document.blocks:
             in_body = block in document.body
-            number += (is_chapter := in_body and block.node.name == "h1")
+            is_chapter = in_body and block.node.name == "h1"
+            if is_chapter:
+                number += 1
             if name in printed:
-                kept += [str(number)] * is_chapter
+                if is_chapter:
+                    kept.append(str(number))
                 continue
             where = f"Chapter {number} of {WHOLE}" if in_body and number > before[name] else WHOLE
-            heading = [slug(block.node.get_text())] * (block.node.name in HEADINGS)
+            heading = [slug(block.node.get_text())] if block.node.name in HEADINGS else []
             for label in (x for x in (*block.labels, *heading) if x.strip(UNKNOWN)):
                 absent.setdefault(label, Absent(where, is_chapter))
-    part = f"Chapter{'s' * (len(kept) > 1)} {listed(kept)}" if kept else "A part"
+    noun = "Chapters" if len(kept) > 1 else "Chapter"
+    part = f"{noun} {listed(kept)}" if kept else "A part"
     return Book(f"{part} of {WHOLE}", len(printed) == 1, before, absent)

@@ -57,8 +57,6 @@
   set list(spacing: 5pt)
   set enum(spacing: 5pt)
   show quote.where(block: true): set block(spacing: 9pt)
-  show bibliography: set par(spacing: 8pt)
-  show bibliography: set text(size: 10.5pt)
   show figure.caption: it => block(sticky: it.position == top, inset: (x: overhang), layout(room => {
     set block(width: 100%) if measure(it).width > room.width // only a single line is centred
     it

@@ -32,7 +32,6 @@ def check_citations(cells: Sequence[NotebookNode], bib_paths: Sequence[Path]) ->
                 faults.append(f"{place}: {error}")
     if faults:
         raise Faults(faults)
-    references.check()
 
 
 def _keys(cell: NotebookNode) -> list[str]:

@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from ttt_core.support.errors import InputError
 from ttt_lab.typeset import cells, marks
 from ttt_lab.typeset.blocks import Block, is_bare_anchor, slug, split
-from ttt_lab.typeset.elements import CITATION, element
+from ttt_lab.typeset.elements import CITATION, GALLERY, Content, element
 from ttt_lab.typeset.embeds import Context
 from ttt_lab.typeset.forms import Piece
 from ttt_lab.typeset.images import Images
@@ -22,7 +22,7 @@ from ttt_lab.typeset.tags import notebook_at, place_of, tags
 from ttt_lab.typeset.volume_map import HEADINGS
 
 NO_CAPTION = re.compile(r"(?i)\.(png|jpe?g|gif|svg|webp|bmp)$|^(image|img|alt|alt[ _]text|)$")
-CAPTIONED = {"Figure": "img", "Table": "table", "Listing": "pre"}
+CAPTIONED = {"Figure": ("img", GALLERY), "Table": ("table",), "Listing": ("pre",)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,9 +152,13 @@ def _pieces(cell: NotebookNode, context: Context) -> Iterator[Piece]:
 
 
 def _take_alts(block: Block) -> None:
-    """An image holds its alt text, ready to print. That is a caption only if it stands alone."""
-    if block.node.name == "img":
-        block.alt = element("p", list(block.node.children))
+    """An image holds its alt text, ready to print. That is a caption only outside a text."""
+    if block.node.name in ("img", GALLERY):
+        content = Content()
+        for image in block.node.find_all("img") or [block.node]:
+            if not NO_CAPTION.search(str(image["alt"])):
+                content += ["; ", *image.children]
+        block.alt = element("p", content[1:]) if content else None
     for image in block.node.find_all("img"):
         image.clear()
 
@@ -196,7 +200,7 @@ def _attach(blocks: list[Block], context: Context) -> list[Block]:
         kind = block.node.get_text().lstrip().partition(":")[0] if block.node.name == "p" else ""
         # Trying the one above first suits authors who caption above and those who caption below.
         beside = [*kept[max(n - 1, 0) : n], *kept[n + 1 : n + 2]]
-        fits = [x for x in beside if x.node.name == CAPTIONED.get(kind) and x.caption is None]
+        fits = [x for x in beside if x.node.name in CAPTIONED.get(kind, ()) and x.caption is None]
         fits = [x for x in fits if x.place == block.place] or fits
         if fits and _strip_prefix(block.node, kind):
             fits[0].caption, fits[0].labels = block.node, fits[0].labels + block.labels
@@ -219,9 +223,9 @@ def _number(block: Block, *, alone: bool) -> None:
     if block.caption is None and node.name == "table":
         own = node.find("caption", recursive=False)
         block.caption = own.extract() if isinstance(own, Tag) else None
-    elif block.caption is None and not NO_CAPTION.search(str(node.get("alt", ""))):
+    elif block.caption is None:
         block.caption = block.alt
-    if block.caption is not None or (node.name == "tex" and not node.has_attr("tag")):
+    if block.caption is not None:
         block.is_numbered |= not alone or bool(block.labels)
     block.is_numbered |= node.name in ("h1", "h2", "h3") and not alone
 

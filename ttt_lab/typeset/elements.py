@@ -16,8 +16,9 @@ STYLES = {
 }  # fmt: skip
 # No HTML that an author types has these, since its parser turns names into lower case.
 CITATION, FOOTNOTE, MISSING = "CITATION", "FOOTNOTE", "MISSING"
+PAGE_BREAK, GALLERY = "PAGEBREAK", "GALLERY"  # a gallery is a row of pictures
 FOOTNOTE_TEXT = "footnote-text"
-NOT_INLINE = {*BLOCKS, *PARTS, WRAPPER, FOOTNOTE_TEXT}
+NOT_INLINE = {*BLOCKS, *PARTS, WRAPPER, FOOTNOTE_TEXT, PAGE_BREAK, GALLERY}
 
 Content = list[PageElement | str]
 
@@ -39,4 +40,4 @@ def is_block(node: PageElement | str) -> bool:
 
 
 def is_blank(tag: Tag) -> bool:
-    return not tag.get_text().strip() and tag.find(["img", "hr", "td"]) is None
+    return not tag.get_text().strip() and tag.find(["img", "hr", "td", PAGE_BREAK]) is None

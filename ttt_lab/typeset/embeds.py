@@ -1,7 +1,8 @@
 """What HTML holds besides text: formulas, pictures, form fields, and what needs a screen."""
 
+import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from bs4 import Tag
@@ -9,12 +10,14 @@ from selectolax.lexbor import LexborNode
 
 from ttt_core.support.errors import InputError
 from ttt_lab.typeset import tex
-from ttt_lab.typeset.elements import Content, element, placeholder
+from ttt_lab.typeset.elements import PAGE_BREAK, Content, element, placeholder
 from ttt_lab.typeset.formulas import Formula
-from ttt_lab.typeset.images import Images, data_url
+from ttt_lab.typeset.images import Images, Outside, data_url
 from ttt_lab.typeset.limits import USUAL, Limits
 from ttt_lab.typeset.macros import Macros
+from ttt_lab.typeset.page_breaks import PAGE_BREAK_COMMAND
 from ttt_lab.typeset.remarks import Remarks, excerpt
+from ttt_lab.typeset.space import TEXT_WIDTH
 from ttt_lab.typeset.styles import Style
 from ttt_lab.typeset.widgets import Models
 
@@ -24,7 +27,8 @@ ON_SCREEN = {
 }  # fmt: skip
 FIELDS = {"input", "select", "progress", "meter"}
 EMBEDS = {*ON_SCREEN, *FIELDS, "img", "svg", "math"}
-TEXT_WIDTH = 450  # points
+SCREEN_WIDTH = 750  # points: about that of a cell in JupyterLab
+ALLOWING = " If you trust the notebook, allow its folder with `ttt pdf --pictures-from FOLDER`."
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,10 @@ class Context:
 def formula(found: Formula, context: Context, *, is_data: bool = False) -> Content:
     if found.tex is None:
         return [found.typed[-1]]
-    labels = re.findall(r"\\label\{(.*?)\}", found.tex)
-    if len(labels) > 1:
-        text = "A formula has one number, so it takes one \\label. Split it up."
-        context.remarks.fault(text, is_loss=False)
+    if PAGE_BREAK_COMMAND.search(found.tex):
+        rest = replace(found, tex=PAGE_BREAK_COMMAND.sub(" ", found.tex))
+        return [*formula(rest, context, is_data=is_data), element(PAGE_BREAK)]
+    labels = tex.LABEL.findall(found.tex)
     anchors: Content = [element("a", id=label) for label in labels]
     # In a program's output, two dollar signs may well be meant as they are.
     tell = context.remarks.note if is_data else context.remarks.fault
@@ -64,8 +68,14 @@ def formula(found: Formula, context: Context, *, is_data: bool = False) -> Conte
         tell(rf"The report numbers equations itself, so leave \tag out of ${excerpt(found.tex)}$.")
     if not made.code:
         return anchors
-    display = "" if found.display else None
-    return [*anchors, element("tex", [found.tex], typst=made.code, tag=made.tag, display=display)]
+    node = element("tex", [found.tex], typst=made.code, tag=made.tag)
+    if found.display:
+        node.attrs |= {"display": "", "labels": json.dumps(made.labels)}
+        if made.tag_text is not None:
+            node["tag-text"] = made.tag_text
+        if made.is_numbered_by_line:
+            node["by-line"] = ""
+    return [*anchors, node]
 
 
 def picture(
@@ -81,13 +91,18 @@ def picture(
             ):
                 raise InputError(f"The pasted image {name} isn't in this cell. Paste it in again.")
             source = data_url(*next(iter(bundle.items())))
-        image = context.images.add(source, context.remarks.place)
+        tall = None if "%" in height else _points(height)
+        image = context.images.add(source, context.remarks.place, _points(width), tall)
     except InputError as error:
-        context.remarks.fault(str(error))
+        advice = ""
+        if isinstance(error, Outside):
+            advice = ALLOWING if context.alone else " Copy it into the project."
+        context.remarks.fault(f"{error}{advice}")
         return [placeholder(": ".join(filter(None, ["Picture", alt, excerpt(shown)])))]
-    tall = _points(height) if "%" not in height else None
-    points = _points(width) or (tall * image.width / image.height if tall else image.width)
-    content: Content = [element("img", file=image.file, points=f"{points:.1f}", alt=alt, of=shown)]
+    made = element("img", file=image.file, alt=alt, of=shown)
+    made["points"], made["tall"] = f"{image.width:.1f}", f"{image.height:.1f}"
+    made["share"] = f"{min(1, image.width / (TEXT_WIDTH if '%' in width else SCREEN_WIDTH)):.3f}"
+    content: Content = [made]
     if image.lacks:
         context.remarks.note(f"a picture is printed without {image.lacks}.")
         content.append(placeholder(f"This picture lacks {image.lacks}."))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bs4 import Tag
 
 from ttt_lab.typeset.blocks import Block
-from ttt_lab.typeset.elements import HEADINGS
+from ttt_lab.typeset.elements import GALLERY, HEADINGS
 from ttt_lab.typeset.writer import Writer
 
 NEAR = 10  # blocks: a float is hardly ever held back for longer
@@ -24,16 +24,21 @@ def with_floats(blocks: Sequence[Block], writer: Writer) -> Iterator[str]:
         earlier = blocks[max(n - NEAR, 0) : n]
         options = {
             "follows-heading": bool(earlier) and earlier[-1].node.name in HEADINGS,
-            "follows-its-kind": any(x.node.name == block.node.name and x.caption for x in earlier),
+            "follows-its-kind": any(x.caption and _kind(x) == _kind(block) for x in earlier),
             "may-be-long": block.node.name == "table" and _may_be_long(block.node),
             "stays": _fills_its_section(blocks, n),
         }
         given = "".join(f", {name}: true" for name, holds in options.items() if holds)
-        yield f'#floating("{writer.name(block)}"{given})[{writer.write(block)}]'
+        yield f'#floating("{writer.links.name(block)}"{given})[{writer.write(block)}]'
 
 
 def _may_float(block: Block) -> bool:
-    return block.node.name in ("img", "table") and block.caption is not None
+    has_caption = block.caption is not None
+    return block.node.name in ("img", GALLERY, "table") and has_caption and block.alert is None
+
+
+def _kind(block: Block) -> str:
+    return "img" if block.node.name == GALLERY else block.node.name
 
 
 def _may_be_long(table: Tag) -> bool:

@@ -12,7 +12,7 @@ from ttt_core.support.errors import InputError
 from ttt_lab.typeset import embeds, terminal
 from ttt_lab.typeset.elements import MISSING, WRAPPER, element, is_blank, placeholder
 from ttt_lab.typeset.embeds import Context
-from ttt_lab.typeset.formulas import Lifted
+from ttt_lab.typeset.formulas import LONGEST_FORMULA, Lifted
 from ttt_lab.typeset.images import data_url
 from ttt_lab.typeset.limits import KEPT, LARGEST_MARKUP, LINE
 from ttt_lab.typeset.markdown import to_html
@@ -128,6 +128,8 @@ def _tried(kind: str, value: Any, metadata: dict[str, Any], context: Context) ->
         content = page.cleaned()
         return Trial(Piece(content, is_data=True), remarks, page.folds and not content.img)
     if kind == "text/latex":
+        if len(value) > LONGEST_FORMULA:
+            raise InputError(f"It has over {LONGEST_FORMULA:,} characters of TeX.")
         html = escape((formulas := Lifted()).lift(_ends(value, context), markdown=False))
         content = Page(html, context, formulas, is_output=True).cleaned()
         return Trial(Piece(content), remarks, context.alone and bool(remarks.faults()))

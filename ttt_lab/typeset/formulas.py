@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 # Markdown has to see punctuation where a formula was, or it would read the * beside it otherwise.
 OPEN, CLOSE = "\u2e20", "\u2e21"
 STAND_IN = re.compile(f"{OPEN}(\\d+){CLOSE}")
-OPENER = rf"(?P<literal>\\\\?\$|{OPEN})|(?P<opener>\$\$?|\\\\?[(\[]|\\begin\{{[A-Za-z]+\*?\}})|\\\\"
+OPENER = (
+    rf"(?P<literal>\\\\?\$|{OPEN})|(?P<opener>\$\$?|\\\\?[(\[]|\\begin\{{[A-Za-z]+\*?\}})|\\\\"
+    r"|(?P<reference>\\(?:eq)?ref\{[^{}\n]+\})"
+)
 IN_HTML = re.compile(OPENER)
 # No formula starts in code, in a comment or in an address.
 IN_MARKDOWN = re.compile(
@@ -19,7 +22,7 @@ IN_MARKDOWN = re.compile(
 CLOSER = re.compile(r"(?s)\\\\?[)\]]|\\(?:begin|end)\{[A-Za-z]+\*?\}|\\.|\$|[{}]|\n[ \t>]*\n")
 LOOKS_LIKE_TEX = re.compile(r"[\\=^_]")
 WORD = re.compile(r"[a-z]{3}|\b(?:or|in|to|of|is)\b")
-LONGEST = 20_000  # characters
+LONGEST_FORMULA = 20_000  # characters
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class Lifted:
             at, formula = start.end(), None
             if start["literal"]:
                 formula = Formula(start[0], None)
+            elif start["reference"]:  # JupyterLab, too, needs no dollar signs around one
+                formula = Formula(start[0], start[0])
             elif start["opener"]:
                 formula = _formula(text, start.start(), start[0])
             if formula:
@@ -84,7 +89,7 @@ def _closer(text: str, at: int, opener: str, may_have_gaps: bool) -> tuple[int, 
     """Where the formula's closing sign is: the first outside braces, or else the first of all."""
     closer = opener.translate(str.maketrans("([", ")]")).replace("begin", "end")
     depth, inner, unbalanced = 0, 0, None
-    for sign in CLOSER.finditer(text, at, at + LONGEST):
+    for sign in CLOSER.finditer(text, at, at + LONGEST_FORMULA):
         if text.startswith(closer, sign.start()) and inner == 0:
             span = sign.start(), sign.start() + len(closer)
             if depth == 0:

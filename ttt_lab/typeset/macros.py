@@ -44,7 +44,7 @@ class Macros:
         return tex.replace(FROZEN, "")
 
     def _define(self, how: str, tex: str, at: int) -> int:
-        star = "*" * tex.startswith("*", at)
+        star = "*" if tex.startswith("*", at) else ""
         name, at = argument(tex, at + len(star))
         arguments, default = 0, None
         if how == r"\let":

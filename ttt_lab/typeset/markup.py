@@ -8,7 +8,7 @@ from bs4 import Tag
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ttt_core.support.errors import InputError
-from ttt_lab.typeset import embeds, terminal
+from ttt_lab.typeset import embeds, page_breaks, terminal
 from ttt_lab.typeset.elements import (
     BLOCKS,
     FOOTNOTE_TEXT,
@@ -22,6 +22,7 @@ from ttt_lab.typeset.elements import (
 )  # fmt: skip
 from ttt_lab.typeset.embeds import EMBEDS, Context
 from ttt_lab.typeset.formulas import Formula, Lifted
+from ttt_lab.typeset.languages import END_OF_ISOLATE, ISOLATES, is_right_to_left
 from ttt_lab.typeset.limits import DEEPEST, KEPT, LINE, WHOLE
 from ttt_lab.typeset.styles import Style, Styles, colour, is_dark, is_drawn, is_hidden
 
@@ -46,6 +47,7 @@ KEPT_ATTRIBUTES = {
 }  # fmt: skip
 ROWS = {"tr": "row", "li": "item", "br": "line", "p": "paragraph", "div": "paragraph"}
 INLINE = "a|b|i|u|s|em|strong|font|span|small|big|code|tt|sub|sup"
+ALERT_KINDS = ("info", "success", "warning", "danger")  # as in class="alert alert-info"
 TOO_DEEP = f"Its HTML is nested more than {DEEPEST} deep, which is the limit."
 ADDRESS = re.compile(r"(https?://[^\s<>]*[^\s<>.,:;!?)\]\"'’”*])")
 
@@ -60,6 +62,7 @@ class Within:
     colour: str | None = None
     fill: str | None = None
     side: str | None = None
+    direction: str | None = None
 
 
 class Page:
@@ -109,13 +112,17 @@ class Page:
     def _node(self, node: LexborNode, within: Within) -> Content:
         if node.is_text_node:
             return self._text(node.text_content or "", within)
-        name = str(node.tag)
-        if (
-            not node.is_element_node
-            or name in UNSEEN
-            or is_hidden(node, style := self._styles.of(node))
-        ):
+        if not node.is_element_node or node.tag in UNSEEN:
             return []
+        style = self._styles.of(node)
+        content = [] if is_hidden(node, style) else self._element(node, style, within)
+        if style.get("display") == "none" or node.tag in ("tr", "td", "th", "thead", "tbody"):
+            return content
+        before, after = (page_breaks.by_style(style, side) for side in ("before", "after"))
+        return [*before, *content, *after]
+
+    def _element(self, node: LexborNode, style: Style, within: Within) -> Content:
+        name = str(node.tag)
         self._elements += 1
         if within.depth > DEEPEST:
             raise InputError(TOO_DEEP)
@@ -127,6 +134,14 @@ class Page:
         if name in EMBEDS:
             return embeds.embedded(node, style, self._context)
         name = SAME.get(name, name)
+        if (
+            name == "pre"
+            and "inline" in style.get("display", "")
+            and "\n" not in node.text().strip()
+        ):
+            name = "code"
+        if style.get("direction") == "auto":
+            style["direction"] = "rtl" if is_right_to_left(node.text()) else "ltr"
         content = self._children(node, inner := _entered(within, name, given, style))
         if name == "div" and self._scripted and "id" in given and _is_empty(node):
             return [element("p", [embeds.on_screen("drawing by a script", self._context)])]
@@ -152,7 +167,10 @@ class Page:
         if not within.linked and not within.verbatim:
             content = [each for part in content for each in _with_links(part)]
         if (within.colour or within.fill) and text.strip():
-            return _spread("span", content, colour=within.colour, fill=within.fill)
+            # Text on a dark ground with no colour of its own was written in a dark theme.
+            is_dark_theme = within.fill and not within.colour and is_dark(within.fill, below=0.5)
+            ink = "ffffff" if is_dark_theme else within.colour
+            return _spread("span", content, colour=ink, fill=within.fill)
         return content
 
     def _prose(self, text: str) -> Content:
@@ -162,7 +180,7 @@ class Page:
             if isinstance(part, Formula):
                 content += embeds.formula(part, self._context, is_data=not self._is_markdown)
             else:
-                content.append(part)
+                content += page_breaks.at_commands(part) if self._is_markdown else [part]
         return content
 
     def _image(self, given: dict[str, str], style: Style) -> Content:
@@ -194,7 +212,8 @@ def _flatten(body: LexborNode) -> None:
     while stack:
         node, depth = stack.pop()
         stack += [(child, depth + 1) for child in node.iter()]
-        deep += [node] * (depth > DEEPEST // 2 and node.tag in INLINE.split("|"))
+        if depth > DEEPEST // 2 and node.tag in INLINE.split("|"):
+            deep.append(node)
     for node in deep:
         node.unwrap(delete_empty=True)
 
@@ -206,6 +225,7 @@ def _entered(within: Within, name: str, given: dict[str, str], style: Style) -> 
     if ink and not fill and not is_dark(ink, below=0.85):
         ink = None
     side = "center" if name == "center" else style.get("text-align", within.side)
+    direction = style["direction"] if style.get("direction") in ISOLATES else within.direction
     is_text = name in ("pre", "code") or "jax_ignore" in given.get("class", "")
     return replace(
         within,
@@ -215,6 +235,7 @@ def _entered(within: Within, name: str, given: dict[str, str], style: Style) -> 
         colour=ink,
         fill=fill,
         side=None if name in ("table", "tr") or side not in ("left", "center", "right") else side,
+        direction=direction,
     )
 
 
@@ -229,6 +250,9 @@ def _made(
         content = _spread("strong", content)
     if style.get("font-style") == "italic":
         content = _spread("em", content)
+    is_inline = name not in {*WRAPPERS, *BLOCKS, *PARTS} and style.get("display") != "block"
+    if is_inline and style.get("direction") in ISOLATES and not any(map(is_block, content)):
+        content = [ISOLATES[style["direction"]], *content, END_OF_ISOLATE]
     if name == "a":
         anchor = [element("a", id=label)] if (label := kept.get("id") or kept.get("name")) else []
         link = {key: kept[key] for key in ("href", "title") if key in kept}
@@ -238,14 +262,28 @@ def _made(
     if name == "q":
         return ["“", *content, "”"]
     if name in WRAPPERS or (name == "span" and style.get("display") == "block"):
-        made = element(WRAPPER, content, side=within.side)
+        made = element(
+            WRAPPER, content, side=within.side, dir=within.direction, alert=_alert(given)
+        )
         if name == "figcaption" and not made.get_text().lstrip().startswith("Fig"):
             made.insert(0, "Figure: ")
         return [made]
     if name in {*BLOCKS, *PARTS, FOOTNOTE_TEXT, "br"}:
         fill = within.fill if name in ("td", "th") else None
-        return [element(name, content, side=within.side, fill=fill, **kept)]
+        made = element(name, content, side=within.side, dir=within.direction, fill=fill, **kept)
+        if name in ("ul", "ol") and made.li and made.li.has_attr("dir"):
+            made["dir"] = made.li["dir"]  # so that the numbers stand where the items start
+        if name == "p" and (kind := _alert(given)):
+            made["alert"] = kind
+        return [made]
     return content
+
+
+def _alert(given: dict[str, str]) -> str | None:
+    classes = given.get("class", "").split()
+    if "alert" not in classes:
+        return None
+    return next((kind for kind in ALERT_KINDS if f"alert-{kind}" in classes), "plain")
 
 
 def _spread(name: str, content: Content, **attributes: str | None) -> Content:

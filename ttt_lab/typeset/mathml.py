@@ -77,7 +77,8 @@ class _Converter:
                 return f"display({row})"
             case "mstyle" if node.get("displaystyle") == "false" and len(node) > 1:
                 return f"inline({row})"
-            case "mstyle" if (size := node.get("mathsize", "1em")) != "1em":
+            # Smaller sizes are passed over: fitting.typ decides how small a formula may get.
+            case "mstyle" if float((size := node.get("mathsize", "1em")).removesuffix("em")) > 1:
                 style = "display" if self.display else "inline"
                 return f"#text({size}, ${style}({row})$);" if len(node) < 20 else row
             case "mo" if not node.attrib:

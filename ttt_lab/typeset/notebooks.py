@@ -1,5 +1,6 @@
 """Reading a notebook file. Like JupyterLab, we open many that break the format's rules."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -23,22 +24,31 @@ def load(path: Path) -> NotebookNode:
 
 
 def parse(text: str, name: str) -> NotebookNode:
-    """In version 4 of the format, with all the fields that the typesetter reads."""
     if "\n<<<<<<< " in text:
         raise InputError(f"{name} has the marks of a merge conflict (<<<<<<<). Resolve it first.")
     try:
-        content = nbformat.reader.parse_json(text)
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise _unreadable(name, f"its JSON is damaged or cut short ({error})") from None
+    return repaired(content, name)
+
+
+def repaired(content: Any, name: str) -> NotebookNode:
+    """In version 4 of the format, with all the fields that we read. It changes `content`."""
+    try:
         for cell in content.get("cells", ()):
             _complete(cell)
         _fill(content, {"metadata": {}})
         version, minor = nbformat.reader.get_version(content)
         notebook = nbformat.versions[version].to_notebook_json(content, minor=minor)
         return NotebookNode(nbformat.convert(notebook, 4))
-    except nbformat.reader.NotJSONError as error:
-        cause = f"its JSON is damaged or cut short ({error.__cause__})"
     except Exception as error:  # nbformat fails in many ways on a damaged file
         cause = f"it doesn't have a notebook's fields ({excerpt(repr(error), 80)})"
-    raise InputError(f"{name} is not a readable notebook: {cause}.")
+        raise _unreadable(name, cause) from None
+
+
+def _unreadable(name: str, cause: str) -> InputError:
+    return InputError(f"{name} is not a readable notebook: {cause}.")
 
 
 def _complete(cell: dict[str, Any]) -> None:

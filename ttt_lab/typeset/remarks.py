@@ -15,8 +15,10 @@ class Faults(InputError):
 
     def __init__(self, faults: list[str]) -> None:
         self.faults = faults
-        rest = [f"And {len(faults) - MOST_LISTED:,} more."] * (len(faults) > MOST_LISTED)
-        super().__init__("\n".join(faults[:MOST_LISTED] + rest))
+        lines = faults[:MOST_LISTED]
+        if len(faults) > MOST_LISTED:
+            lines.append(f"And {len(faults) - MOST_LISTED:,} more.")
+        super().__init__("\n".join(lines))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The spell check: all prose, headings, tables and captions, but no code or formulas."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -51,7 +52,8 @@ def _dictionary() -> SpellChecker:
 
 
 def _words(text: str) -> Iterator[str]:
-    return (word.removesuffix("'s") for word in WORD.findall(text.replace("’", "'")))
+    text = unicodedata.normalize("NFC", text).replace("’", "'")  # an accent joins its letter
+    return (word.removesuffix("'s") for word in WORD.findall(text))
 
 
 def _is_checked(word: str) -> bool:

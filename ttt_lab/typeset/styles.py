@@ -1,7 +1,8 @@
-"""The CSS that matters on paper: what is hidden, coloured, bold or centred."""
+"""The CSS that matters on paper: what is hidden, coloured, bold, centred or right to left."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 
 import tinycss2
@@ -10,22 +11,16 @@ from tinycss2.color3 import RGBA, parse_color
 
 Style = dict[str, str]
 # Attributes from before CSS, and the properties that they stand for.
-ATTRIBUTES = {"color": "color", "bgcolor": "background", "align": "text-align"}
+ATTRIBUTES = {"color": "color", "bgcolor": "background", "align": "text-align", "dir": "direction"}
 
 
 class Styles:
-    """What the style sheets and attributes say of each element. Media queries are passed over."""
+    """What the style sheets and attributes say of each element."""
 
     def __init__(self, page: LexborHTMLParser) -> None:
         self._from_sheets: dict[int, Style] = defaultdict(dict)
         self.folds = False  # whether a sheet hides something, which a click may show
-        rules = [
-            (selector, _parsed(rule.content))
-            for sheet in page.css("style")
-            for rule in tinycss2.parse_stylesheet(sheet.text(), True, True)
-            if rule.type == "qualified-rule"
-            for selector in re.split(r",(?![^(\[]*[)\]])", tinycss2.serialize(rule.prelude))
-        ]
+        rules = [rule for sheet in page.css("style") for rule in _rules(sheet.text())]
         for selector, style in sorted(rules, key=lambda x: (x[0].count("#"), x[0].count("."))):
             self._apply(page, selector, style)  # the more specific, the later
 
@@ -43,6 +38,17 @@ class Styles:
             for node in page.css(selector):
                 self._from_sheets[node.mem_id] |= style
                 self.folds |= style.get("display") == "none" and node.tag not in ("tr", "td", "th")
+
+
+def _rules(sheet: object) -> Iterator[tuple[str, Style]]:
+    """Each selector with its style. Of media queries we take only the page breaks for print."""
+    for rule in tinycss2.parse_stylesheet(sheet, True, True):
+        if rule.type == "qualified-rule":
+            for selector in re.split(r",(?![^(\[]*[)\]])", tinycss2.serialize(rule.prelude)):
+                yield selector, _parsed(rule.content)
+        elif rule.type == "at-rule" and "print" in tinycss2.serialize(rule.prelude).lower():
+            for selector, style in _rules(rule.content or []):
+                yield selector, {name: style[name] for name in style if "break-" in name}
 
 
 def is_hidden(node: LexborNode, style: Style) -> bool:

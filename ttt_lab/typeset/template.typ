@@ -1,5 +1,6 @@
 // The look of the report. The same source gives the PDF and the HTML.
 #import "book.typ"
+#import "fitting.typ": *
 #let web = sys.inputs.target == "html"
 #let alone = "alone" in sys.inputs.flags // a notebook by itself, not a report
 #let single = "single" in sys.inputs.flags
@@ -14,17 +15,12 @@
   show math.equation.where(block: false): set par(leading: 0.2em) // see for-paper
   body
 }
-// Let a very long word, address or line of output break instead of leaving the page.
-#let breaking(length, body) = {
-  show regex("[!-\u{2dff}--\\s]{" + str(length) + ",}"): it => {
-    it.text.clusters().chunks(5).map(part => box(part.join())).join()
-  }
-  body
+#let new-page(nested: false) = if not web {
+  if nested { colbreak(weak: true) } else { pagebreak(weak: true) }
 }
-
-// That rule doesn't see a run that changes its colour on the way.
-#let crumbled(body) = if web { body } else {
-  show regex("\\S{1,5}"): box
+#let hyphenated(body) = text(hyphenate: auto, body)
+#let directed(direction, body) = if web { html.elem("div", attrs: (dir: repr(direction)), body) } else {
+  set text(dir: direction)
   body
 }
 
@@ -43,7 +39,7 @@
   html.span(role: "img", aria-label: tex, class: "drawn", box(html.frame(body)))
 } else { body }
 #let missing(words) = if web { html.span(class: "missing", words) } else {
-  highlight(fill: rgb("#fff3d6"), extent: 1pt, text(0.85em, fill: rgb("#6b4e00"), hyphenate: false, words))
+  highlight(fill: rgb("#fff3d6"), extent: 1pt, text(0.88em, fill: rgb("#6b4e00"), hyphenate: false, words))
 }
 #let painted(colour, fill, body) = if web {
   let rules = (("color", colour), ("background", fill)).filter(rule => rule.last() != none)
@@ -61,24 +57,25 @@
 
 // Code, or what it printed. A report sets both alike; a notebook alone tells them apart.
 #let styled-raw(body) = if web { html.pre(html.code(body)) } else { text(font: typewriter, hyphenate: false, ligatures: false, overhang: false, body) }
-#let verbatim(body, kind: "code", prompt: none, ratio: 1) = if web { html.div(class: kind, body) } else {
+// `overlong` has the numbers of the lines of code that must be free to break anywhere.
+#let verbatim(body, kind: "code", prompt: none, ratio: 1, overlong: ()) = if web { html.div(class: kind, dir: ltr, body) } else {
   let is-plain = alone and kind == "output"
+  let inset = if is-plain { 2pt } else { 8pt }
   block(
-    width: 100%, radius: 2pt, inset: (x: 8pt, y: if is-plain { 2pt } else { 8pt }),
+    width: 100%, radius: 2pt, inset: (x: 8pt, top: if prompt == none { inset } else { 3pt }, bottom: inset),
     fill: if kind == "error" { rgb("#fdeeee") } else if not is-plain { luma(246) },
     ..if alone { (above: if kind == "code" { 15pt } else { 7pt }) },
     align(left, single-spaced(8pt * ratio, {
+      set text(dir: ltr)
       set par(justify: false, leading: 0.4em)
       show raw: set text(size: 8pt * ratio)
-      show raw.line: it => if it.text.contains(regex("\\S{80}")) { crumbled(it) } else { it }
-      if prompt != none { place(dx: -52pt, box(width: 40pt, align(right, text(7pt, font: typewriter, fill: luma(110), prompt)))) }
+      show raw.line: it => if it.number in overlong { loosened(it.body) } else { it }
+      if prompt != none { block(below: 3pt, sticky: true, text(6.5pt, font: typewriter, fill: luma(110), prompt)) }
       body
     })),
   )
 }
 #let unbroken(body) = if web { body } else { box(body) }
-// An equation with its author's tag, or with no number, doesn't count.
-#let uncounted(body) = { body; counter(math.equation).update(n => n - 1) }
 #let rule() = if web { html.hr() } else { line(length: 100%, stroke: 0.4pt) }
 #let uncaptioned(body) = if web { html.figure(body) } else { align(center, block(body)) }
 #let web-link(address, body) = link(address, if web { body } else { text(fill: accent, body) })
@@ -87,29 +84,47 @@
 // The context keeps them out of the PDF's bookmarks too.
 #let unlisted(body) = [#context body;<unlisted>]
 
-// Shrink a formula that is too large for the page. In a report it must stay readable.
-#let fitted(body, room, what) = {
-  let size = measure(body)
-  let ratio = calc.min(1, room / calc.max(size.width, 1pt), (page.height - 2.5in) / calc.max(size.height, 1pt))
-  let how = if size.width * 0.55 > room { "wide" } else { "tall" }
-  assert(alone or ratio >= 0.55, message: what + " is too " + how + " for the page. Split it up.")
-  if ratio < 1 { scale(ratio * 100%, reflow: true, box(..size, body)) } else { body }
+#let alert-colours = (
+  info: "#1976d2", success: "#388e3c", warning: "#ef8a00", danger: "#d32f2f", plain: "#757575",
+)
+// One block's share of an alert box. The shares overlap a little, so that no seam shows.
+#let alert(kind, body, first: false, last: false, sticky: false) = {
+  if web { return html.div(class: "alert", style: "--colour:" + alert-colours.at(kind), body) }
+  let colour = rgb(alert-colours.at(kind))
+  let half-gap = if single or in-book { 0.35em } else { 0.6em }
+  block(
+    width: 100%, sticky: sticky, fill: colour.lighten(90%),
+    inset: (x: 11pt, top: if first { 9pt } else { half-gap }, bottom: if last { 9pt } else { half-gap }),
+    outset: (left: -1.5pt, bottom: if last { 0pt } else { 0.4pt }), stroke: (left: 3pt + colour),
+    above: if first { 1em } else { 0pt }, below: if last { 1em } else { 0pt },
+    body,
+  )
 }
-// In a line of text a formula breaks at its signs, but not within a matrix, a fraction or a text.
-#let can-wrap(part, room) = {
-  if part.has("children") { part.children.all(each => can-wrap(each, room)) }
-  else if part.has("child") { can-wrap(part.child, room) }
-  else if part.func() in (math.equation, math.lr) { can-wrap(part.body, room) }
-  else {
-    let size = measure(math.equation(part))
-    size.width <= room and size.height <= page.height / 2
+
+// `smallest` is as in fitting.typ.
+#let equation(body, number, alt, smallest) = {
+  // On the web it is a drawing: without a math font, browsers don't stretch brackets or sums.
+  if web {
+    return html.div(class: "equation", {
+      html.div(role: "img", aria-label: alt, html.frame(math.equation(block: true, body)))
+      html.span(number)
+    })
   }
-}
-#let kept-in(body) = if web { body } else {
-  context {
-    let room = page.width - 2in - 20pt - if in-book { 2 * book.overhang } else { 0pt }
-    if can-wrap(body, room) { body } else { box(fitted(body, room, "A formula")) }
-  }
+  set text(dir: ltr)
+  block(spacing: if in-book { 10pt } else { 14pt }, layout(room => {
+    let margin = if number == none { 0pt } else { calc.max(28pt, measure(number).width + 6pt) }
+    let (body, number, margin) = if margin > room.width / 4 { (body + math.wide + number, none, 0pt) } else {
+      (body, number, margin)
+    }
+    let formula = math.equation(block: true, alt: alt, body)
+    let space = room.width - 2 * margin
+    let is-wide = in-book and measure(formula).width > space
+    if is-wide { space += 2 * book.overhang }
+    set text(size: legible-size(smallest))
+    let shown = context displayed(formula, space, smallest)
+    let made = grid(columns: (margin, 1fr, margin), align: (left, center + horizon, right + horizon), [], shown, number)
+    if is-wide { book.wide(made) } else { made }
+  }))
 }
 #let ruled-array(sides, across, down, cells) = box(grid(
   columns: sides.len(), align: sides.map(side => side + horizon), inset: 0.4em,
@@ -127,6 +142,14 @@
   })
 }
 
+#let gallery(widths, pictures) = if web { html.div(class: "gallery", pictures.join()) } else {
+  layout(room => {
+    let gap = calc.min(6pt, room.width / 10 / widths.len())
+    let ratio = calc.min(1, (room.width - gap * (widths.len() - 1)) / calc.max(widths.sum(), 1pt))
+    block(breakable: false, grid(columns: widths.map(width => width * ratio), gutter: gap, align: bottom, ..pictures))
+  })
+}
+
 #let tallest-whole-table = 320pt
 #let bold-cell(body) = if web { body } else { strong(body) }
 #let ruled(sides, header, cells, widths: none, ratio: 1) = {
@@ -136,14 +159,15 @@
     let classes = right-aligned.map(((n, side)) => "right-" + str(n + 1))
     return html.div(class: ("table", ..classes), tabindex: 0, table(columns: sides.len(), ..head(), ..cells))
   }
-  let shaped(..parts) = breaking(31, table(
+  let shaped(..parts) = table(
     columns: if widths == none { sides.len() } else { widths },
     align: sides, stroke: none, inset: (x: 6pt * ratio, y: 3.2pt),
     table.hline(stroke: 0.8pt), ..parts, table.hline(stroke: 0.8pt),
-  ))
+  )
   single-spaced(10.5pt * ratio, {
     set par(justify: false, spacing: 0.7em)
-    set text(hyphenate: false)
+    set sub(size: calc.max(0.65, 0.61 / ratio) * 1em) // so that they stay legible
+    set super(size: calc.max(0.65, 0.61 / ratio) * 1em)
     layout(room => {
       let is-tall(part) = measure(part, width: room.width).height > tallest-whole-table
       let rule = table.hline(stroke: 0.4pt)
@@ -197,12 +221,13 @@
 
 #let for-paper(about, body) = {
   set page(
-    paper: about.paper, margin: 1in,
+    // A formula may reach out of its line, and so out of the first or last line of a page.
+    paper: about.paper, margin: (x: 1in, y: 1in + 4.3pt),
     footer: context if alone or here().page() > 1 { align(center, text(10.5pt, counter(page).display())) },
   )
   show: if in-book { book.pages } else { it => it }
   // A line is 12 pt tall and so is the gap, which puts the baselines exactly 24 pt apart.
-  set text(size: 12pt, top-edge: 0.8em, bottom-edge: -0.2em)
+  set text(size: 12pt, top-edge: 0.8em, bottom-edge: -0.2em, hyphenate: false, overhang: false)
   set par(leading: 1em, spacing: 1em, justify: true, first-line-indent: 1.5em)
   set par(first-line-indent: 0pt, spacing: 1.5em) if alone
   set par(leading: 0.3em, spacing: 0.9em) if single
@@ -238,38 +263,13 @@
   show footnote.entry: set par(leading: 0.3em, spacing: 0.5em, first-line-indent: 0pt)
 
   show raw: set text(font: typewriter, size: 1em)
-  show regex("\\b\\p{L}₀? = [0-9.,]*[0-9]|[0-9.,%]+–[0-9.,%]*[0-9%]"): box // "η = 0.1", "1–2"
-  show: breaking.with(60)
-
-  show math.equation.where(block: true): it => if it.numbering == none { it } else {
-    block(spacing: if in-book { 10pt } else { 14pt }, layout(room => {
-      let bare = math.equation(block: true, numbering: none, alt: it.alt, it.body)
-      let number = counter(math.equation).display(it.numbering)
-      let margin = if number == none { 0pt } else { calc.max(28pt, measure(number).width + 6pt) }
-      let (width, space) = (measure(bare).width, room.width - 2 * margin)
-      let is-wide = in-book and width > space
-      if is-wide { space += 2 * book.overhang }
-      let wraps = alone and width > space / 0.7 and can-wrap(it.body, space)
-      let shown = if wraps { par(justify: false, math.equation(it.body)) } else {
-        fitted(bare, space, "An equation")
-      }
-      let made = grid(columns: (margin, 1fr, margin), align: (left, center + horizon, right + horizon), [], shown, number)
-      if is-wide { book.wide(made) } else { made }
-    }))
-  }
+  show math.equation: set text(dir: ltr)
   if in-book { book.styled(body) } else { body }
 }
 
 #let for-web(body) = {
   let columns = range(1, 25).map(n => ".right-" + str(n) + " tr > :nth-child(" + str(n) + ")")
   html.style(read("template.css") + columns.join(", ") + " { text-align: right; }")
-  // Displayed as drawings: without a math font, browsers don't stretch brackets or sums.
-  show math.equation.where(block: true): it => if it.numbering == none { it } else {
-    html.div(class: "equation", {
-      html.div(role: "img", aria-label: it.alt, html.frame(math.equation(block: true, numbering: none, it.body)))
-      html.span(context counter(math.equation).display(it.numbering))
-    })
-  }
   body
 }
 
@@ -281,6 +281,7 @@
     set par(justify: false, leading: 0.45em, spacing: 0.8em, first-line-indent: 0pt)
     set text(hyphenate: false)
     show title: set text(size: 24pt, fill: accent)
+    show regex("\\S{16,}"): it => context if measure(it).width > 360pt { loose(it.text) } else { it }
     title()
     v(8pt)
     for line in lines { par(text(13pt, line)) }
@@ -315,7 +316,6 @@
   set text(lang: "en", font: ("Libertinus Serif", "New Computer Modern", "DejaVu Sans"))
   set heading(numbering: numbered("1.1")) if not alone
   set raw(tab-size: 4)
-  set math.equation(numbering: "(1)")
   set figure.caption(separator: ". ")
   show figure.where(kind: table): set figure.caption(position: top)
   show figure.where(kind: raw): set figure.caption(position: top)
@@ -334,11 +334,21 @@
   heading(numbering: none, outlined: false)[A map of the volume]
 }
 
-#let references(file) = {
+#let references(sources) = {
   if not web { place.flush() }
   heading(numbering: none)[References]
-  set par(justify: false)
-  bibliography(file, title: none, style: "ieee")
+  let number(n) = [\[#(n + 1)\]#metadata(none)#label("source-" + str(n + 1))]
+  if web {
+    let items = sources.enumerate().map(((n, source)) => html.li(number(n) + " " + source))
+    html.elem("section", attrs: (role: "doc-bibliography"), html.ul(items.join()))
+  } else {
+    set par(justify: false, first-line-indent: 0pt)
+    set text(size: 10.5pt) if in-book
+    grid(
+      columns: (auto, 1fr), column-gutter: 0.65em, row-gutter: if in-book { 8pt } else if single { 0.9em } else { 1em },
+      ..sources.enumerate().map(((n, source)) => (number(n), source)).flatten(),
+    )
+  }
 }
 
 #let appendix(body) = {

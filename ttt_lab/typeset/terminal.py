@@ -62,7 +62,8 @@ class Screen:
         line, at = self.lines[self._row], self._column
         if code == "\n":
             self._row, self._column = self._row + 1, 0
-            self.lines += [Line()] * (self._row == len(self.lines))
+            if self._row == len(self.lines):
+                self.lines.append(Line())
         elif code == "\r":
             self._column = 0
         elif code == "\t":
@@ -80,11 +81,12 @@ class Screen:
         elif letter == "K":
             start = 0 if numbers[0] else self._column
             end = self._column if numbers[0] == 1 else len(line.text)
-            line.replace(start, end, " " * end * (numbers[0] == 1), Pen())
+            line.replace(start, end, " " * end if numbers[0] == 1 else "", Pen())
         elif letter in "AFBE":
             row = self._row + (-steps if letter in "AF" else steps)
             self._row = min(max(row, 0), len(self.lines) - 1)
-            self._column *= letter in "AB"
+            if letter in "EF":
+                self._column = 0
         elif letter in "CDG":
             moved = {"C": self._column + steps, "D": self._column - steps, "G": steps - 1}
             self._column = max(0, moved[letter])
@@ -180,7 +182,7 @@ def _changed(pen: Pen, numbers: list[int]) -> Pen:
         elif n in (38, 48):
             state[which] = bytes(next(rest, 0) % 256 for _ in "rgb").hex()
         elif n // 10 in (3, 4, 9, 10):
-            state[which] = PALETTE[digit + 8 * (n > 50)] if digit < 8 else None
+            state[which] = PALETTE[digit + 8 if n > 50 else digit] if digit < 8 else None
     return Pen(**state)
 
 

@@ -16,7 +16,7 @@ from ttt_lab.typeset.mathml import GLUE, NOTHING
 # Other spellings of what latex2mathml knows, and what has no effect on paper.
 REWRITES = (
     (r"\\(?:nonumber|notag|(?:allow|no)break|hfill|relax)(?![a-z])", " "),
-    (r"\\(?:label|require)\s*\{.*?\}", " "),
+    (r"\\require\s*\{.*?\}", " "),
     (r"\\(?:no)?limits(?![a-z]|\s*[_^])|\\vspace\*?\s*\{.*?\}", " "),
     (r"\\(?:newline|cr)(?![a-z])", r"\\\\"),
     (r"\\arg\s*(?:\\[,!]\s*)?\\(max|min)(?![a-z])", r"\\arg\1"),
@@ -43,6 +43,7 @@ TEXTS = {
 IN_TEXT = re.compile(
     rf"(?s)\$(.+?)\$|\\\((.+?)\\\)|\\({'|'.join(TEXTS)})(?![a-z])|\\[A-Za-z]+|\\.|."
 )
+GAP = "#h(2em);"  # Typst's own name for it, `wide`, is taken in template.typ
 BIG = {"big": 1.2, "Big": 1.8, "bigg": 2.4, "Bigg": 3.0}  # em
 FENCES = {
     "matrix": "", "smallmatrix": "", "array": "", "subarray": "", "pmatrix": "()", "bmatrix": "[]",
@@ -58,12 +59,18 @@ SIGNS = re.compile(
 )
 RULE = re.compile(r"\\h(?:dash)?line(?![a-z])")
 TAG = re.compile(r"\\tag(\*?)(?![a-z])")
+LABEL = re.compile(r"\\label\s*\{(.*?)\}")
+# In a formula's code, this stands for an equation's number until all the equations are known.
+REFERENCE_MARK = re.compile("\0(?P<command>eqref|ref) (?P<label>[^\0]*)\0")
 
 
 @dataclass(frozen=True)
 class Math:
     code: str  # what goes between Typst's dollar signs; empty if there were only definitions
     tag: str | None  # its author's own number for it, as Typst math too
+    tag_text: str | None  # the same as typed
+    labels: dict[str, str]  # each with the text of the tag on its line, or else with ""
+    is_numbered_by_line: bool  # so that its numbers are in its code
     complaints: list[str]  # it can be shown all the same, as JupyterLab does
 
 
@@ -78,12 +85,32 @@ def convert(tex: str, macros: Macros, *, display: bool) -> Math:
     source = macros.expand(bare)
     for pattern, replacement in REWRITES:
         source = re.sub(pattern, replacement, source)
+    is_by_line = len(LABEL.findall(source)) > 1 or len(TAG.findall(source)) > 1
+    source, labels = _unlabelled(source, with_numbers=is_by_line and display)
+    tag = tag_text = None
     try:
-        source, tag = reader.untagged(source) if len(TAG.findall(source)) == 1 else (source, None)
+        if display and not is_by_line and (found := TAG.search(source)):
+            text, end = argument(source, found.end())
+            tag, tag_text = reader.text(text if found[1] else f"({text})"), text.replace("$", "")
+            source = source[: found.start()] + source[end:]
         code = reader.lines(source) if source.strip() else ""
     except RecursionError:
         raise InputError("it is nested too deeply") from None
-    return Math(code, tag, list(dict.fromkeys(reader.complaints)))
+    return Math(code, tag, tag_text, labels, is_by_line, list(dict.fromkeys(reader.complaints)))
+
+
+def _unlabelled(tex: str, *, with_numbers: bool) -> tuple[str, dict[str, str]]:
+    """A formula without its labels, and those. `with_numbers` tags each line that had one."""
+    labels: dict[str, str] = {}
+    lines = tex.split("\\\\")
+    for n, line in enumerate(lines):
+        found = TAG.search(line)
+        tag = argument(line, found.end())[0].replace("$", "") if found else ""
+        labels |= dict.fromkeys(LABEL.findall(line), tag)
+        if with_numbers and not found:
+            line = LABEL.sub(r"\\tag*{\\eqref{\1}}", line, count=1)
+        lines[n] = LABEL.sub(" ", line)
+    return "\\\\".join(lines), labels
 
 
 def rough_width(tex: str) -> float:
@@ -101,12 +128,6 @@ class _Reader:
         """Math that may have line breaks outside any environment."""
         rows = [" & ".join(map(self._run, row)) for row in _rows(tex)]
         return " \\ ".join(rows) or NOTHING
-
-    def untagged(self, tex: str) -> tuple[str, str | None]:
-        if not (found := TAG.search(tex)):
-            return tex, None
-        text, end = argument(tex, found.end())
-        return tex[: found.start()] + tex[end:], self._text(text if found[1] else f"({text})")
 
     def _run(self, tex: str) -> str:
         made: dict[str, str] = {}
@@ -129,12 +150,15 @@ class _Reader:
             return self._environment(tex, at)
         if name in TEXTS:
             text, at = argument(tex, at)
-            return TEXTS[name].format(self._text(text)), at
+            return TEXTS[name].format(self.text(text)), at
+        if name in ("eqref", "ref"):
+            label, at = argument(tex, at)
+            return f"\0{name} {label}\0", at
         if name in ("tag", "operatorname"):
             is_starred = tex.startswith("*", at)
             text, at = argument(tex, at + is_starred)
             if name == "tag":
-                return f"wide {self._text(text if is_starred else f'({text})')}", at
+                return f"{GAP}{self.text(text if is_starred else f'({text})')}", at
             word = re.sub(r"\\[,;: ]", "\u2009", re.sub(r"(?<!\\)\s", "", text))
             body = f"upright({self._run(text)})" if re.search(r"[\\_^{]", word) else string(word)
             has_limits = is_starred or word.replace("\u2009", "") in ("argmax", "argmin")
@@ -152,25 +176,31 @@ class _Reader:
             return NOTHING if sign == "." else f'class("{kind}", {bracket})', at
         return (string(name) if name in "&#$_%" else None), at
 
-    def _text(self, text: str) -> str:
+    def text(self, text: str) -> str:
         parts: list[str] = []
         words, at = "", 0
         while found := IN_TEXT.match(text, at):
             at, sign, inner = found.end(), found[0], found[1] or found[2]
             if found[3]:
                 styled, at = argument(text, at)
-                code = TEXTS[found[3]].format(self._text(styled))
+                code = TEXTS[found[3]].format(self.text(styled))
             elif sign in (r"\color", r"\textcolor"):
                 colour, at = argument(text, at)
                 styled, at = argument(text, at) if "text" in sign else (text[at:], len(text))
                 code = self._run(rf"\color{{{colour}}}\text{{{styled}}}")
+            elif sign in (r"\eqref", r"\ref"):
+                label, at = argument(text, at)
+                code = self._run(f"{sign}{{{label}}}")
             elif inner or re.fullmatch(r"\\([A-Za-z]+|[,;:!])", sign):
                 code = self._run(inner or sign)
             else:
                 words += "" if sign in "{}" else " " if sign == "~" or sign.isspace() else sign[-1]
                 continue
-            parts, words = [*parts, *[string(words)] * bool(words), code], ""
-        return GLUE.join([*parts, *[string(words)] * bool(words)]) or NOTHING
+            parts += [string(words), code] if words else [code]
+            words = ""
+        if words:
+            parts.append(string(words))
+        return GLUE.join(parts) or NOTHING
 
     def _environment(self, tex: str, at: int) -> tuple[str, int]:
         full_name, at = argument(tex, at)
@@ -196,16 +226,14 @@ class _Reader:
             return self.lines(body)
         if name == "eqnarray":
             rows = [[row[0], " ".join(row[1:])] for row in rows]
-        # An empty text lets a sign at the start of a cell keep its space; pairs stand apart.
-        lines = (
-            " & ".join(
-                f"display({NOTHING if n % 2 else 'wide' * bool(n)}{GLUE}{self._run(cell)})"
-                for n, cell in enumerate(row)
-            )
-            for row in rows
-        )
+        lines = (" & ".join(self._aligned(cell, n) for n, cell in enumerate(row)) for row in rows)
         side = "center" if name in CENTRED else "right"
         return f"mat(delim: #none, align: #{side}, row-gap: #0.6em, {'; '.join(lines)})"
+
+    def _aligned(self, cell: str, column: int) -> str:
+        """An empty text lets a sign at the start of a cell keep its space; pairs stand apart."""
+        before = NOTHING if column % 2 else GAP if column else ""
+        return f"display({before}{GLUE}{self._run(cell)})"
 
     def _matrix(self, name: str, rows: list[list[str]], columns: str) -> str:
         across = [n for n, row in enumerate(rows) if RULE.search(row[0])]
@@ -240,7 +268,21 @@ def _rows(tex: str) -> list[list[str]]:
         depth += (sign[0] in ("{", r"\begin", r"\left")) - (sign[0] in ("}", r"\end", r"\right"))
         if depth == 0 and sign[0].startswith(("&", "\\\\")):
             rows[-1].append(tex[done : sign.start()])
-            rows += [[]] * (sign[0] != "&")
+            if sign[0] != "&":
+                rows.append([])
             done = sign.end()
     rows[-1].append(tex[done:])
-    return rows if "".join(rows[-1]).strip() else rows[:-1]
+    if not "".join(rows[-1]).strip():
+        rows.pop()
+    return [_with_tag_last(row) for row in rows]
+
+
+def _with_tag_last(row: list[str]) -> list[str]:
+    """A line's tag may be typed anywhere in it, and is printed at its end."""
+    for n, cell in enumerate(row):
+        if (found := TAG.search(cell)) and r"\begin" not in cell[: found.start()]:
+            end = argument(cell, found.end())[1]
+            row[n] = cell[: found.start()] + cell[end:]
+            row[-1] += cell[found.start() : end]
+            break
+    return row

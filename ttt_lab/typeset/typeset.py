@@ -20,23 +20,24 @@ from ttt_lab.typeset.embeds import Context
 from ttt_lab.typeset.floats import with_floats
 from ttt_lab.typeset.fonts import BUNDLED
 from ttt_lab.typeset.images import Images
-from ttt_lab.typeset.literals import string
-from ttt_lab.typeset.references import FILE, References
+from ttt_lab.typeset.literals import array, string
+from ttt_lab.typeset.references import References
 from ttt_lab.typeset.remarks import Faults, Remarks, excerpt
 from ttt_lab.typeset.widgets import Models
-from ttt_lab.typeset.writer import Writer
+from ttt_lab.typeset.writer import Writer, alert_around
 
 HERE = Path(__file__).parent
-TEMPLATES = ("template.typ", "template.css", "book.typ")
+TEMPLATES = ("template.typ", "fitting.typ", "template.css", "book.typ")
 MOST_RETRIES = 4
 NO_FONT = "No font at hand has"
 # What Typst says of a part of a document only because the rest is missing.
-OUT_OF_CONTEXT = re.compile(r"label `<.*>` does not exist|does not contain a bibliography")
+OUT_OF_CONTEXT = re.compile(r"label `<.*>` does not exist")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
     folder: Path  # where the paths of images start
+    picture_folders: Sequence[Path]  # a notebook may name any file, but gets only those in here
     about: TitlePage
     alone: bool = False  # one notebook as JupyterLab shows it, not a report
     book: Book | None = None  # single-spaced and in chapters, as no report is
@@ -65,7 +66,7 @@ class Line:
 
 def typeset(cells: Sequence[NotebookNode], options: Options) -> Typeset:
     context = Context(
-        Images(options.folder),
+        Images(options.folder, options.picture_folders),
         alone=options.alone,
         language=options.language,
         widgets=options.widgets,
@@ -77,20 +78,16 @@ def typeset(cells: Sequence[NotebookNode], options: Options) -> Typeset:
         f"fonts/{n}{x.suffix}": x.read_bytes() for n, x in enumerate([*BUNDLED, *options.fonts])
     }
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        for name, content in (
-            context.images.files | files | {FILE: references.for_typst()}
-        ).items():
+        for name, content in (context.images.files | files).items():
             write_scratch(Path(scratch, name), content)
         flags = {"alone": options.alone, "single": options.single_spaced, "book": options.book}
         compiler = Compiler(Path(scratch), {"flags": " ".join(x for x in flags if flags[x])})
-        cited = (references.entries[key] for key in references.cited)
-        texts = [*lines, *(Line(entry.for_typst(""), entry.place) for entry in cited)]
+        texts = lines + [Line(source.node.text, source.place) for source in references.listed()]
         texts += [Line(text, place) for place, text in context.images.texts]
         compiler.inputs["lacking"] = _lacking(texts, compiler, document.remarks, options.alone)
         try:
             pdf, html = _compiled(lines, compiler, options)
         except typst.TypstError as error:
-            references.check()
             lines = _mended(lines, compiler, document.remarks, options, error)
             pdf, html = _compiled(lines, compiler, options) if options.alone else (b"", "")
     if not options.alone and (faults := document.remarks.faults()):
@@ -104,8 +101,13 @@ def _lines(document: Document, options: Options, references: References) -> list
     is_short = options.alone or bool(book and book.is_one_notebook)
 
     def written(blocks: list[Block], *, floats: bool = not options.alone) -> list[Line]:
-        fixed = (writer.widened(block, writer.write(block)) for block in blocks)
-        codes = with_floats(blocks, writer) if floats else fixed
+        if floats:
+            codes = list(with_floats(blocks, writer))
+        else:
+            codes = [writer.widened(block, writer.write(block)) for block in blocks]
+        for n in range(len(blocks)):
+            if alert := alert_around(blocks, n):
+                codes[n] = f"#{alert}[{codes[n]}]"
         return [Line(code, block.place, block) for code, block in zip(codes, blocks, strict=True)]
 
     def in_chapters(blocks: list[Block], book: Book | None) -> Iterator[Line]:
@@ -119,18 +121,19 @@ def _lines(document: Document, options: Options, references: References) -> list
     title_page = ", ".join(f"{name}: {string(value)}" for name, value in fields.items())
     lines = [Line('#import "template.typ": *')]
     lines += [Line(f"#show: report.with(({title_page}))", "" if options.alone else about.place)]
-    contents = [Line("#contents()")] * (not is_short)
-    has_map = book and not is_short and any(map(is_map, document.summary))
-    opening = "#volume-map()" if has_map else "#summary()"
-    summary = [Line(opening), *written(document.summary, floats=False)]
-    summary *= bool(document.summary)
+    contents = [] if is_short else [Line("#contents()")]
+    summary = []
+    if document.summary:
+        has_map = book and not is_short and any(map(is_map, document.summary))
+        opening = "#volume-map()" if has_map else "#summary()"
+        summary = [Line(opening), *written(document.summary, floats=False)]
     lines += contents + summary if book else summary + contents
     lines += in_chapters(document.body, book)
     # It is lettered from A whatever is left out, and it may cite too.
     appendix = list(in_chapters(document.appendix, book and replace(book, chapters_before={})))
     if references.cited:
         lines += [Line("#new-chapter()")] if book and not is_short else []
-        lines += [Line(f"#references({string(FILE)})")]
+        lines += [Line(f"#references({array(writer.references(references.listed()))})")]
     if appendix:
         lines += [Line("#show: appendix"), *appendix]
     return lines
@@ -150,7 +153,7 @@ def _lacking(texts: list[Line], compiler: Compiler, remarks: Remarks, alone: boo
         if found := sorted(characters & lacking):
             found = sorted(lacking) if alone else found  # so that one note serves all the cells
             named = ", ".join(f"{x} (U+{ord(x):04X})" for x in found[:5])
-            more = f" and {len(found) - 5:,} more characters" * (len(found) > 5)
+            more = f" and {len(found) - 5:,} more characters" if len(found) > 5 else ""
             with remarks.at(place):
                 remarks.fault(f"{NO_FONT} {named}{more}. Install one, such as a Noto font.")
     return "".join(sorted(lacking))
@@ -186,16 +189,12 @@ def _mended(
     error: typst.TypstError,
 ) -> list[Line]:
     """Tell which blocks Typst fails on, and put their plain text in their place."""
-    ending = [line for line in lines if line.code.startswith("#references(")]
 
     def failing(part: list[Line]) -> Iterator[tuple[Line, str]]:
         """An error during layout doesn't say where it came from, so halve until it is found."""
-        source = _source([*lines[:2], *part, *ending])
-        found = (
-            x
-            for to in ("pdf", "html")[: 1 + options.with_html]
-            for x in compiler.errors(source, to)
-        )
+        source = _source([*lines[:2], *part])
+        targets = ("pdf", "html") if options.with_html else ("pdf",)
+        found = (x for target in targets for x in compiler.errors(source, target))
         cause = next((x for x in found if not OUT_OF_CONTEXT.search(x)), None)
         if cause and len(part) == 1:
             yield part[0], cause.removeprefix("assertion failed: ")
@@ -205,11 +204,10 @@ def _mended(
 
     if not (causes := dict(failing([line for line in lines if line.block]))):
         raise InputError(f"It can't be typeset: {excerpt(error.message)}") from None
+    instead = " It is printed as plain text." if options.alone else ""
     for line, cause in causes.items():
         with remarks.at(line.place):
-            remarks.fault(
-                f"{excerpt(cause).rstrip('.')}." + " It is printed as plain text." * options.alone
-            )
+            remarks.fault(f"{excerpt(cause).rstrip('.')}.{instead}")
     return [_as_text(line) if line in causes else line for line in lines]
 
 
@@ -219,4 +217,4 @@ def _as_text(line: Line) -> Line:
     labels = "".join(
         f"#metadata(none) {x}" for x in re.findall(r"<part-\d+>$|(?<=\) )<part-\d+>", line.code)
     )
-    return replace(line, code=f"{labels} #missing({string(f'[Not typeset] {text}')})")
+    return replace(line, code=f"{labels} #missing(loose({string(f'[Not typeset] {text}')}))")

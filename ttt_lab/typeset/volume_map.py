@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ttt_lab.typeset.formulas import Lifted
 
 HEADINGS = ("Question", "Method", "Judge", "Answer")
-SHAPE = ", widths: (21fr, 17fr, 16fr, 46fr), ratio: 0.8"  # for template.typ; it has to fit a page
+COLUMN_SHARES, TYPE_RATIO = (21, 17, 16, 46), 0.8  # it has to fit a page
 
 
 def one_row(cells: Iterable[str]) -> str:

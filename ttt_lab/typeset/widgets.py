@@ -19,7 +19,8 @@ def outputs_of(view: dict[str, Any], models: Models) -> list[dict[str, Any]]:
     states = list(_states(str(view.get("model_id")), models, set()))
     line = " ".join(filter(None, map(_text, states)))
     first = {"output_type": "display_data", "data": {"text/html": f"<code>{line}</code>"}}
-    return [first] * bool(line) + [each for state in states for each in state.get("outputs", ())]
+    rest = [each for state in states for each in state.get("outputs", ())]
+    return [first, *rest] if line else rest
 
 
 def _states(name: str, models: Models, seen: set[str]) -> Iterator[dict[str, Any]]:

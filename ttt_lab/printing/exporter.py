@@ -1,4 +1,7 @@
-"""The nbconvert exporter: a notebook in, a PDF out."""
+"""The nbconvert exporter: a notebook in, a PDF out.
+
+The report, the companion volume, `jupyter nbconvert` and JupyterLab's File menu all come this way.
+"""
 
 import re
 from collections.abc import Iterator
@@ -14,29 +17,32 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbconvert.exporters import Exporter, TemplateExporter
 from nbconvert.writers.files import FilesWriter
 from nbformat import NotebookNode
-from traitlets import Bool, Enum, default
+from traitlets import Bool, Enum, List, Unicode, default
 from traitlets.config import Application
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.written import check_replaceable, write_outputs
+from ttt_lab.printing.alone import options_for
 from ttt_lab.typeset import notebooks, terminal
-from ttt_lab.typeset.alone import options_for
 from ttt_lab.typeset.remarks import excerpt
 from ttt_lab.typeset.typeset import Options, typeset
 
 
 class ReportExporter(TemplateExporter):
-    """`jupyter nbconvert --to ttt-pdf NOTEBOOK`. It has no template, but heeds their switches.
+    """`jupyter nbconvert --to PDF_without_LaTeX NOTEBOOK`.
 
-    `resources["report"]`, a `TitlePage`, marks the notebook as a whole report, which may have no
-    faults. `resources["fonts"]` are further font files, for the characters that ours lack.
-    `resources["bibliography"]` are the .bib files; a notebook alone takes the nearest
-    references.bib in or above its folder. The resources gain "html", "document" and "images".
+    JupyterLab shows that name in its menu, and Jupyter's server takes only letters, digits and
+    underscores in it. The exporter has no template, but heeds the switches of those that do.
+
+    A notebook is printed alone, unless `resources["report"]` has the `Options` of a whole report.
+    The resources gain "typeset", which has the HTML and the notes beside the PDF.
     """
 
     output_mimetype = "application/pdf"
     paper = Enum(["a4", "letter"], "a4", help="The size of the pages.").tag(config=True)
     single_spaced = Bool(False, help="Whether to leave out the gap between lines.").tag(config=True)
+    pictures_from = List(Unicode(), help="Further folders that may give pictures.").tag(config=True)
+    with_html = Bool(False, help="Whether a notebook alone is typeset as a web page too.")
 
     @default("file_extension")
     def _file_extension_default(self) -> str:
@@ -64,21 +70,30 @@ class ReportExporter(TemplateExporter):
     def from_notebook_node(  # type: ignore[override]
         self, nb: NotebookNode, resources: Any = None, **kw: Any
     ) -> tuple[bytes, dict[str, Any]]:
+        resources = self._init_resources(resources)
+        name = resources["metadata"].get("name") or "Notebook"
         with self._refusing():
-            notebook, resources = self._prepared(deepcopy(nb), self._init_resources(resources))
-            source = resources["metadata"]
-            name, folder = source.get("name") or "Notebook", Path(source.get("path") or ".")
-            options = options_for(notebook, name, folder, str(self.paper), self.single_spaced)
-            if about := resources.get("report"):
-                options = Options(folder=folder, about=about)
-            given = {
-                x: resources[x] for x in ("fonts", "bibliography") if resources.get(x) is not None
-            }
-            made = typeset(list(self._kept(notebook.cells)), replace(options, **given))
-        resources.update(html=made.html, document=made.document, images=made.images)
-        for note in made.document.notes if options.alone else ():
-            self.log.warning("%s", note)
+            notebook = notebooks.repaired(deepcopy(nb), name)
+            notebook, resources = self._prepared(notebook, resources)
+            folder = Path(resources["metadata"].get("path") or ".")
+            options = resources.get("report") or self._options_alone(notebook, name, folder)
+            made = resources["typeset"] = typeset(list(self._kept(notebook.cells)), options)
+        if options.alone:
+            for note in made.document.notes:
+                self.log.warning("%s", note)
         return made.pdf, resources
+
+    def _options_alone(self, notebook: NotebookNode, name: str, folder: Path) -> Options:
+        options = options_for(
+            notebook,
+            name,
+            folder,
+            paper=str(self.paper),
+            single_spaced=self.single_spaced,
+            pictures_from=self.pictures_from,
+            served=Path(self.config.ServerApp.get("root_dir") or "."),
+        )
+        return replace(options, with_html=self.with_html)
 
     def _prepared(self, notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         """Run nbconvert's preprocessors, without the validation that many real notebooks fail."""
@@ -110,13 +125,12 @@ class ReportExporter(TemplateExporter):
         }
         for cell in (x for x in cells if not excluded.get(x.cell_type, self.exclude_unknown)):
             if cell.cell_type == "code":
-                cell.metadata |= (
-                    {"transient": {"remove_source": True}} if self.exclude_input else {}
-                )
-                cell.outputs = [] if self.exclude_output else cell.outputs
-                cell.execution_count = (
-                    None if self.exclude_input_prompt else cell.get("execution_count")
-                )
+                if self.exclude_input:
+                    cell.metadata.transient = {"remove_source": True}
+                if self.exclude_output:
+                    cell.outputs = []
+                if self.exclude_input_prompt:
+                    cell.execution_count = None
             yield cell
 
     @contextmanager

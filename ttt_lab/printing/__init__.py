@@ -1,0 +1,1 @@
+"""The ways into the typesetter: nbconvert's exporter, and the options for a notebook alone."""

@@ -1,0 +1,38 @@
+"""The numbers of a document's equations."""
+
+import json
+from dataclasses import dataclass, field
+from itertools import count
+
+from ttt_lab.typeset.blocks import slug
+from ttt_lab.typeset.document import Document
+
+
+@dataclass
+class EquationNumbers:
+    by_label: dict[str, str] = field(default_factory=dict)  # ours or the author's, without brackets
+    by_element: dict[int, str] = field(default_factory=dict)  # ours, by the id of the equation
+
+
+def equation_numbers(document: Document, *, alone: bool) -> EquationNumbers:
+    r"""A report numbers every equation, and a notebook alone only those that have a name.
+
+    An equation with a \tag keeps it. One with several labels gets a number for each.
+    """
+    found, numbers = EquationNumbers(), map(str, count(1))
+    for node, block in document.passages:
+        for equation in [node] if node.name == "tex" else node.find_all("tex", display=True):
+            tags: dict[str, str] = json.loads(str(equation["labels"]))
+            anchors = block.labels if equation is block.node else []
+            if equation.has_attr("by-line"):
+                own = {label: tag or next(numbers) for label, tag in tags.items()}
+                number = next(iter(own.values()), "")
+            else:
+                number = str(equation.get("tag-text", ""))
+                if not equation.has_attr("tag") and (tags or anchors or not alone):
+                    number = found.by_element[id(equation)] = next(numbers)
+                own = dict.fromkeys(tags, number)
+            for label, given in [*own.items(), *((anchor, number) for anchor in anchors)]:
+                if given:
+                    found.by_label.setdefault(slug(label), given)
+    return found
