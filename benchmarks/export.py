@@ -1,5 +1,11 @@
-"""`ttt pdf` beside nbconvert's HTML export, which leaves the layout to a browser."""
+"""`ttt pdf` beside Quarto, which also prints a notebook through Typst and needs no LaTeX.
 
+Quarto is a program of its own, and has to be on the PATH. Notebooks that are named on the command
+line are timed too.
+"""
+
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,8 +23,6 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from timing import compare, in_turn, row, seconds
 
-OURS = [sys.executable, "-m", "ttt_core", "pdf"]
-PEER = [sys.executable, "-m", "nbconvert", "--to", "html"]
 CODE = "for episode in range(1000):\n    q[s, a] += rate * (target - q[s, a])  # the update\n" * 5
 
 
@@ -44,12 +48,39 @@ def homework(sections: int) -> list[NotebookNode]:
     return cells
 
 
-def run(command: list[str], path: Path) -> float:
-    return seconds(lambda: subprocess.run([*command, path], check=True, capture_output=True))
+def ours(path: Path) -> list[str]:
+    return [sys.executable, "-m", "ttt_core", "pdf", str(path), "-o", f"{path}.ours.pdf"]
+
+
+def quarto(path: Path) -> list[str]:
+    return ["quarto", "render", str(path), "--to", "typst", "--no-execute"]
+
+
+def run(command: list[str]) -> float:
+    return seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+
+
+def both(path: Path, repeats: int) -> list[float]:
+    return list(in_turn(lambda: run(ours(path)), lambda: run(quarto(path)), repeats=repeats))
+
+
+def given_notebooks(paths: list[Path], folder: Path) -> None:
+    """Each is timed on a copy of its folder, since Quarto writes beside it."""
+    ratios = []
+    for n, path in enumerate(paths):
+        copy = shutil.copytree(path.parent, folder / str(n)) / path.name
+        try:
+            our_time, their_time = both(copy, repeats=1)
+            ratios.append(their_time / our_time)
+        except subprocess.CalledProcessError as error:
+            print(f"{'Quarto' if error.cmd[0] == 'quarto' else 'ttt pdf'} can't print {path.name}.")
+        shutil.rmtree(copy.parent)
+    if ratios:
+        row(f"median of {len(ratios)} given", "", "", f"{statistics.median(ratios):.1f}x")
 
 
 def peak_megabytes(path: Path) -> float:
-    process, peak = psutil.Popen([*OURS, path], stdout=subprocess.DEVNULL), 0
+    process, peak = psutil.Popen(ours(path), stdout=subprocess.DEVNULL), 0
     while process.poll() is None:
         peak = max(peak, process.memory_info().rss)
         time.sleep(0.005)
@@ -63,16 +94,18 @@ def main(folder: Path) -> None:
 
     small, large = saved("small", homework(12)), saved("large", homework(120))
     flood = saved("flood", [new_code_cell("train()", outputs=[log(2_000_000)])])
-    row("", "ttt pdf", "nbconvert", "faster")
+    row("", "ttt pdf", "Quarto", "faster")
     times = []
     for name, path in (("60 cells", small), ("600 cells", large)):
-        timers = (lambda x=x, path=path: run(x, path) for x in (OURS, PEER))
-        times.append(in_turn(*timers, repeats=3))
+        times.append(both(path, repeats=3))
         compare(name, *times[-1])
     row("ten times the cells", *(f"{b / a:.1f}x" for a, b in zip(*times, strict=True)))
-    row("an output of 100 MB", f"{run(OURS, flood):.1f} s", f"{peak_megabytes(flood):.0f} MB")
+    row("an output of 100 MB", f"{run(ours(flood)):.1f} s", f"{peak_megabytes(flood):.0f} MB")
+    given_notebooks([Path(name) for name in sys.argv[1:]], folder)
 
 
 if __name__ == "__main__":
+    if not shutil.which("quarto"):
+        sys.exit("This benchmark needs Quarto on the PATH. conda-forge has it, as `quarto`.")
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch))

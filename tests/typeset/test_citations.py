@@ -123,7 +123,8 @@ def test_files_as_people_save_them(bib, encoding):
     text = both(Exported(cited, bibliography=[*bib, other]))[1]
     for part in (
         "A. Müller and B. Bell", "On ϵ-greedy play & 5% luck", "Journal of Games B",
-        "Noughts and Crosses,” Sep. 2020", "https://example.org/a_b?x=1%20", "2017, arXiv:1701.00001",
+        "Noughts and Crosses,” Sep. 2020", "https://example.org/a_b?x=1%20",
+        "2017, arXiv:1701.00001",
         "R. Eve and F. Fox", "Self-Play with λ", "Meeting on Games, 2016", "10.1000/978-3_4",
         "https://example.org/site", "2021", "Coming,” in press", "Äbel",
     ):  # fmt: skip
