@@ -148,19 +148,19 @@ def test_a_clone_rebuilds_without_copies_also_with_other_line_ends(project, tmp_
     assert set(contents("figures")) == {"figures/a.svg"} and not list(Path().rglob("replaced"))
 
 
-def test_a_project_of_the_first_release_rebuilds_and_loses_nothing(project):
-    old = {"figures/a.svg": b"a", "figures/old.svg": b"old", "report/report.pdf": b"pdf"}
-    put(old | {"figures/.built": b"a.svg\nold.svg\nsame.svg\n", "figures/same.svg": b"same\n1"})
+def test_results_that_are_not_on_record_are_never_lost(project):
+    old = {"figures/a.svg": b"a", "report/report.pdf": b"pdf"}
+    put(old | {"figures/old.svg": b"old", "figures/same.svg": b"same\n1"})
     publish(1, "a", "same")
     publish(2, "a", "same")
     assert main(["clean"]) == 0
     kept = {name.replace("/", "/replaced/"): content for name, content in old.items()}
-    assert contents() == kept | {"settings.toml": b""}
+    assert contents() == kept | {"figures/old.svg": b"old", "settings.toml": b""}
 
 
 def test_clean_removes_only_what_was_built(project, capsys):
     names = ("report/report.pdf", "report/studies-2.html", ".my_cache/a", "figures/studies/a.png")
-    put(dict.fromkeys([*names, "tests/__pycache__/a", "figures/.built"], b"mine"))
+    put(dict.fromkeys([*names, "tests/__pycache__/a"], b"mine"))
     mine = contents()
     assert main(["clean"]) == 0 and contents() == mine
     assert "Left report/report.pdf" in capsys.readouterr().out

@@ -2,6 +2,7 @@ import copy
 import json
 import math
 import pickle
+import tomllib
 from dataclasses import FrozenInstanceError, asdict, replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 from ttt_core import InputError, Settings
 from ttt_core.learning.settings_file import SettingsFile, load_file
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "settings-1.toml"
+SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 @pytest.fixture(scope="module")
@@ -63,11 +64,14 @@ def test_settings_are_plain_frozen_values():
     )
 
 
-def test_the_first_format_reads_as_the_defaults(load):
-    """Also pins the defaults, which every file that leaves out a key relies on."""
-    stored, defaults = load_file(SAMPLE), load("")
-    assert stored == replace(defaults, report=replace(defaults.report, parts=(1, 2)))
-    assert pickle.loads(pickle.dumps(stored)) == stored and stored.training == Settings()
+@pytest.mark.parametrize("name", ["settings-1.toml", "settings-2.toml"])
+def test_a_stored_file_opens_with_the_values_that_it_has(name):
+    stored = load_file(SAMPLES / name)
+    for table, typed in tomllib.loads((SAMPLES / name).read_text(encoding="utf-8")).items():
+        loaded = json.loads(json.dumps(asdict(getattr(stored, table))))
+        if not table.endswith("_study"):  # a study may accept a key that it no longer needs
+            assert {key: loaded[key] for key in typed} == typed
+    assert pickle.loads(pickle.dumps(stored)) == stored
 
 
 def test_load_looks_upwards_and_the_defaults_never_read_it(tmp_path, monkeypatch):

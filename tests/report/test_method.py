@@ -239,15 +239,6 @@ def test_no_edit_keeps_a_trait_that_it_ends_or_ends_one_that_it_keeps(project, e
         assert ("own-method" in line.split()) == bool(lacks)
 
 
-def test_released_notebooks_cannot_pass_off_a_learner_as_the_compiled_one(project):
-    Path("mine.py").write_text(LEARNERS, encoding="utf-8")
-    Path("settings.toml").write_text("[training]\nlearner = 'mine.py:Sarsa'")
-    cells = [new_markdown_cell("We use the brief's rule.")]
-    nbformat.write(new_notebook(cells=cells, metadata={"ttt": {"part": 1}}), "notebooks/01_a.ipynb")
-    assert main(["report"]) == 0
-    assert "mine.py:Sarsa, departs from the brief’s rule" in summary()
-
-
 @pytest.mark.parametrize(
     ("learner", "cell", "message"),
     [

@@ -13,7 +13,7 @@ from ttt_core.support.errors import InputError, choose
 from ttt_core.support.ranges import EPOCHS, FRACTION, SEED, VALUE
 from ttt_core.support.rules import SWITCH, Rule, one_of, setting, whole
 
-# Each preset's differences from the defaults. Stored results rely on both staying as they are.
+# Each preset's differences from the defaults.
 PRESETS: dict[str, dict[str, Any]] = {
     "textbook": {"initial_q": 0, "reward_loss": -1, "symmetry": False},
     "optimal": {

@@ -3,8 +3,6 @@
 import inspect
 from collections.abc import Callable
 
-from IPython.display import display
-
 from ttt_core.learning import q_learning
 from ttt_core.learning.learner_source import class_source, name_of, read
 from ttt_core.learning.network_settings import AnySettings
@@ -85,7 +83,6 @@ class Method:
             say(text)
         for name, (source, caption) in zip(names, sources, strict=True):
             code(source, name, caption)
-        display({"text/plain": ""}, metadata={"ttt": {"method": part}}, raw=True)
 
     def _verdict(self) -> str:
         text = ""

@@ -109,11 +109,7 @@ def build(
     tell("Typesetting")
     cells = [cell for cell in every if passages.LEFT_OUT not in cell.metadata]
     told = [ours for ours, _ in _marked_outputs(cells)]
-    shown = list(cells)
-    is_ours = volume == REPORT and any("ttt" in each.metadata for each in notebooks.values())
-    if is_ours and not any("method" in ours for ours in told):
-        shown += passages.unmentioned(method)
-    made, figures = _typeset(shown, options), _figures(cells)
+    made, figures = _typeset(cells, options), _figures(cells)
     typos = misspellings(
         made.document,
         page,

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import read_bytes, read_text
+from ttt_core.support.files import read_bytes
 from ttt_core.support.interrupts import uninterrupted
 from ttt_core.support.project import CACHE
 from ttt_core.support.written import (
     is_ours,
-    keep_copy,
     remove_output,
     tidy_record,
     write_outputs,
@@ -43,7 +42,6 @@ ZIP = Path("report", "handin.zip")
 AGENT, NETWORK, RECORD = "agent.npz", "network.npz", "handin.json"
 SOURCE = "ttt-source"  # the zip's folder with our code
 LOCK = ".build.lock"
-OLD_MANIFEST = ".built"  # in which the first release listed its figures, without checksums
 
 
 def excerpt(studies: Iterable[Path]) -> Volume:
@@ -91,7 +89,6 @@ def publish(
         write_outputs(placed)
         earlier = _figures(project, volume)
         _remove([path for path in earlier if not _is_among(path, placed)])
-        _retire_old_manifest(project / volume.figures, placed)
         for folder in {path.parent for path in placed}:
             tidy_record(folder)
 
@@ -125,19 +122,6 @@ def _remove(paths: list[Path]) -> None:
 def _is_among(path: Path, others: Iterable[Path]) -> bool:
     """Where file names ignore case, an outdated name can be a new figure's too."""
     return path.exists() and any(map(path.samefile, others))
-
-
-def _retire_old_manifest(folder: Path, current: Iterable[Path]) -> None:
-    """Nobody can tell if its figures were changed, so the outdated ones are kept as copies."""
-    manifest = folder / OLD_MANIFEST
-    names = read_text(manifest, errors="replace").split() if manifest.is_file() else []
-    if not names or not all(map(_is_figure, names)):
-        return
-    for path in (folder / Path(name).name for name in names):
-        if path.is_file() and not _is_among(path, current):
-            keep_copy(path)
-            path.unlink()
-    manifest.unlink()
 
 
 def _excerpt(name: str, only: tuple[str, ...] = ()) -> Volume:

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_output
 
 from ttt_core.learning.settings_file import SettingsFile
 from ttt_lab.method.profile import profile
 from ttt_lab.method.traits import SETTINGS, TRAITS
-from ttt_lab.method.words import caveat, method_name
+from ttt_lab.method.words import method_name
 from ttt_lab.typeset.tags import is_empty_discussion, tags
 
 NEEDS, LEFT_OUT = "needs-", "ttt_left_out"
@@ -20,7 +19,6 @@ class Method:
     """All that a build needs to know of the learners, as plain data. The studies need none."""
 
     traits: dict[str, bool] = field(default_factory=dict)
-    caveat: str = ""  # if the standard text may not hold
     is_q_learning: bool = True
 
 
@@ -30,13 +28,7 @@ def method_of(settings: SettingsFile) -> Method:
     if 3 in settings.report.parts:
         of_network = profile(settings.network).traits
         traits |= {f"network-{trait}": trait in of_network for trait in (*TRAITS, *SETTINGS)}
-    note = ""
-    if part_1.learner or traits["own-method"]:
-        note = (
-            f"**Note.** {caveat(part_1, found)} The sections below describe the standard code, and "
-            "may not hold for it."
-        )
-    return Method(traits, note, method_name(part_1, found) == "Q-learning")
+    return Method(traits, method_name(part_1, found) == "Q-learning")
 
 
 def leave_out(cells: Iterable[NotebookNode], method: Method) -> list[str]:
@@ -50,12 +42,3 @@ def leave_out(cells: Iterable[NotebookNode], method: Method) -> list[str]:
             if cell.cell_type == "markdown" and "discussion" not in tags(cell):
                 places.append(cell.metadata.ttt_place)
     return places
-
-
-def unmentioned(method: Method) -> list[NotebookNode]:
-    """If no cell shows the method that ran, the summary says that the text may not hold."""
-    if not method.caveat:
-        return []
-    data, ours = {"text/markdown": method.caveat}, {"ttt": {"into": "summary"}}
-    output = new_output("display_data", data, metadata=ours)
-    return [new_code_cell(outputs=[output], metadata={"ttt_place": "The note on the learner"})]
