@@ -9,14 +9,14 @@ import pytest
 from hypothesis import settings
 
 import ttt_core as ttt
-from ttt_core.support.workers import collect_seldom
+from ttt_core.support.workers import collect_garbage_less_often
 from ttt_lab.play.match import Match
 
 pytest_plugins = ["lab_fixtures"]
 
 os.environ["TQDM_DISABLE"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each kernel would compile all our source again
-collect_seldom()
+collect_garbage_less_often()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -12,7 +12,7 @@ import numpy as np
 import ttt_core as ttt
 from ttt_core.game.judge import grade_policy
 from ttt_core.game.positions import boards, entries, game, is_legal, representatives, unfinished
-from ttt_core.support.arrays import best_of, evenly
+from ttt_core.support.arrays import best_of, uniform_policy
 
 SYMBOLS = [  # empty, the first player or "me", the other
     (".", "X", "O"), (" ", "X", "O"), ("-", "x", "o"), ("_", "O", "X"), (0, 1, 2), (0, 1, -1),
@@ -132,7 +132,7 @@ def written(agent, way):
         firsts = representatives(True)
         is_stored = np.zeros(entries(True).max() + 1, bool)
         is_stored[entries(True)[firsts][policy[firsts] > 0]] = True
-        policy[known] = evenly(is_stored[entries(True)] & is_legal())[known]
+        policy[known] = uniform_policy(is_stored[entries(True)] & is_legal())[known]
     kept = known & listed.any(axis=1)
     if way.is_folded:
         kept &= np.isin(np.arange(len(q)), representatives(True))

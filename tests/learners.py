@@ -247,7 +247,7 @@ def flipped_for_o(self, board, move, reward, next_board):
 OwnRewards = variant("OwnRewards", learn=fixed_rewards)
 LegalOnly = variant("LegalOnly", q_values=lambda s, b: {a: s.q[b, a] for a in b.legal_moves})
 RIGHT = [LegalOnly, Plain, Canonical, Arrays, RandomStart]
-SLIPS = {  # and what the finding says
+MISTAKES = {  # and what the finding says
     variant("BeforeReply", learn=before_the_reply): "before the opponent's reply",
     rewarded("NoLoss", lambda *_: 0): "nothing from a lost game",
     rewarded("WinnersReward", lambda self, *_: self.settings.reward_win): "loser's reward",

@@ -13,8 +13,8 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.learning.settings_file import TABLES, class_of
 from ttt_lab.cli import main
+from ttt_lab.settings_file import TABLES, class_of
 from ttt_lab.typeset.exporter import ReportExporter
 
 ROOT = Path(__file__).parents[1]

@@ -3,7 +3,8 @@ import errno
 import pytest
 
 from ttt_core import InputError
-from ttt_core.support.files import write_files, write_scratch
+from ttt_core.support.files import write_files
+from ttt_lab.support.files import write_scratch
 
 
 @pytest.mark.parametrize(

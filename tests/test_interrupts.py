@@ -4,13 +4,14 @@ import threading
 
 import pytest
 
-from ttt_core.support.interrupts import finishing_first, heeding_ctrl_c
+from ttt_core.support.interrupts import reraising_ctrl_c
+from ttt_lab.support.interrupts import finishing_first
 
 
 @pytest.mark.parametrize("then", [lambda: None, lambda: 1 / 0, lambda: threading.Event().wait(0.5)])
 def test_ctrl_c_in_a_callback_from_c_is_not_lost(then):
     callback = ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))
-    with pytest.raises(KeyboardInterrupt), heeding_ctrl_c():
+    with pytest.raises(KeyboardInterrupt), reraising_ctrl_c():
         callback()
         then()
 

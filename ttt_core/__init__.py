@@ -2,24 +2,35 @@
 
 from typing import TYPE_CHECKING
 
-from ttt_core.support.doors import on_first_use
+from ttt_core.support.lazy_imports import lazy_imports
 
 if TYPE_CHECKING:
-    from ttt_core.game.board import Board
-    from ttt_core.game.export import export
-    from ttt_core.game.functions import greedy
-    from ttt_core.game.judge import grade
-    from ttt_core.learning.agent import load_agent
-    from ttt_core.learning.check import check
-    from ttt_core.learning.network_settings import NetworkSettings
-    from ttt_core.learning.q_network import train_network
-    from ttt_core.learning.settings import Settings
-    from ttt_core.learning.sweeps import sweep
-    from ttt_core.learning.training import train
-    from ttt_core.support.errors import InputError
+    from ttt_core.game.board import Board as Board
+    from ttt_core.game.export import export as export
+    from ttt_core.game.functions import greedy as greedy
+    from ttt_core.game.judge import grade as grade
+    from ttt_core.learning.agent import load_agent as load_agent
+    from ttt_core.learning.network_settings import NetworkSettings as NetworkSettings
+    from ttt_core.learning.q_network import train_network as train_network
+    from ttt_core.learning.settings import Settings as Settings
+    from ttt_core.learning.sweeps import sweep as sweep
+    from ttt_core.learning.training import train as train
+    from ttt_core.support.errors import InputError as InputError
+    from ttt_lab.check.learner import check as check
 
-__all__ = [
-    "Board", "InputError", "NetworkSettings", "Settings", "check", "export", "grade", "greedy",
-    "load_agent", "sweep", "train", "train_network",
-]  # fmt: skip
-__getattr__, __dir__ = on_first_use(__name__)
+_NAMES = {
+    "Board": "ttt_core.game.board:Board",
+    "InputError": "ttt_core.support.errors:InputError",
+    "NetworkSettings": "ttt_core.learning.network_settings:NetworkSettings",
+    "Settings": "ttt_core.learning.settings:Settings",
+    "check": "ttt_lab.check.learner:check",
+    "export": "ttt_core.game.export:export",
+    "grade": "ttt_core.game.judge:grade",
+    "greedy": "ttt_core.game.functions:greedy",
+    "load_agent": "ttt_core.learning.agent:load_agent",
+    "sweep": "ttt_core.learning.sweeps:sweep",
+    "train": "ttt_core.learning.training:train",
+    "train_network": "ttt_core.learning.q_network:train_network",
+}
+__all__ = list(_NAMES)
+__getattr__, __dir__ = lazy_imports(__name__, _NAMES)

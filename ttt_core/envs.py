@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ttt_core.game.board import Board
 from ttt_core.game.judge import policy_of, seats_of
 from ttt_core.game.positions import index, is_legal
-from ttt_core.support.arrays import evenly
+from ttt_core.support.arrays import uniform_policy
 from ttt_core.support.errors import InputError
 
 try:
@@ -46,7 +46,7 @@ def gymnasium_env(
 ) -> gymnasium.Env[Observation, int]:
     """One player against `opponent`, which is anything that `grade` takes; by default, random."""
     env = gymnasium.make(GYMNASIUM_ID, opponent=opponent, seats=seats, render_mode=render_mode)
-    return env.unwrapped  # with its spec, and with action_masks in plain view
+    return env.unwrapped  # wrappers would hide action_masks
 
 
 def pettingzoo_env(render_mode: str | None = None) -> Any:
@@ -58,30 +58,31 @@ class _Referee:
     """One game under both libraries' convention: a taken square ends it, at the mover's cost."""
 
     def __init__(self) -> None:
-        self.board, self.fouled = Board(), False
+        self.board, self.illegal_move = Board(), False
 
     @property
     def is_over(self) -> bool:
-        return self.fouled or self.board.is_over
+        return self.illegal_move or self.board.is_over
 
     def play(self, action: Any) -> None:
         if self.is_over:
             raise InputError("The game is over. Call reset to start another.")
         square = action.item() if isinstance(action, np.ndarray) and action.size == 1 else action
-        Board().play(square)  # refuses what is no square at all
+        Board().play(square)  # raises unless it is a number from 0 to 8
         if square in self.board.legal_moves:
             self.board = self.board.play(square)
         else:
-            self.fouled = True
+            self.illegal_move = True
 
     def reward(self, mark: str) -> float:
-        if self.fouled:
+        if self.illegal_move:
             return -1.0 if mark == self.board.to_move else 0.0
         return {mark: 1.0, None: 0.0}.get(self.board.winner, -1.0)
 
     def observe(self, mark: str) -> Observation:
         seen = observe(self.board, mark)
-        seen["action_mask"] *= not self.fouled
+        if self.illegal_move:
+            seen["action_mask"][:] = 0
         return seen
 
     def render(self, mode: str | None) -> str | NDArray[np.uint8] | None:
@@ -100,7 +101,9 @@ class _OnePlayer(gymnasium.Env[Observation, int]):
         self.action_space = spaces.Discrete(9)  # type: ignore[assignment]
         self._seats, self._referee, self._mark = seats_of(seats), _Referee(), ""
         others = tuple(1 - seat for seat in self._seats)
-        self._opponent = evenly(is_legal()) if opponent is None else policy_of(opponent, others)
+        self._opponent = (
+            uniform_policy(is_legal()) if opponent is None else policy_of(opponent, others)
+        )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 import ttt_core as ttt
 from ttt_core.game.judge import grade_policy
 from ttt_core.game.positions import boards, index
-from ttt_core.support.arrays import best_of, evenly
+from ttt_core.support.arrays import best_of, uniform_policy
 from ttt_lab.grading.foreign import printed
 from ttt_lab.grading.foreign.choices import parse
 from ttt_lab.grading.policy_tables import read_policy
@@ -123,7 +123,7 @@ def test_values_from_one_side_are_refused_and_not_turned_round():
     rows = {
         b.cells: (q[n] * sign[b.to_move]).tolist() for n, b in enumerate(boards()) if b.legal_moves
     }
-    data, truth = pickle.dumps(rows), grade_policy(evenly(best_of(q)))
+    data, truth = pickle.dumps(rows), grade_policy(uniform_policy(best_of(q)))
     assert offered(data) == ["lowest=O", "seats=X", "lowest=none"]
     assert grade_of(data, "lowest=O") == scores(truth)
     assert grade_of(data, "seats=X") == [pytest.approx(truth.as_x), -1]
@@ -180,7 +180,7 @@ def test_a_reading_that_makes_nothing_of_the_values_is_no_reading():
         for n, b in enumerate(boards())
         if b.legal_moves and b.to_move == "O"
     }
-    truth = grade_policy(evenly(best_of(q)), (1,))
+    truth = grade_policy(uniform_policy(best_of(q)), (1,))
     assert grade_of(saved(np.save, indexed(rows))) == scores(truth)
 
 
@@ -189,7 +189,7 @@ def test_a_table_with_one_board_for_all_its_images():
     kept = {min(b.symmetries(), key=lambda x: x.cells) for b in boards() if not b.is_over}
     data = pickle.dumps({board.cells: q[index()[board.cells]].tolist() for board in kept})
     assert offered(data) == ["symmetry=yes", "symmetry=no"]
-    assert grade_of(data, "symmetry=yes") == scores(grade_policy(evenly(best_of(q))))
+    assert grade_of(data, "symmetry=yes") == scores(grade_policy(uniform_policy(best_of(q))))
     assert "turned and mirrored" in read(data, "symmetry=yes").reading
     assert grade_of(data, "symmetry=no")[1] < 0.8
 

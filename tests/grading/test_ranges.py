@@ -27,7 +27,7 @@ from hypothesis import strategies as st
 
 import ttt_core as ttt
 from ttt_core.game.positions import O, X, boards, index, is_legal
-from ttt_core.support.arrays import evenly
+from ttt_core.support.arrays import uniform_policy
 from ttt_lab.cli import main
 from ttt_lab.grading.foreign.choices import parse
 from ttt_lab.grading.marks import mark
@@ -84,7 +84,7 @@ def test_the_range_is_that_of_plain_recursion_in_fractions(seed):
         return pick([sum(usual) / len(usual), *others])
 
     for seat, me in ((X, "X"), (O, "O")):
-        found = ranges_of(Play(evenly(best), alternatives), (seat,))
+        found = ranges_of(Play(uniform_policy(best), alternatives), (seat,))
         truth = [float(extreme(ttt.Board(), me, pick, False)) for pick in (min, max)]
         assert list(found.expected_score) == pytest.approx(truth, abs=1e-12)
         fewest, most = (extreme(ttt.Board(), me, pick, True) for pick in (min, max))
@@ -297,7 +297,7 @@ def test_costs_are_suspected_before_they_score_well(graded):
     [
         lambda board: board.legal_moves[-1],
         lambda board: divmod(board.legal_moves[0], 3),
-        lambda board: evenly(np.isin(range(9), board.legal_moves)),
+        lambda board: uniform_policy(np.isin(range(9), board.legal_moves)),
         ttt.greedy(lambda board: -values_of("trained")[index()[board.cells]]),
         "agent",
     ],

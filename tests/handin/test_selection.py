@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from ttt_core import InputError
-from ttt_core.learning.settings_file import load_file
 from ttt_lab.handin.selection import Selection
+from ttt_lab.settings_file import load_file
 
 PRIVATE = [
     "notebooks/.env", ".git/config", "kaggle.json", "docs/diary.md", "notebooks/bank.json",

@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
-from learners import OTHERS, RIGHT, SLIPS, Plain, Softmax, variant
+from learners import MISTAKES, OTHERS, RIGHT, Plain, Softmax, variant
 
 import ttt_core as ttt
 from ttt_lab.cli import main
@@ -20,17 +20,17 @@ def test_a_right_learner_passes_however_it_stores_its_table(learner):
     assert result.ok and result.findings == []
 
 
-@pytest.mark.parametrize("learner", [*SLIPS, *OTHERS], ids=name)
+@pytest.mark.parametrize("learner", [*MISTAKES, *OTHERS], ids=name)
 def test_each_departure_is_named_with_a_board_and_without_blame(learner):
     result = ttt.check(learner)
     assert not result.ok
-    assert any((SLIPS | OTHERS)[learner] in finding for finding in result.findings), result
+    assert any((MISTAKES | OTHERS)[learner] in finding for finding in result.findings), result
     assert all(BOARD.search(finding) and "\n" not in finding for finding in result.findings)
     assert not re.search("(?i)wrong|mistake|incorrect|bug", str(result))
 
 
 def test_a_finding_has_what_was_expected_and_what_came():
-    (swapped,) = (learner for learner in SLIPS if name(learner) == "Swapped")
+    (swapped,) = (learner for learner in MISTAKES if name(learner) == "Swapped")
     (finding,) = ttt.check(swapped).findings
     numbers = re.findall(r"(?:=|gives|gave) (−?[\d.]*\d)", finding)
     q, r, best, eta, gamma, due, came = (float(x.replace("−", "-")) for x in numbers)

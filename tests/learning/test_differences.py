@@ -10,9 +10,9 @@ import pytest
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.support.estimates import mean, median, share
-from ttt_core.support.intervals import student
 from ttt_lab.notebook.verdicts import clearly, ranking
+from ttt_lab.support.estimates import mean, median, share
+from ttt_lab.support.intervals import student
 
 TRIALS = 400  # a true rate of 95% then comes out above 91.5%, but for one seed in a thousand
 

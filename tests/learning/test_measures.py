@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ttt_core.learning.measures import jitter, running, speed
-from ttt_core.support.estimates import Estimate, mean, median, share
-from ttt_core.support.wording import signed
+from ttt_lab.notebook.measures import jitter, running, speed
+from ttt_lab.support.estimates import Estimate, mean, median, share
+from ttt_lab.support.wording import signed
 
 
 def test_the_median_uses_the_binomial_ranks():
@@ -38,9 +38,9 @@ def test_wording_claims_only_clear_differences():
     assert low.versus(high, "<", "=", ">") == "<"
     point, open_ended = Estimate(2, 2, 2), Estimate(3, 1, math.inf)
     never = Estimate(*[math.inf] * 3)
-    spelled = [each.spelled(signed) for each in (low, wide, point, open_ended, never)]
+    spelled = [each.formatted(signed) for each in (low, wide, point, open_ended, never)]
     assert spelled == ["1 (−1 to 2)", "3 (1–5)", "2", "3 (≥ 1)", "inf"]
-    assert low.spelled(str) == "1 (-1 to 2)"
+    assert low.formatted(str) == "1 (-1 to 2)"
 
 
 def test_the_interval_of_a_mean_of_six_nearly_keeps_its_promise():

@@ -12,7 +12,7 @@ import ttt_core as ttt
 from ttt_core.game import solver
 from ttt_core.game.positions import boards, entries, index, is_legal
 from ttt_core.learning import q_network, sweeps
-from ttt_core.learning.features import view
+from ttt_core.learning.features import network_inputs
 from ttt_core.learning.measures import overestimate
 from ttt_core.neural.mlp import MLP
 from ttt_core.support.streams import streams
@@ -67,7 +67,7 @@ def test_the_exact_values_can_be_checked_by_hand():
 
 
 def test_the_features_are_from_the_movers_view():
-    features = view(False).features[index()["XX..O...."]]
+    features = network_inputs(False).features[index()["XX..O...."]]
     own, other, *lines = (
         np.flatnonzero(x).tolist() for x in np.split(features, [9, 18, 26, 34, 42])
     )
@@ -79,7 +79,7 @@ def test_the_features_are_from_the_movers_view():
 @pytest.mark.parametrize("symmetry", [True, False])
 def test_the_agent_answers_with_its_networks_outputs(symmetry):
     agent = ttt.train_network(replace(SHORT, symmetry=symmetry)).agent
-    outputs = MLP(SHORT.layers, agent._weights)(view(symmetry).features).ravel()
+    outputs = MLP(SHORT.layers, agent._weights)(network_inputs(symmetry).features).ravel()
     legal = is_legal()
     assert np.allclose(agent._q[legal], outputs[entries(symmetry)][legal], atol=1e-5)
     board = ttt.Board.parse("XO./.../...")
@@ -152,7 +152,7 @@ def test_a_sweep_is_the_same_in_threads_and_in_processes(monkeypatch):
     alone = ttt.train_network(replace(SHORT, hidden=(8, 8), seed=2)).history
     assert swept.hidden.iloc[-1] == (8, 8)
     pd.testing.assert_frame_equal(swept.tail(5)[list(alone)].reset_index(drop=True), alone)
-    monkeypatch.setattr(sweeps, "WORTH_PROCESSES", 0)
+    monkeypatch.setattr(sweeps, "MIN_UPDATES_FOR_PROCESSES", 0)
     assert sweeps.workers_for([SHORT, SHORT]) == "processes"
     pd.testing.assert_frame_equal(ttt.sweep(SHORT, **grid), swept, check_exact=True)
     with joblib.parallel_config(backend="sequential"):
@@ -171,7 +171,7 @@ def test_the_first_format_opens(tmp_path):
     agent = ttt.load_agent(SAMPLE)
     assert agent.settings == ttt.NetworkSettings(hidden=[8], epochs=20)
     assert round(ttt.grade(agent).expected_score, 6) == 0.827364
-    outputs = MLP(agent.settings.layers, agent._weights)(view(True).features).ravel()
+    outputs = MLP(agent.settings.layers, agent._weights)(network_inputs(True).features).ravel()
     assert np.allclose(agent.q_values(boards()[0]), outputs[entries(True)[0]], atol=1e-5)
     with np.load(SAMPLE) as stored:
         np.savez(tmp_path / "a.npz", **dict(stored) | {"weights": np.zeros(3)})

@@ -21,10 +21,10 @@ from learners import Arrays, Canonical, Plain, Softmax, variant
 import ttt_core as ttt
 from ttt_core import notebook as nb
 from ttt_core.game.positions import boards
-from ttt_core.learning.settings import to_toml
 from ttt_lab.cli import main
 from ttt_lab.play.lab_widget import LabWidget
 from ttt_lab.play.match import Match
+from ttt_lab.settings_file import to_toml
 
 ROOT = Path(__file__).parents[2]
 SHORT = {"epochs": 3, "episodes_per_epoch": 60}

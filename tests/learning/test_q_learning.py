@@ -10,7 +10,7 @@ from ttt_core.game.board import SYMMETRIES
 from ttt_core.game.judge import references
 from ttt_core.game.positions import O, X, boards, choices, game, index, is_legal
 from ttt_core.learning.q_learning import epsilon_greedy, learn_from_game
-from ttt_core.learning.training import learn, new_learner
+from ttt_core.learning.training import new_learner, train_compiled
 from ttt_core.learning.update import update
 from ttt_core.support.streams import random
 
@@ -105,7 +105,7 @@ def test_values_approach_the_solved_ones(algorithm, follow):
         algorithm=algorithm, learning_rate=1, learning_rate_decay=0.8, discount=0.9, epsilon=1,
         epsilon_step=0, reward_loss=-1, epochs=1, episodes_per_epoch=1_000_000,
     )  # fmt: skip
-    learner = learn(settings)[0]
+    learner = train_compiled(settings)[0]
     well_visited = np.argwhere((learner.visits[learner.entry] > 3000) & is_legal())
     errors = [learner.q[learner.entry[p, m]] - solved(boards()[p], m) for p, m in well_visited]
     assert len(errors) > 500

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ttt_core import InputError, Settings
-from ttt_core.learning.settings_file import SettingsFile, load_file
+from ttt_lab.settings_file import SettingsFile, load_file
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -147,7 +147,7 @@ def test_a_wrong_file_names_the_cause(load, content, message):
     st.sampled_from([" ", "\xa0", "\t"]),
     st.text("aT0,5.=\xa0− #True", max_size=9),
 )
-def test_slips_with_one_meaning_are_mended_and_text_is_not(load, digits, point, no, space, text):
+def test_typos_with_one_meaning_are_corrected_and_text_is_not(load, digits, point, no, space, text):
     lines = [
         "[training]", f"discount = {point}{digits} # 0,5", f"symmetry = {no}", "reward_loss = −2,5",
         "[report]", 'title = "<TEXT>"',

@@ -12,7 +12,7 @@ import pytest
 import ttt_core as ttt
 from ttt_core.learning import training
 from ttt_core.learning.settings import common_fields
-from ttt_core.learning.training import learn
+from ttt_core.learning.training import train_compiled
 from ttt_core.support.parallel import in_parallel
 
 SHORT = ttt.Settings(epochs=12, episodes_per_epoch=51, epsilon_every=3)
@@ -70,24 +70,28 @@ def test_the_epsilon_schedule():
 def test_each_epoch_trains_with_its_own_epsilon():
     steady, falling = (replace(SHORT, epsilon=1, epsilon_step=step) for step in (0, 1))
     for epochs, same in ((3, True), (4, False)):
-        first, second = (learn(replace(s, epochs=epochs))[0].q for s in (steady, falling))
+        first, second = (train_compiled(replace(s, epochs=epochs))[0].q for s in (steady, falling))
         assert np.array_equal(first, second) is same
 
 
 def test_testing_leaves_learning_alone():
-    assert np.array_equal(learn(SHORT)[0].q, learn(replace(SHORT, test_games=77))[0].q)
+    assert np.array_equal(
+        train_compiled(SHORT)[0].q, train_compiled(replace(SHORT, test_games=77))[0].q
+    )
 
 
 def test_seats_alternate_from_x():
     for epochs, seats in ((1, {0}), (2, {0, 1})):
-        learner = learn(replace(SHORT, epochs=epochs, episodes_per_epoch=1, symmetry=False))[0]
+        learner = train_compiled(
+            replace(SHORT, epochs=epochs, episodes_per_epoch=1, symmetry=False)
+        )[0]
         visited = learner.visits[learner.entry].any(axis=1)
         assert set(training.game().mover[visited]) == seats
 
 
 def test_the_minimax_opponent_never_loses():
     settings = replace(SHORT, opponent="minimax", initial_q=0, epsilon=1)
-    q = learn(settings)[0].q
+    q = train_compiled(settings)[0].q
     assert q.min() < 0 == q.max()
 
 
@@ -102,7 +106,7 @@ OTHER_VALUES = {
 @pytest.mark.parametrize("name", [name for name in common_fields(SHORT) if name != "test_games"])
 def test_every_setting_changes_what_is_learned(name):
     changed = replace(SHORT, **{name: OTHER_VALUES[name]})
-    assert not np.array_equal(learn(SHORT)[0].q, learn(changed)[0].q)
+    assert not np.array_equal(train_compiled(SHORT)[0].q, train_compiled(changed)[0].q)
 
 
 def test_the_size_of_a_batch_changes_nothing(monkeypatch):
@@ -139,7 +143,7 @@ def test_a_sweep_is_its_runs_stacked_however_it_is_run():
     ],
 )
 def test_a_bad_sweep_is_refused_before_training(arguments, cause, monkeypatch):
-    monkeypatch.setattr("ttt_core.learning.sweeps.learn", None)
+    monkeypatch.setattr("ttt_core.learning.sweeps.train_compiled", None)
     with pytest.raises(ttt.InputError, match=cause):
         ttt.sweep(SHORT, **arguments)
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from ttt_core.neural.adam import Adam
-from ttt_core.neural.dqn import DQN, favouring_good_moves, loss_and_gradient
+from ttt_core.neural.dqn import DQN, good_move_weights, loss_and_gradient
 from ttt_core.neural.mlp import MLP, parameter_count
-from ttt_core.neural.replay import Replay, Steps
+from ttt_core.neural.replay import ReplayBuffer, Transitions
 from ttt_core.support.threads import one_blas_thread
 
 
@@ -18,7 +18,7 @@ def constant(*values):
 
 def step(reward, *legal, action=0):
     one = np.zeros((1, 1))
-    return Steps(one, np.array([action]), np.array([reward]), one, np.array([legal], bool))
+    return Transitions(one, np.array([action]), np.array([reward]), one, np.array([legal], bool))
 
 
 @settings(max_examples=25)
@@ -27,7 +27,7 @@ def test_the_gradient_agrees_with_finite_differences(sizes, examples, seed):
     rng = np.random.default_rng(seed)
     network = MLP(sizes, rng.normal(size=parameter_count(sizes)))
     state, action = rng.normal(size=(examples, sizes[0])), rng.integers(sizes[-1], size=examples)
-    batch, targets = Steps(state, action, None, None, None), rng.normal(size=examples)
+    batch, targets = Transitions(state, action, None, None, None), rng.normal(size=examples)
 
     weights = rng.uniform(0.1, 1, examples)
 
@@ -50,8 +50,8 @@ def test_a_forward_pass_by_hand():
 @pytest.mark.parametrize("focus", [0, 3])
 def test_the_weights_leave_the_mean_as_the_aim(focus):
     """Move 0 is worth -2 on average, though one target is far off; move 1 is 1 too high."""
-    batch = Steps(np.zeros((4, 1)), np.array([0, 0, 0, 1]), None, None, None)
-    targets, weigh = np.array([1.0, 1, -8, 4]), favouring_good_moves(1, focus)
+    batch = Transitions(np.zeros((4, 1)), np.array([0, 0, 0, 1]), None, None, None)
+    targets, weigh = np.array([1.0, 1, -8, 4]), good_move_weights(1, focus)
     loss, gradient = loss_and_gradient(constant(-2, 5), batch, targets, weigh)
     bad = 1 / (1 + 3 * focus) ** 2
     assert loss == pytest.approx((54 * bad + 1) / (3 * bad + 1))
@@ -87,10 +87,10 @@ def test_an_update_moves_the_played_value_and_the_target_network_lags():
 
 @given(st.integers(1, 9), st.lists(st.integers(0, 20), min_size=1).filter(any))
 def test_replay_keeps_the_latest_steps_whole(capacity, sizes):
-    replay, total = Replay(capacity), 0
+    replay, total = ReplayBuffer(capacity), 0
     for size in sizes:
         numbers = np.arange(total, total := total + size)
-        replay.add(Steps(*(numbers * n for n in range(1, 6))))
+        replay.add(Transitions(*(numbers * n for n in range(1, 6))))
     batch = replay.sample(500, np.random.default_rng(0))
     assert set(batch.state) == set(range(total)[-capacity:])
     assert len(replay) == min(total, capacity) and (batch.next_legal == 5 * batch.state).all()

@@ -20,7 +20,7 @@ def test_any_history_gets_a_table_verdicts_and_curves():
     measures = {
         "height": "height",
         "start": lambda history: history.height[0],
-        "odd": nb.Measure(lambda h: h.height[0] % 2, spell="{:.0%}".format, average="share"),
+        "odd": nb.Measure(lambda h: h.height[0] % 2, format="{:.0%}".format, average="share"),
         "time": nb.Measure(lambda h: h.step[h.height > 30].min(), more_is_better=False),
     }
     study = nb.over_seeds(climb, {"flat": 0, "steep": 50}, range(3, 9), measures, workers="threads")

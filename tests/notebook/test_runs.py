@@ -9,7 +9,7 @@ from learners import Plain
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_lab import kept
+from ttt_lab import result_cache
 from ttt_lab.notebook import runs
 
 SHORT = "[training]\nepochs = 3\nepisodes_per_epoch = 40\n"
@@ -67,7 +67,7 @@ def test_other_settings_source_or_code_of_ours_train_again(trained, monkeypatch)
     nb.train(settings)
     nb.train(settings)
     assert len(trained) == 3
-    monkeypatch.setattr(kept, "LOADED_CORE", "as it was before an edit")
+    monkeypatch.setattr(result_cache, "LOADED_CORE", "as it was before an edit")
     nb.train(settings)
     nb.train(settings)  # and a process whose code is outdated keeps nothing
     assert len(trained) == 5
@@ -107,8 +107,8 @@ def test_the_oldest_results_go_when_there_are_too_many(trained, project, monkeyp
         nb.train(replace(ttt.Settings.load(), seed=seed))
         for path in Path(".ttt_cache/runs").iterdir():
             os.utime(path, (0, path.stat().st_mtime - 10))
-    monkeypatch.setattr(kept, "MOST_BYTES", 2.5 * path.stat().st_size)
-    kept.forget_oldest(project)
+    monkeypatch.setattr(result_cache, "MOST_BYTES", 2.5 * path.stat().st_size)
+    result_cache.forget_oldest(project)
     for seed in range(3):
         nb.train(replace(ttt.Settings.load(), seed=seed))
     assert trained == [0, 1, 2, 0]

@@ -8,9 +8,9 @@ from learners import Plain, Sarsa
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.support.estimates import Estimate
 from ttt_lab.notebook.comparison import MEASURES
 from ttt_lab.notebook.verdicts import against, ranking, standings
+from ttt_lab.support.estimates import Estimate
 
 
 def about(**values):
@@ -114,7 +114,7 @@ def test_counts():
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "spell", "said"),
+    ("one", "other", "format", "said"),
     [
         ((1, 0, 2), (5, 3, 7), "{:g}", "clearly lower (1 against 5)"),
         ((1, -2, 4), (7, 3, 11), "{:g}", "clearly lower (1 against 7)"),  # though they overlap
@@ -128,5 +128,5 @@ def test_counts():
         ((1.001, 1.001, 1.001), (1, 1, 1), "{:.1f}", "the same after rounding (1.0)"),
     ],
 )
-def test_a_doubtful_difference_is_given_as_its_interval(one, other, spell, said):
-    assert nb.contrast(Estimate(*one), Estimate(*other), spell.format).startswith(said)
+def test_a_doubtful_difference_is_given_as_its_interval(one, other, format, said):
+    assert nb.contrast(Estimate(*one), Estimate(*other), format.format).startswith(said)

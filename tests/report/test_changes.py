@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from ttt_lab import kept
+from ttt_lab import result_cache
 from ttt_lab.report import build
 from ttt_lab.report.passages import Method
 
@@ -104,7 +104,9 @@ def test_the_learner_counts_and_so_does_a_file_that_it_reads(author, meanwhile, 
 
 def test_installed_versions_count(built, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path / "site")
-    monkeypatch.setattr(kept, "installed_versions", kept.installed_versions.__wrapped__)
+    monkeypatch.setattr(
+        result_cache, "installed_versions", result_cache.installed_versions.__wrapped__
+    )
     for version in (1, 2):
         put(tmp_path / f"site/other-{version}.dist-info/METADATA")
         assert built.build() == BOTH

@@ -9,11 +9,10 @@ from numbers import Integral
 from typing import TYPE_CHECKING
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import count
 
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
 
-# Four turns, then their mirror images. Square i of the image shows square symmetry[i].
+# Four rotations, then their mirror images. Square i of the image shows square symmetry[i].
 SYMMETRIES = (
     (0, 1, 2, 3, 4, 5, 6, 7, 8),
     (6, 3, 0, 7, 4, 1, 8, 5, 2),
@@ -27,7 +26,7 @@ SYMMETRIES = (
 
 
 class UnreachableBoard(InputError):
-    """Nine proper squares, which no game leads to."""
+    """The nine squares are well formed, but no legal game leads to them."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +35,8 @@ class Board:
 
     cells: str = "........."
 
-    if TYPE_CHECKING:  # worked out once, as a learner in plain Python reads them at every move
+    # These are computed once, because a learner in plain Python reads them at every move.
+    if TYPE_CHECKING:
         to_move: str = field(init=False)
         winning_lines: tuple[tuple[int, int, int], ...] = field(init=False)  # a move can fill two
         winner: str | None = field(init=False)
@@ -74,8 +74,10 @@ class Board:
         if stray := re.search("[^XO.]", cells):
             raise InputError(f"The board {text!r} has {stray[0]!r}; use X, O and '.' for empty.")
         if len(cells) != 9:
-            size = count(len(cells), "square")
-            raise InputError(f"The board {text!r} has {size}, not 9. Write '.' for an empty one.")
+            raise InputError(
+                f"The board {text!r} needs 9 squares, and has {len(cells)}. "
+                "Write '.' for an empty one."
+            )
         return cls(cells)
 
     def play(self, square: int) -> Board:
@@ -103,7 +105,7 @@ class Board:
         return f"{self.cells[:3]}/{self.cells[3:6]}/{self.cells[6:]}"
 
     def __setstate__(self, state: dict[str, str]) -> None:
-        """A pickle need hold no more than the cells."""
+        """Compute the other attributes again, so that a pickle needs only the cells."""
         Board.__init__(self, state["cells"])
 
     def __str__(self) -> str:
@@ -130,7 +132,7 @@ class Board:
 
 @cache
 def shared_board(cells: str) -> Board:
-    """One object for each position, so that what it has worked out is there for the next game."""
+    """One cached Board for each position, so that its attributes are computed only once."""
     return Board(cells)
 
 
@@ -141,6 +143,6 @@ def _symmetries(cells: str) -> tuple[Board, ...]:
 
 @cache
 def _equivalents(cells: str, square: int) -> tuple[tuple[Board, int], ...]:
-    shared_board(cells).play(square)  # refuses an illegal one
+    shared_board(cells).play(square)  # raises if the move is illegal
     squares = (image.index(square) for image in SYMMETRIES)
     return tuple(dict.fromkeys(zip(_symmetries(cells), squares, strict=True)))

@@ -1,4 +1,4 @@
-"""Any player as a CSV table that leaves nothing about its play open."""
+"""Exporting any player as a CSV table that fully determines its play."""
 
 from collections.abc import Callable
 from os import PathLike

@@ -1,4 +1,4 @@
-"""Players that are functions: what they may answer, and the table of all their answers."""
+"""Turning a player that is a function into a policy table, and validating its answers."""
 
 from collections.abc import Callable, Iterable
 from numbers import Integral
@@ -9,7 +9,7 @@ import numpy as np
 
 from ttt_core.game.board import Board
 from ttt_core.game.positions import START, boards, game, index, is_legal
-from ttt_core.support.arrays import Floats, best_of, evenly
+from ttt_core.support.arrays import Floats, best_of, uniform_policy
 from ttt_core.support.errors import InputError, expect
 
 
@@ -26,13 +26,13 @@ def greedy(values: Callable[[Board], Any]) -> Callable[[Board], Floats]:
         if len(row) != 9 or np.isnan(row[free]).any():
             problem = "is not nine numbers" if len(row) != 9 else "has NaN on a free square"
             raise InputError(f"On the board {board.text}, the answer {brief(answer)} {problem}.")
-        return evenly(best_of(np.where(free, row, np.nan)))
+        return uniform_policy(best_of(np.where(free, row, np.nan)))
 
     return player
 
 
 def tabulate(ask: Callable[[Board], Any], seats: tuple[int, ...]) -> Floats:
-    """Ask a function about each position that it can get into, and see that it answers so again."""
+    """A function's policy in every position that it can reach. It must be deterministic."""
 
     def answer(board: Board) -> Any:
         try:
@@ -52,7 +52,7 @@ def tabulate(ask: Callable[[Board], Any], seats: tuple[int, ...]) -> Floats:
 
 
 def tabulate_by_turn(ask: Callable[[list[Board]], Iterable[Any]], seats: tuple[int, ...]) -> Floats:
-    """Ask once about each position that it can get into, with all of a turn's in one question."""
+    """The policy in every reachable position. `ask` gets all the boards of one turn as a batch."""
     after, legal = game().after, is_legal()
     policy = np.zeros(after.shape)
     for seat in seats:
@@ -69,9 +69,9 @@ def tabulate_by_turn(ask: Callable[[list[Board]], Iterable[Any]], seats: tuple[i
 
 
 def boards_to_ask_again(policy: Floats, repeats: int) -> list[Board]:
-    """All that were asked, in another order, so that a seeded player has other luck.
+    """The same boards in reverse order, so that a seeded player draws other random numbers.
 
-    Each seat's first move is often the only one left to chance, so it comes `repeats` times.
+    Each seat's first move is often the only random one, so it comes `repeats` times.
     """
     asked = [boards()[position] for position in np.flatnonzero(policy.any(axis=1))]
     openings = [board for board in asked if board.cells.count(".") >= 8]
@@ -79,7 +79,7 @@ def boards_to_ask_again(policy: Floats, repeats: int) -> list[Board]:
 
 
 def check_repeated(policy: Floats, again: list[Board], answers: Iterable[Any], advice: str) -> None:
-    """Refuse a player whose answers vary. One set of them would not be the player."""
+    """Refuse a player whose answers vary, since one sample of them doesn't describe its play."""
     for board, answer in zip(again, answers, strict=True):
         change = as_probabilities(answer, board) - policy[index()[board.cells]]
         if abs(change).max() > 1e-5:  # room for float32
@@ -90,8 +90,8 @@ def check_repeated(policy: Floats, again: list[Board], answers: Iterable[Any], a
 
 
 def random_seats(policy: Floats, seats: tuple[int, ...]) -> tuple[str, ...]:
-    """A note for each seat in which it never prefers a move, as when an adapter's keys all miss."""
-    differs = policy.any(axis=1) & ~np.isclose(policy, evenly(is_legal())).all(axis=1)
+    """A warning for each seat in which the policy is uniformly random in every position."""
+    differs = policy.any(axis=1) & ~np.isclose(policy, uniform_policy(is_legal())).all(axis=1)
     return tuple(
         f"As {'XO'[seat]} it plays uniformly at random everywhere. If it looks boards up in a "
         "table, its keys may never match in that seat."
@@ -101,7 +101,7 @@ def random_seats(policy: Floats, seats: tuple[int, ...]) -> tuple[str, ...]:
 
 
 def as_probabilities(answer: Any, board: Board) -> Floats:
-    """From a square, a row and a column, or nine probabilities."""
+    """Convert a square, a (row, column) pair or nine numbers to nine probabilities."""
     given = _plain(answer)
     if isinstance(given, list | tuple) and len(given) == 2:
         row, column = map(_plain, given)
@@ -125,8 +125,10 @@ def as_probabilities(answer: Any, board: Board) -> Floats:
         problem = "gives a chance to a square that is taken"
     else:
         return np.asarray(shares / shares.sum())
-    advice = " To play the best free square, grade ttt.greedy(function)." * (shares.size == 9)
-    raise InputError(f"On the board {board.text}, the answer {answer!r} {problem}.{advice}")
+    message = f"On the board {board.text}, the answer {answer!r} {problem}."
+    if shares.size == 9:
+        message += " To play the best free square, grade ttt.greedy(function)."
+    raise InputError(message)
 
 
 def _plain(answer: Any) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ttt_core.game.board import Board
 from ttt_core.game.functions import random_seats, tabulate
-from ttt_core.game.positions import LOSS, START, Game, O, X, entries, folded, game
+from ttt_core.game.positions import LOSS, START, Game, O, X, entries, game, reduced_game
 from ttt_core.game.solver import reference_policies
 from ttt_core.support.arrays import Flags, Floats, Indices
 from ttt_core.support.compiled import compiled
@@ -33,15 +33,15 @@ class Grade:
     as_o: float | None
     unbeatable: bool  # whatever the opponent does
     losing_line: tuple[int, ...] | None  # a shortest lost game: both players' squares
-    notes: tuple[str, ...] = field(default=(), compare=False)  # doubts about a function
+    notes: tuple[str, ...] = field(default=(), compare=False)  # warnings about a function
 
     def __repr__(self) -> str:
         shown = (f"{k}={v!r}" for k, v in vars(self).items() if k != "notes" or v)
         return f"Grade({', '.join(shown)})"
 
 
-class Trail(NamedTuple):
-    """What a walk through the game finds out about each position."""
+class Traversal(NamedTuple):
+    """What a breadth-first traversal of the game records about each position."""
 
     chance: Floats  # of getting there
     parent: Indices  # a position one move earlier, or UNSEEN
@@ -63,8 +63,8 @@ def seats_of(seats: str) -> tuple[int, ...]:
 
 
 def policy_of(player: Player | Callable[[Board], Any], seats: tuple[int, ...] = (X, O)) -> Floats:
-    """A player's probabilities, `policy[position, move]`, at least wherever it can get to."""
-    policy: Floats | None = getattr(player, "_policy_table", None)  # our own agents have it ready
+    """A player's probabilities, `policy[position, move]`, in at least the positions it reaches."""
+    policy: Floats | None = getattr(player, "_policy_table", None)  # an Agent has it precomputed
     if policy is not None:
         return policy
     ask: Any = getattr(player, "probabilities", player)
@@ -74,11 +74,13 @@ def policy_of(player: Player | Callable[[Board], Any], seats: tuple[int, ...] = 
 
 def grade_policy(policy: Floats, seats: tuple[int, ...] = (X, O)) -> Grade:
     """Grade a table of probabilities, `policy[position, move]`."""
-    scores, lines, trail = {}, [], _new_trail(game())
+    scores, lines, traversal = {}, [], _new_traversal(game())
     for seat in seats:
-        scores[seat], lost = _walk(game(), policy.ravel(), entries(False), ONE_SIDE, seat, trail)
+        scores[seat], lost = _traverse(
+            game(), policy.ravel(), entries(False), ONE_SIDE, seat, traversal
+        )
         if lost != NEVER:
-            lines.append(_moves_to(lost, trail))
+            lines.append(_moves_to(lost, traversal))
     mean = sum(scores.values()) / len(scores)
     return Grade(mean, scores.get(X), scores.get(O), not lines, min(lines, key=len, default=None))
 
@@ -91,42 +93,43 @@ def references() -> dict[str, Grade]:
 
 def result_chances(policy: Floats, opponent: Floats, seat: int) -> Floats:
     """[LOSS, DRAW or WIN]: a policy's exact chances in one seat against another policy."""
-    rules, trail = game(), _new_trail(game())
+    rules, traversal = game(), _new_traversal(game())
     both = np.where((rules.mover == seat)[:, None], policy, opponent)
-    _walk(rules, both.ravel(), entries(False), BOTH_SIDES, seat, trail)
-    ends = (rules.legal.size == 0) & (trail.parent != UNSEEN)
-    return np.asarray(np.bincount(rules.result[seat, ends], trail.chance[ends], minlength=3))
+    _traverse(rules, both.ravel(), entries(False), BOTH_SIDES, seat, traversal)
+    ends = (rules.legal.size == 0) & (traversal.parent != UNSEEN)
+    return np.asarray(np.bincount(rules.result[seat, ends], traversal.chance[ends], minlength=3))
 
 
 def turn_chances(policy: Floats, seats: tuple[int, ...] = (X, O)) -> Floats:
     """[position]: the chance that a game against a random opponent has the player move there."""
-    rules, trail, chances = game(), _new_trail(game()), np.zeros(len(policy))
+    rules, traversal, chances = game(), _new_traversal(game()), np.zeros(len(policy))
     for seat in seats:
-        _walk(rules, policy.ravel(), entries(False), ONE_SIDE, seat, trail)
-        turns = (trail.parent != UNSEEN) & (rules.mover == seat) & (rules.legal.size > 0)
+        _traverse(rules, policy.ravel(), entries(False), ONE_SIDE, seat, traversal)
+        turns = (traversal.parent != UNSEEN) & (rules.mover == seat) & (rules.legal.size > 0)
         turns[START] = seat == X  # it has no parent
-        chances[turns] = trail.chance[turns] / len(seats)
+        chances[turns] = traversal.chance[turns] / len(seats)
     return chances
 
 
 def grade_greedy(tables: Floats, symmetry: bool) -> tuple[Floats, Flags]:
     """For each Q-matrix in a stack, greedy play's expected score and whether it is unbeatable."""
     scores, unbeatable = np.empty(len(tables)), np.empty(len(tables), np.bool_)
-    rules, entry = folded(symmetry)  # whose few positions make this cheap to do after every epoch
-    _walk_each(rules, tables, entry, _new_trail(rules), scores, unbeatable)
+    rules, entry = reduced_game(symmetry)  # small enough to grade after every epoch
+    _traverse_each(rules, tables, entry, _new_traversal(rules), scores, unbeatable)
     return scores, unbeatable
 
 
 @compiled
-def _walk(
-    game: Game, table: Floats, entry: Indices, kind: int, seat: int, trail: Trail
+def _traverse(
+    game: Game, table: Floats, entry: Indices, kind: int, seat: int, traversal: Traversal
 ) -> tuple[float, int]:
     """Pass each position's chance on to the next ones. Return the score and the earliest loss.
 
     The table is read as `table[entry[position, move]]`. Unless it holds both sides' play, the
-    opponent is random. That tries everything, so whoever never loses to it never loses to anyone.
+    opponent is random. A random opponent tries every move, so a player that never loses to it
+    never loses to anyone.
     """
-    chance, parent, queue = trail
+    chance, parent, queue = traversal
     greedy = kind == GREEDY
     parent.fill(UNSEEN)
     chance[START], queue[0] = 1.0, START
@@ -161,24 +164,29 @@ def _walk(
 
 
 @compiled
-def _walk_each(
-    game: Game, tables: Floats, entry: Indices, trail: Trail, scores: Floats, unbeatable: Flags
+def _traverse_each(
+    game: Game,
+    tables: Floats,
+    entry: Indices,
+    traversal: Traversal,
+    scores: Floats,
+    unbeatable: Flags,
 ) -> None:
     for i in range(len(tables)):
         scores[i], unbeatable[i] = 0.0, True
         for seat in (X, O):
-            score, lost = _walk(game, tables[i], entry, GREEDY, seat, trail)
+            score, lost = _traverse(game, tables[i], entry, GREEDY, seat, traversal)
             scores[i] += score / 2
             unbeatable[i] &= lost == NEVER
 
 
-def _new_trail(rules: Game) -> Trail:
+def _new_traversal(rules: Game) -> Traversal:
     size = len(rules.mover)
-    return Trail(np.empty(size), np.empty(size, np.uint16), np.empty(size, np.uint16))
+    return Traversal(np.empty(size), np.empty(size, np.uint16), np.empty(size, np.uint16))
 
 
-def _moves_to(position: int, trail: Trail) -> tuple[int, ...]:
+def _moves_to(position: int, traversal: Traversal) -> tuple[int, ...]:
     if position == START:
         return ()
-    parent = int(trail.parent[position])
-    return (*_moves_to(parent, trail), game().after[parent].tolist().index(position))
+    parent = int(traversal.parent[position])
+    return (*_moves_to(parent, traversal), game().after[parent].tolist().index(position))

@@ -11,11 +11,11 @@ from ttt_core.support.arrays import Flags, Indices
 
 START = 0  # the empty board
 X, O = 0, 1  # the seats  # noqa: E741
-LOSS, DRAW, WIN = 0, 1, 2  # half of each is its score
+LOSS, DRAW, WIN = 0, 1, 2  # a result's score is half its number
 
 
 class Choices(NamedTuple):
-    """Some moves for each position: the first `size[position]` of `squares[position]`."""
+    """A list of moves for each position: the first `size[position]` of `squares[position]`."""
 
     squares: Indices
     size: Indices
@@ -56,12 +56,12 @@ def game() -> Game:
 
 
 def is_legal() -> Flags:
-    """[position, move]"""
+    """[position, move]: whether the move is legal."""
     return np.asarray(game().after != START)
 
 
 def unfinished() -> Flags:
-    """[position]"""
+    """[position]: whether the game goes on."""
     return np.asarray(game().legal.size > 0)
 
 
@@ -91,7 +91,7 @@ def entries(symmetry: bool) -> Indices:
 
 
 @cache
-def folded(symmetry: bool) -> tuple[Game, Indices]:
+def reduced_game(symmetry: bool) -> tuple[Game, Indices]:
     """The game with one position for each row of a Q-matrix, and those positions' entries."""
     row = entries(symmetry)[:, 0] // 9
     kept, (legal, after, mover, result) = representatives(symmetry), game()

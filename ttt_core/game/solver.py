@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from ttt_core.game.positions import LOSS, START, O, X, game, is_legal
-from ttt_core.support.arrays import Flags, Floats, best_of, evenly
+from ttt_core.support.arrays import Flags, Floats, best_of, uniform_policy
 
 TIE = 1e-12  # far below any true difference between two moves' scores
 
@@ -53,20 +53,20 @@ def exact_q(rewards: tuple[float, float, float], discount: float) -> Floats:
 
 
 def losing_turn(moves: Sequence[int]) -> int:
-    """Which move of a lost game, from 0, threw it away: the loser's last with a way out."""
+    """The index of the loser's last move at which the loss could still have been avoided."""
     played = list(accumulate(moves, lambda at, move: int(game().after[at, move]), initial=START))
     return next(n for n in range(len(moves) - 2, -1, -2) if np.nanmax(move_results()[played[n]]))
 
 
 @cache
 def reference_policies() -> dict[str, Floats]:
-    """Four yardsticks: random play, minimax, the best unbeatable player and the best of all."""
+    """Four baselines: random play, minimax, the best unbeatable player and the best of all."""
     no_worse = scores_against_random(safe=True) >= best_safe_scores()[:, None] - TIE
     return {
-        "random": evenly(is_legal()),
-        "minimax": evenly(optimal_moves()),
-        "safe": evenly(safe_moves() & no_worse),
-        "best": evenly(best_of(scores_against_random(safe=False), TIE)),
+        "random": uniform_policy(is_legal()),
+        "minimax": uniform_policy(optimal_moves()),
+        "safe": uniform_policy(safe_moves() & no_worse),
+        "best": uniform_policy(best_of(scores_against_random(safe=False), TIE)),
     }
 
 

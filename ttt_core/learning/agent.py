@@ -14,7 +14,7 @@ from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.settings import Settings, common_fields
 from ttt_core.neural.mlp import parameter_count
 from ttt_core.support.archives import read_archive, write_archive
-from ttt_core.support.arrays import Array, Floats, best_of, evenly
+from ttt_core.support.arrays import Array, Floats, best_of, uniform_policy
 from ttt_core.support.errors import InputError
 
 KINDS = {"q-matrix": Settings, "q-network": NetworkSettings}
@@ -31,9 +31,9 @@ class Agent:
         self, q: Floats, settings: AnySettings, weights: Array | None = None, source_hash: str = ""
     ) -> None:
         self.settings, self._weights = settings, weights
-        self.source_hash = source_hash  # of a learner of one's own
+        self.source_hash = source_hash  # of the source of a user's learner
         self._q = np.where(is_legal(), q, np.nan)
-        self._policy_table = evenly(best_of(self._q))
+        self._policy_table = uniform_policy(best_of(self._q))
 
     def probabilities(self, board: Board) -> Floats:
         """The chance of playing each of the nine squares."""
@@ -72,7 +72,7 @@ class Agent:
 
 
 def is_symmetric(q: Floats) -> bool:
-    """Whether what `q[position, move]` has learned of a move mostly holds for its images too."""
+    """Whether most learned values in `q[position, move]` equal those of their symmetric moves."""
     entry, values = entries(True)[is_legal()], q[is_legal()]
     kinds, counts = np.unique(values, return_counts=True)
     learned, shared = values != kinds[counts.argmax()], np.zeros(int(entry.max()) + 1)
@@ -87,7 +87,7 @@ def load_agent(path: str | PathLike[str]) -> Agent:
 
 
 def agent_in(content: bytes, name: str) -> Agent:
-    """The same, from the bytes of a file."""
+    """Read an agent from the bytes of its file."""
     return read_archive(name, "agent", KINDS, _from_arrays, content=content)
 
 
@@ -102,7 +102,7 @@ def _from_arrays(stored: np.lib.npyio.NpzFile) -> Agent:
         raise InputError("some of its Q-values are not finite numbers.")
     settings = KINDS[str(stored["kind"])](**json.loads(str(stored["settings"])))
     if isinstance(settings, Settings):
-        if "learner" in stored:  # only its name
+        if "learner" in stored:  # the file has the learner's name, and not its code
             options = json.loads(str(stored["options"]))
             settings = replace(settings, learner=str(stored["learner"]), options=options)
         return Agent(q, settings, source_hash=str(stored.get("source_hash", "")))

@@ -11,13 +11,13 @@ from ttt_core.game.positions import boards, entries, is_legal, representatives
 from ttt_core.support.arrays import Flags
 
 
-class View(NamedTuple):
+class NetworkInputs(NamedTuple):
     features: NDArray[np.int8]  # [row, feature]
     legal: Flags  # [row, output]: with symmetry, only the first of equivalent moves
 
 
 @cache
-def view(symmetry: bool) -> View:
+def network_inputs(symmetry: bool) -> NetworkInputs:
     """The pair (position, move) is output `entry % 9` of row `entry // 9`, as in a Q-matrix."""
     entry = entries(symmetry)
     shown = [boards()[first] for first in representatives(symmetry)]
@@ -25,7 +25,7 @@ def view(symmetry: bool) -> View:
     own = cells == np.array([[board.to_move] for board in shown])
     legal = np.zeros(cells.shape, np.bool_)
     legal.flat[entry[is_legal()]] = True
-    return View(features(own, ~own & (cells != ".")), legal)
+    return NetworkInputs(features(own, ~own & (cells != ".")), legal)
 
 
 def features(own: Flags, other: Flags) -> NDArray[np.int8]:

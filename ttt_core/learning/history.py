@@ -1,4 +1,4 @@
-"""What follows every epoch, for a matrix and a network alike: test games and the exact grade."""
+"""Evaluation after every epoch, for a matrix and a network alike: test games and an exact grade."""
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from ttt_core.support.streams import Stream, random
 
 
 class History:
-    """It only looks on: it has a random stream of its own, and tells the learner nothing."""
+    """Records the evaluations. It has its own random stream, and passes nothing to the learner."""
 
     def __init__(self, settings: AnySettings, rng: Stream, symmetry: bool) -> None:
         self._settings, self._rng, self._symmetry = settings, rng, symmetry  # the tables' layout
@@ -21,7 +21,7 @@ class History:
     def record(self, tables: Floats) -> None:
         """Measure the next epochs, given the Q-values as they stood at the end of each."""
         entry, scores = entries(self._symmetry), np.empty(len(tables))
-        _test(tables, entry, game(), self._settings.test_games, self._rng, scores)
+        _play_test_games(tables, entry, game(), self._settings.test_games, self._rng, scores)
         self._measured.append((scores, *grade_greedy(tables, self._symmetry)))
 
     def frame(self) -> pd.DataFrame:
@@ -40,16 +40,19 @@ class History:
 
 def epsilon_schedule(settings: AnySettings) -> Floats:
     """[epoch]: ε, which falls by Δ every m epochs until it is 0. Epoch 0 shows the start."""
-    return falling(settings.epsilon, settings.epsilon_step, settings.epsilon_every, settings.epochs)
+    return step_schedule(
+        settings.epsilon, settings.epsilon_step, settings.epsilon_every, settings.epochs
+    )
 
 
-def falling(start: float, step: float, every: int, epochs: int) -> Floats:
+def step_schedule(start: float, step: float, every: int, epochs: int) -> Floats:
+    """[epoch]: a value that falls by `step` after each `every` epochs, until it is 0."""
     steps = np.maximum(np.arange(epochs + 1) - 1, 0) // every
     return np.asarray(np.maximum(start - step * steps, 0).round(12))
 
 
 @compiled
-def _test(
+def _play_test_games(
     tables: Floats, entry: Indices, game: Game, games: int, rng: Stream, scores: Floats
 ) -> None:
     """Score each Q-matrix against a random opponent, X first, with no exploring or learning."""
@@ -59,7 +62,7 @@ def _test(
             seat, state = number % 2, START
             while game.legal.size[state] > 0:
                 moves = game.legal.squares[state, : game.legal.size[state]]
-                chance = random(rng)  # on both sides' turns: stored results rely on this order
+                chance = random(rng)  # drawn on both turns; each seed's results depend on that
                 if game.mover[state] == seat:
                     move = _greedy(tables[i], entry[state], moves, rng)
                 else:
@@ -71,7 +74,7 @@ def _test(
 
 @compiled
 def _greedy(q: Floats, entry: Indices, moves: Indices, rng: Stream) -> int:
-    """It shares no code with the learner's choice, so no edit there can make test games explore."""
+    """A best move. Editing the learner's choice must not make test games explore."""
     best, ties = -np.inf, 0
     for move in moves:
         best = max(best, q[entry[move]])

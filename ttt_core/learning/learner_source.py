@@ -1,4 +1,4 @@
-"""A learner of one's own is a class, or the name of one in a file. This finds it, and its text."""
+"""Loading a user's learner, which is a class or a name such as "learner.py:QLearner"."""
 
 import hashlib
 import inspect
@@ -15,44 +15,43 @@ from types import ModuleType
 from ttt_core.support.errors import InputError, choose
 from ttt_core.support.files import read_text
 from ttt_core.support.project import LIBRARIES, find_project
-from ttt_core.support.toml_slips import LARGEST_FILE
-from ttt_core.support.wording import listed
 
 METHODS = ("choose", "learn", "q_values")
-_loading = threading.RLock()  # of sys.modules
+LARGEST_SOURCE = 1_000_000  # bytes
+_loading = threading.RLock()  # held while a learner's modules are put into sys.modules
 
 
 class LearnerError(InputError):
     def _render_traceback_(self) -> list[str]:
-        """A notebook shows this alone: the message has the only line that its author can mend."""
+        """A notebook shows only the message, which already quotes the user's line."""
         return [f"{type(self).__name__}: {self}"]
 
 
-class InFile(str):
-    """Such as "learner.py:QLearner". Once it has been read, it takes the text wherever it goes."""
+class LearnerFile(str):
+    """A name such as "learner.py:QLearner". After `read_learner` it also carries the source."""
 
-    folder: Path | None = None  # that of the settings file which named it
-    texts: Mapping[Path, str] = {}  # the modules beside it that it imports, and last its own
+    folder: Path | None = None  # the folder of the settings file that named it
+    texts: Mapping[Path, str] = {}  # the source of its local imports, and last of its own file
 
 
-def read(learner: str) -> InFile:
-    if getattr(learner, "texts", None) and isinstance(learner, InFile):
+def read_learner(learner: str) -> LearnerFile:
+    if getattr(learner, "texts", None) and isinstance(learner, LearnerFile):
         return learner
     folder, file = getattr(learner, "folder", None), Path(_split(learner)[0])
     if folder is None and not file.exists():
         with suppress(InputError):
             folder = find_project()
-    found = InFile(learner)
+    found = LearnerFile(learner)
     found.texts = dict(_with_imports((folder or Path.cwd()) / file, set()))
     return found
 
 
 def class_of(learner: type | str) -> type:
-    """A file is run afresh each time, so that no run inherits what another left in it."""
-    found = learner if isinstance(learner, type) else _run(read(learner))
+    """The learner's class. A file is executed again each time, so that runs share no state."""
+    found = learner if isinstance(learner, type) else _execute(read_learner(learner))
     if missing := [name for name in METHODS if not callable(getattr(found, name, None))]:
         raise LearnerError(
-            f"{name_of(learner)} has no method {listed(missing, 'or')}. A learner has "
+            f"{name_of(learner)} has no method {' or '.join(missing)}. A learner has "
             "choose(board, epsilon), learn(board, move, reward, next_board) and q_values(board)."
         )
     return found
@@ -63,9 +62,9 @@ def name_of(learner: type | str) -> str:
 
 
 def source_of(learner: type | str) -> str:
-    """A file with the modules that it imports, or a class with its own bases."""
+    """The source of a file and its local imports, or of a class and its base classes."""
     if isinstance(learner, str):
-        return "\n".join(read(learner).texts.values())
+        return "\n".join(read_learner(learner).texts.values())
     return "\n".join(filter(None, map(class_source, reversed(learner.__mro__))))
 
 
@@ -74,27 +73,29 @@ def hash_of(learner: type | str) -> str:
 
 
 def version_of(learner: type | str) -> object:
-    """A key for caches. A class may read any variable of its notebook, so it never has the same."""
-    return object() if isinstance(learner, type) else learner and hash_of(learner)
+    """A cache key. A class may read any variable of its notebook, so its key is always new."""
+    if isinstance(learner, type):
+        return object()
+    return hash_of(learner) if learner else ""
 
 
-def class_source(kind: type) -> str:
-    """Found from its methods, as `inspect` can't find a class that was defined in a cell."""
-    for code in (each.__code__ for each in vars(kind).values() if inspect.isfunction(each)):
+def class_source(cls: type) -> str:
+    """A class's source, found through its methods. `inspect` can't find a class from a cell."""
+    for code in (each.__code__ for each in vars(cls).values() if inspect.isfunction(each)):
         lines = linecache.getlines(code.co_filename)
         for at in reversed(range(min(code.co_firstlineno, len(lines)))):
-            if re.match(rf"\s*class {kind.__name__}\b", lines[at]):
+            if re.match(rf"\s*class {cls.__name__}\b", lines[at]):
                 return "".join(inspect.getblock(lines[at:]))
     return ""
 
 
-def blame(error: BaseException, suspect: object) -> str:
-    """The error, after the last line of the user's that led to it, or else the suspect's first."""
+def describe_error(error: BaseException, function: object) -> str:
+    """The error with the user's last line in its traceback, or else the function's first line."""
     frames = traceback.extract_tb(error.__traceback__)
     places = [(x.filename, x.lineno or 1) for x in frames if not x.filename.startswith(LIBRARIES)]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno or 1))
-    if not places and (code := getattr(suspect, "__code__", None)):
+    if not places and (code := getattr(function, "__code__", None)):
         places.append((code.co_filename, code.co_firstlineno))
     cause = error.msg if isinstance(error, SyntaxError) else str(error).strip()[:400]
     cause = cause if isinstance(error, InputError) else f"{type(error).__name__}: {cause}"
@@ -115,7 +116,7 @@ def _split(learner: str) -> tuple[str, str]:
 
 def _with_imports(path: Path, seen: set[Path]) -> Iterator[tuple[Path, str]]:
     seen.add(path)
-    text = read_text(path, LARGEST_FILE)
+    text = read_text(path, LARGEST_SOURCE)
     imported = re.findall(r"(?m)^\s*(?:from (\w+) import|import ([\w, ]+))", text)
     for name in re.findall(r"\w+", " ".join(map("".join, imported))):
         other = path.with_name(f"{name}.py")
@@ -124,11 +125,11 @@ def _with_imports(path: Path, seen: set[Path]) -> Iterator[tuple[Path, str]]:
     yield path, text
 
 
-def _run(learner: InFile) -> type:
+def _execute(learner: LearnerFile) -> type:
     *helpers, main = learner.texts
     modules = {path: ModuleType(path.stem) for path in helpers} | {main: ModuleType("_learner")}
     with _loading:
-        if sum(frame.f_code is _run.__code__ for frame, _ in traceback.walk_stack(None)) > 2:
+        if sum(frame.f_code is _execute.__code__ for frame, _ in traceback.walk_stack(None)) > 2:
             raise InputError(
                 'It uses itself as it loads. Put that under if __name__ == "__main__".'
             )
@@ -140,7 +141,9 @@ def _run(learner: InFile) -> type:
                 exec(compile(text, path, "exec"), vars(module))
             except (Exception, SystemExit) as error:
                 raise (
-                    error if isinstance(error, LearnerError) else LearnerError(blame(error, None))
+                    error
+                    if isinstance(error, LearnerError)
+                    else LearnerError(describe_error(error, None))
                 ) from None
     classes = {name: each for name, each in vars(modules[main]).items() if isinstance(each, type)}
     own = [k for k, v in classes.items() if v.__module__ == "_learner" and hasattr(v, "learn")]

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from ttt_core.learning.settings import Settings
-from ttt_core.learning.settings_file import Loadable
+from ttt_core.learning.settings import Loadable, Settings
 from ttt_core.support.ranges import EPOCHS, FRACTION, LAYERS, VALUE
 from ttt_core.support.rules import SWITCH, number, setting, whole
 

@@ -4,15 +4,15 @@ import numpy as np
 
 from ttt_core.game.positions import START, Game, O, entries, game
 from ttt_core.learning.agent import Agent
-from ttt_core.learning.features import view
+from ttt_core.learning.features import network_inputs
 from ttt_core.learning.history import History, epsilon_schedule
 from ttt_core.learning.measures import overestimate
 from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.learning.q_learning import epsilon_greedy, pick
 from ttt_core.learning.training import Run
-from ttt_core.neural.dqn import DQN, favouring_good_moves
+from ttt_core.neural.dqn import DQN, good_move_weights
 from ttt_core.neural.mlp import MLP
-from ttt_core.neural.replay import Replay, Steps
+from ttt_core.neural.replay import ReplayBuffer, Transitions
 from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError, expect
@@ -20,9 +20,9 @@ from ttt_core.support.parallel import Progress, progress
 from ttt_core.support.streams import Stream, streams
 from ttt_core.support.threads import one_blas_thread
 
-GAMES_AT_ONCE = 400  # are played with the same weights
-MOST_MOVES = 5  # of one player in a game
-DIVERGED = 3  # true values lie between the rewards; an error of this many such spans is a runaway
+GAMES_AT_ONCE = 400  # the number of games that are played with the same weights
+MAX_MOVES = 5  # of one player in a game
+DIVERGED = 3  # an error this many times the range of the rewards means that training has diverged
 
 
 def train_network(settings: NetworkSettings | None = None) -> Run[NetworkSettings]:
@@ -37,22 +37,26 @@ def _learn(settings: NetworkSettings, on_progress: Progress) -> Run[NetworkSetti
     playing, testing = streams(settings.seed)
     learner = NetworkLearner(settings, playing)
     history = History(settings, testing, settings.symmetry)
-    losses, excess = [np.nan], []
+    losses, overestimates = [np.nan], []
     for epoch, epsilon in enumerate(epsilon_schedule(settings)):
         if epoch > 0:
             losses.append(learner.run_epoch(epsilon, on_progress))
         history.record(learner.q[None])
-        excess.append(overestimate(learner.q, settings))
+        overestimates.append(overestimate(learner.q, settings))
     losses[0] = learner.first_loss
     agent = Agent(learner.q[entries(settings.symmetry)], settings, learner.dqn.online.parameters)
-    return Run(settings, agent, history.frame().assign(loss=losses, overestimate=excess))
+    return Run(settings, agent, history.frame().assign(loss=losses, overestimate=overestimates))
 
 
 class NetworkLearner:
     def __init__(self, settings: NetworkSettings, playing: Stream) -> None:
-        self._settings, self._playing, self._view = settings, playing, view(settings.symmetry)
+        self._settings, self._playing, self._inputs = (
+            settings,
+            playing,
+            network_inputs(settings.symmetry),
+        )
         self._rng = np.random.default_rng(np.random.SeedSequence(settings.seed).spawn(1)[0])
-        self._replay = Replay(min(settings.replay_size, MOST_MOVES * settings.games))
+        self._replay = ReplayBuffer(min(settings.replay_size, MAX_MOVES * settings.games))
         self._largest_loss = (DIVERGED * max(1.0, np.ptp([0, *settings.rewards]))) ** 2
         self._updates, self.first_loss = 0, np.nan
         self.dqn = DQN(
@@ -60,7 +64,7 @@ class NetworkLearner:
             discount=settings.discount,
             target_every=settings.target_every,
             double=settings.double,
-            weigh=favouring_good_moves(max(0, *settings.rewards), settings.focus),
+            loss_weights=good_move_weights(max(0, *settings.rewards), settings.focus),
         )
         self._games, self.q = 0, self._values()
 
@@ -73,22 +77,22 @@ class NetworkLearner:
             self._replay.add(self._play(games, epsilon))
             while updates * every < played + games:
                 total, updates = total + self._update(), updates + 1
-                on_progress(0)  # a large network is slow, and the run may have been stopped
+                on_progress(0)  # lets Ctrl-C stop a large network between updates
             self.q = self._values()
             on_progress(games)
         return total / updates
 
     def _values(self) -> Floats:
         """The network's answers for all boards in one batch, laid out as a Q-matrix is."""
-        *_, last_hidden, outputs = self.dqn.online.forward(self._view.features)
+        *_, last_hidden, outputs = self.dqn.online.forward(self._inputs.features)
         if self._updates and not last_hidden.any():  # no gradient can reach those units again
             symptom = "its hidden units have died, so it gives every board the same values"
             raise InputError(_divergence(self._settings, self._games, symptom))
         return np.asarray(outputs, np.float64).ravel()
 
-    def _play(self, games: int, epsilon: float) -> Steps:
+    def _play(self, games: int, epsilon: float) -> Transitions:
         rules, entry = game(), entries(self._settings.symmetry)
-        moves = np.empty((MOST_MOVES * games, 3), np.uint16)
+        moves = np.empty((MAX_MOVES * games, 3), np.uint16)
         made = _play(self.q, entry, rules, self._games, games, epsilon, self._playing, moves)
         self._games += games
         state, action, next_state = moves[:made].T
@@ -97,8 +101,8 @@ class NetworkLearner:
         rewards = np.array(self._settings.rewards, np.float32)
         reward = rewards[rules.result[rules.mover[state], next_state]]
         reward[rules.legal.size[next_state] > 0] = 0
-        features, legal = self._view
-        return Steps(features[row], output, reward, features[next_row], legal[next_row])
+        features, legal = self._inputs
+        return Transitions(features[row], output, reward, features[next_row], legal[next_row])
 
     def _update(self) -> float:
         settings = self._settings
@@ -123,7 +127,7 @@ def _play(
     rng: Stream,
     moves: Indices,
 ) -> int:
-    """Play ε-greedily against a random opponent. Note each (s, a, s′), and return their number."""
+    """Play ε-greedily against a random opponent. Store each (s, a, s′); return their number."""
     made = 0
     for number in range(first, first + games):
         state = START
@@ -141,7 +145,7 @@ def _play(
 
 def _divergence(settings: NetworkSettings, games: int, symptom: str) -> str:
     usual = NetworkSettings()
-    # Too long a step is the usual cause. These others make the steps noisier or feed errors back.
+    # A high learning rate is the usual cause. These settings add noise or feed errors back.
     others = [
         f"{name} = {getattr(settings, name):,} (the default is {getattr(usual, name):,})"
         for name in ("target_every", "batch_size", "replay_size")

@@ -1,17 +1,15 @@
 """Everything that decides a training run."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from os import PathLike
 from pathlib import Path
-from typing import Any, NoReturn, Self
+from typing import Any, ClassVar, NoReturn, Self
 
-from ttt_core.learning.learner_source import InFile, read
-from ttt_core.learning.settings_file import Loadable
+from ttt_core.learning.learner_source import LearnerFile, read_learner
 from ttt_core.support.errors import InputError, choose
 from ttt_core.support.ranges import EPOCHS, FRACTION, SEED, VALUE
-from ttt_core.support.rules import SWITCH, Rule, one_of, setting, whole
+from ttt_core.support.rules import SWITCH, Checked, Rule, one_of, setting, whole
 
 # Each preset's differences from the defaults.
 PRESETS: dict[str, dict[str, Any]] = {
@@ -40,8 +38,27 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
+class Loadable(Checked):
+    """Settings that have a table in settings.toml."""
+
+    table: ClassVar[str]
+
+    @classmethod
+    def load(cls, path: str | PathLike[str] | None = None) -> Self:
+        """Read this class's table from a file, by default from the nearest settings.toml."""
+        # The lab reads the file, because it knows the other tables, where a key may be misplaced.
+        from ttt_lab.settings_file import load_table
+
+        settings: Self = load_table(cls.table, path)
+        return settings
+
+    def relative_to(self, file: Path) -> Self:
+        """These settings, with any path in them starting from the folder of this file."""
+        return self
+
+
 class Options(dict[str, Any]):
-    """A learner's keywords. Like the rest of the settings, they can be hashed and not changed."""
+    """A learner's keyword arguments. Like the other settings, they are hashable and immutable."""
 
     def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self))
@@ -54,7 +71,7 @@ class Options(dict[str, Any]):
 
 
 def _plain(value: Any) -> Any:
-    """As Python's own types, which a file can hold; NumPy's come from `linspace` and the like."""
+    """Convert NumPy's values, such as those of `linspace`, to types that a file can store."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
@@ -106,8 +123,8 @@ class Settings(Loadable):
         if self.options and not self.learner:
             raise InputError("options are for a learner of your own, but no learner is named.")
 
-    def beside(self, file: Path) -> Self:
-        learner = InFile(self.learner)
+    def relative_to(self, file: Path) -> Self:
+        learner = LearnerFile(self.learner)
         learner.folder = file.absolute().parent
         return replace(self, learner=learner) if learner else self
 
@@ -129,26 +146,13 @@ class Settings(Loadable):
         return (self.reward_loss, self.reward_draw, self.reward_win)
 
 
-def pinned(settings: Settings) -> Settings:
-    """With the text of the learner's file as it is now, for runs later on or on other machines."""
+def with_learner_source(settings: Settings) -> Settings:
+    """Attach the learner's current source, for runs that start later or on other machines."""
     if isinstance(settings.learner, str) and settings.learner:
-        return replace(settings, learner=read(settings.learner))
+        return replace(settings, learner=read_learner(settings.learner))
     return settings
 
 
 def common_fields(settings: Loadable) -> dict[str, Any]:
-    """All but the learner and its options. Files keep those apart, so any release reads them."""
+    """All fields but the learner and its options, which an agent's file stores separately."""
     return {k: v for k, v in vars(settings).items() if k not in ("learner", "options")}
-
-
-def to_toml(settings: Settings) -> str:
-    """The [training] table that gives these settings. For such values, JSON is valid TOML."""
-    spell = partial(json.dumps, ensure_ascii=False)
-    lines = [f"{key} = {spell(value)}" for key, value in common_fields(settings).items()]
-    if isinstance(learner := settings.learner, type):
-        lines.append(f'learner = "learner.py:{learner.__name__}"  # put the class in that file')
-    elif learner:
-        lines.append(f"learner = {spell(learner)}")
-    given = {name: value for name, value in settings.options.items() if value is not None}
-    lines += [f"options.{spell(k)} = {spell(v)}" for k, v in given.items()]
-    return "\n".join(["[training]", *lines, ""])

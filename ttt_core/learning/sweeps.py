@@ -13,13 +13,13 @@ import pandas as pd
 from ttt_core.learning.learner_source import class_of, name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.q_network import train_network
-from ttt_core.learning.settings import Settings, pinned
-from ttt_core.learning.training import learn, teach
+from ttt_core.learning.settings import Settings, with_learner_source
+from ttt_core.learning.training import train_compiled, train_user_learner
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import Workers, in_parallel
-from ttt_core.support.ranges import MOST_RUNS, check_size
+from ttt_core.support.ranges import MAX_RUNS, check_size
 
-WORTH_PROCESSES = 6_000  # this many updates take about as long as starting them
+MIN_UPDATES_FOR_PROCESSES = 6_000  # this many updates take about as long as starting them
 
 
 def sweep(
@@ -35,20 +35,20 @@ def sweep(
         raise InputError("Give a sweep its seeds as seeds=, such as seeds=range(100).")
     options = _options_among(values, settings)
     settings.check_keys({name: 0 for name in values if name not in options})
-    axes = {name: _listed(name, each) for name, each in values.items()}
-    axes["seed"] = _listed("seeds", [settings.seed] if seeds is None else seeds)
-    if (total := math.prod(map(len, axes.values()))) > MOST_RUNS:
-        raise InputError(f"A sweep may have at most {MOST_RUNS:,} runs.")
+    axes = {name: _as_list(name, each) for name, each in values.items()}
+    axes["seed"] = _as_list("seeds", [settings.seed] if seeds is None else seeds)
+    if (total := math.prod(map(len, axes.values()))) > MAX_RUNS:
+        raise InputError(f"A sweep may have at most {MAX_RUNS:,} runs.")
     lengths = [
         replace(settings, epochs=n).epochs + 1 for n in axes.get("epochs", [settings.epochs])
     ]
     check_size(total // len(lengths) * sum(lengths))
     changes = (dict(zip(axes, each, strict=True)) for each in itertools.product(*axes.values()))
-    runs = ready([_changed(settings, change, options) for change in changes])
+    runs = with_learner_sources([_changed(settings, change, options) for change in changes])
     result = pd.concat(in_parallel(history_of, runs, "runs", workers_for(runs)), ignore_index=True)
     rows = [run.epochs + 1 for run in runs]
     for column, name in enumerate(axes):
-        swept = pd.Series([_value(run, name, options) for run in runs])  # leaves a tuple whole
+        swept = pd.Series([_value(run, name, options) for run in runs])  # a tuple stays one value
         result.insert(column, name, swept.repeat(rows).to_numpy())
     return result
 
@@ -57,25 +57,28 @@ def history_of(settings: AnySettings, seed: int | None = None) -> pd.DataFrame:
     settings = settings if seed is None else replace(settings, seed=seed)
     if isinstance(settings, NetworkSettings):
         return train_network(settings).history
-    return (teach if settings.learner else learn)(settings)[1]
+    return (train_user_learner if settings.learner else train_compiled)(settings)[1]
 
 
-def ready(runs: Sequence[AnySettings]) -> list[AnySettings]:
-    """With each learner's file read, so that they can run anywhere and an edit changes none."""
-    return [pinned(run) if isinstance(run, Settings) else run for run in runs]
+def with_learner_sources(runs: Sequence[AnySettings]) -> list[AnySettings]:
+    """Attach each learner's source, so that the runs work anywhere and ignore later edits."""
+    return [with_learner_source(run) if isinstance(run, Settings) else run for run in runs]
 
 
 def workers_for(runs: Sequence[AnySettings]) -> Workers:
-    """The matrix's compiled loops release the GIL. A network's many small NumPy calls don't,
-    and nor does a learner of one's own."""
+    """Choose threads or processes.
+
+    The matrix's compiled loops release the GIL. A network's many small NumPy calls don't, and nor
+    does a user's learner.
+    """
     if learners := {run.learner for run in runs if isinstance(run, Settings) and run.learner}:
         return "fresh" if any(isinstance(each, type) for each in learners) else "processes"
     updates = sum(run.updates for run in runs if isinstance(run, NetworkSettings))
-    return "processes" if len(runs) > 1 and updates > WORTH_PROCESSES else "threads"
+    return "processes" if len(runs) > 1 and updates > MIN_UPDATES_FOR_PROCESSES else "threads"
 
 
 def _options_among(names: Iterable[str], settings: AnySettings) -> set[str]:
-    """Those that are keywords of the learner's, and not fields."""
+    """The names that are keyword arguments of the learner, and not fields of the settings."""
     if not isinstance(settings, Settings) or not settings.learner:
         return set()
     if both := set(names) & set(settings.options) & set(vars(settings)):
@@ -100,9 +103,9 @@ def _value(run: Any, name: str, options: set[str]) -> object:
     return name_of(run.learner) if name == "learner" else getattr(run, name)
 
 
-def _listed(name: str, options: Iterable[Any]) -> list[Any]:
+def _as_list(name: str, options: Iterable[Any]) -> list[Any]:
     if isinstance(options, str) or not isinstance(options, Iterable):
         raise InputError(f"{name} must be a list or range of values to try, not {options!r}.")
-    if not (listed := list(itertools.islice(options, MOST_RUNS + 1))):
+    if not (listed := list(itertools.islice(options, MAX_RUNS + 1))):
         raise InputError(f"{name} is empty, so there is nothing to train.")
     return listed

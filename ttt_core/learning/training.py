@@ -12,26 +12,26 @@ from ttt_core.learning.agent import Agent
 from ttt_core.learning.history import History, epsilon_schedule
 from ttt_core.learning.learner_source import LearnerError, hash_of
 from ttt_core.learning.network_settings import AnySettings
-from ttt_core.learning.own_learner import Lessons, Watched
 from ttt_core.learning.q_learning import Learner, learn_from_game
-from ttt_core.learning.settings import Settings, pinned
+from ttt_core.learning.settings import Settings, with_learner_source
+from ttt_core.learning.user_learner import NanGuard, TrainingSession
 from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import progress
 from ttt_core.support.streams import Stream, streams
 
-# Compiled code can't hear Ctrl-C, so it returns to Python after this much work.
+# Ctrl-C can't interrupt compiled code, so that returns to Python after this much work.
 GAMES_AT_ONCE = 100_000
 EPOCHS_AT_ONCE = 16
-OWN_GAMES_AT_ONCE = 500  # between two steps of the progress bar
+USER_GAMES_AT_ONCE = 500  # a user's learner plays so many between updates of the progress bar
 
-Kind = TypeVar("Kind", bound=AnySettings, covariant=True)
+SettingsType = TypeVar("SettingsType", bound=AnySettings, covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
-class Run(Generic[Kind]):
-    settings: Kind
+class Run(Generic[SettingsType]):
+    settings: SettingsType
     agent: Agent = field(repr=False)  # as it stands after the last epoch
     history: pd.DataFrame = field(repr=False)  # a row per epoch; epoch 0 is the untrained agent
 
@@ -41,38 +41,39 @@ def train(settings: Settings | None = None) -> Run[Settings]:
     settings = Settings() if settings is None else settings
     expect(settings, Settings, "For a network, use train_network. train takes a Settings")
     if settings.learner:
-        fixed = pinned(settings)
-        q, history = teach(fixed)
+        fixed = with_learner_source(settings)
+        q, history = train_user_learner(fixed)
         return Run(settings, Agent(q, settings, source_hash=hash_of(fixed.learner)), history)
-    learner, history = learn(settings)
+    learner, history = train_compiled(settings)
     return Run(settings, Agent(learner.q[learner.entry], settings), history)
 
 
-def teach(settings: Settings) -> tuple[Floats, pd.DataFrame]:
-    """Run all the epochs with a learner of one's own. Return its `q[position, move]`."""
-    lessons = Lessons(settings, opponent_moves(settings))
+def train_user_learner(settings: Settings) -> tuple[Floats, pd.DataFrame]:
+    """Run all the epochs with a user's learner. Return its `q[position, move]` and the history."""
+    session = TrainingSession(settings, opponent_moves(settings))
     try:
-        return _teach(lessons, settings)
+        return _run_epochs(session, settings)
     except LearnerError as error:
         failure = error
-    if lessons.has_nan():  # it shows only later, or as another error; the same games will find it
-        again = Lessons(settings, opponent_moves(settings))
-        again.learners = list(map(Watched, again.learners))
-        _teach(again, settings)
+    # A NaN is noticed long after it was learned. Repeat the same games to find where that was.
+    if session.has_nan():
+        again = TrainingSession(settings, opponent_moves(settings))
+        again.learners = list(map(NanGuard, again.learners))
+        _run_epochs(again, settings)
     raise failure
 
 
-def _teach(lessons: Lessons, settings: Settings) -> tuple[Floats, pd.DataFrame]:
+def _run_epochs(session: TrainingSession, settings: Settings) -> tuple[Floats, pd.DataFrame]:
     history = History(settings, streams(settings.seed)[1], symmetry=False)
     with progress(settings.games) as advance:
         for epoch, epsilon in enumerate(epsilon_schedule(settings).tolist()):
-            while left := min(
-                OWN_GAMES_AT_ONCE, epoch * settings.episodes_per_epoch - lessons.games
-            ):
-                lessons.play(left, epsilon)
-                advance(left)
-            history.record(lessons.rows_in_play().reshape(1, -1))
-    return lessons.table(), history.frame()
+            end_of_epoch = epoch * settings.episodes_per_epoch
+            while session.games < end_of_epoch:
+                games = min(USER_GAMES_AT_ONCE, end_of_epoch - session.games)
+                session.play(games, epsilon)
+                advance(games)
+            history.record(session.reachable_rows().reshape(1, -1))
+    return session.table(), history.frame()
 
 
 def check_finite(finite: bool, when: str) -> None:
@@ -83,7 +84,7 @@ def check_finite(finite: bool, when: str) -> None:
         )
 
 
-def learn(settings: Settings) -> tuple[Learner, pd.DataFrame]:
+def train_compiled(settings: Settings) -> tuple[Learner, pd.DataFrame]:
     """Run all the epochs with the compiled learner."""
     learner, opponent = new_learner(settings), opponent_moves(settings)
     rng, testing = streams(settings.seed)
@@ -137,7 +138,7 @@ def _play(
 ) -> int:
     """Learn from these games, X first, and copy Q as each epoch ends.
 
-    Return the number of epochs that ended, or -1 if Q has broken down.
+    Return the number of epochs that ended, or -1 if a Q-value is no longer finite.
     """
     q, ended = learner.q, 0
     for epoch in range(first // epoch_length, (last - 1) // epoch_length + 1):

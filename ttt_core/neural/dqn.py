@@ -6,10 +6,10 @@ import numpy as np
 
 from ttt_core.neural.adam import Adam
 from ttt_core.neural.mlp import MLP
-from ttt_core.neural.replay import Steps
+from ttt_core.neural.replay import Transitions
 from ttt_core.support.arrays import Array
 
-Weigh = Callable[[Array], Array]  # from the played moves' values to their weights in the loss
+LossWeights = Callable[[Array], Array]  # from the played moves' values to their weights in the loss
 
 
 class DQN:
@@ -20,51 +20,53 @@ class DQN:
         discount: float,
         target_every: int,
         double: bool,
-        weigh: Weigh = np.ones_like,
+        loss_weights: LossWeights = np.ones_like,
     ) -> None:
         self.online, self.target = network, network.copy()
         self._discount, self._target_every, self._double = discount, target_every, double
-        self._adam, self._weigh = Adam(network.parameters), weigh
+        self._adam, self._loss_weights = Adam(network.parameters), loss_weights
 
-    def update(self, batch: Steps, rate: float) -> float:
+    def update(self, batch: Transitions, rate: float) -> float:
         """Learn from a batch, and return its loss from before the step."""
-        loss, gradient = loss_and_gradient(self.online, batch, self.targets(batch), self._weigh)
+        loss, gradient = loss_and_gradient(
+            self.online, batch, self.targets(batch), self._loss_weights
+        )
         self._adam.step(gradient, rate)
         if self._adam.steps % self._target_every == 0:
             self.target.parameters[:] = self.online.parameters
         return loss
 
-    def targets(self, batch: Steps) -> Array:
+    def targets(self, batch: Transitions) -> Array:
         """r + γ·Q′(s′, a′), where Q′ is the target network; just r if the game is over."""
-        going = np.flatnonzero(batch.next_legal.any(axis=1))
-        next_state, legal = batch.next_state[going], batch.next_legal[going]
+        ongoing = np.flatnonzero(batch.next_legal.any(axis=1))
+        next_state, legal = batch.next_state[ongoing], batch.next_legal[ongoing]
         values = self.target(next_state)
         # In Double DQN, one network picks the move and the other says what it is worth.
         ranking = self.online(next_state) if self._double else values
         best = np.where(legal, ranking, -np.inf).argmax(axis=1)
         targets = batch.reward.astype(values.dtype)
-        targets[going] += self._discount * values[np.arange(len(going)), best]
+        targets[ongoing] += self._discount * values[np.arange(len(ongoing)), best]
         return targets
 
 
 def loss_and_gradient(
-    network: MLP, batch: Steps, targets: Array, weigh: Weigh = np.ones_like
+    network: MLP, batch: Transitions, targets: Array, loss_weights: LossWeights = np.ones_like
 ) -> tuple[float, Array]:
     """The weighted mean squared error of the played moves, with targets and weights held fixed.
 
-    Huber's loss would discount large errors, and so make light of a rare, heavy penalty.
+    Huber's loss would discount large errors, and so underestimate a rare, heavy penalty.
     """
     activations = network.forward(batch.state)
     played = np.arange(len(targets)), batch.action
     values = activations[-1][played]
-    errors, weights = values - targets, weigh(values)
+    errors, weights = values - targets, loss_weights(values)
     shares = weights / weights.sum()
-    slope = np.zeros_like(activations[-1])
-    slope[played] = 2 * shares * errors
-    return float(shares @ errors**2), network.backward(activations, slope)
+    delta = np.zeros_like(activations[-1])
+    delta[played] = 2 * shares * errors
+    return float(shares @ errors**2), network.backward(activations, delta)
 
 
-def favouring_good_moves(best_return: float, focus: float) -> Weigh:
+def good_move_weights(best_return: float, focus: float) -> LossWeights:
     """Less weight for moves that already look bad, whose noisy targets would blur close choices.
 
     A weight depends on the move's present value and not on how this game went, so each value still

@@ -23,11 +23,11 @@ class MLP:
         sizes: Sequence[int],
         rng: np.random.Generator,
         dtype: DTypeLike = np.float32,
-        even: bool = True,
+        zero_output: bool = True,
     ) -> "MLP":
-        """He's initialisation. If `even`, the last layer starts at zero, and favours no output."""
+        """He's initialisation. With `zero_output`, the last layer starts at zero."""
         network = cls(sizes, np.zeros(parameter_count(sizes), dtype))
-        for weights, _ in network.layers[: -1 if even else None]:
+        for weights, _ in network.layers[: -1 if zero_output else None]:
             weights[:] = rng.normal(0, np.sqrt(2 / len(weights)), weights.shape)
         return network
 
@@ -35,7 +35,7 @@ class MLP:
         return MLP(self.sizes, self.parameters.copy())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Or a copy's layers would no longer be views of its parameters."""
+        """After unpickling, make the layers views of the parameters again."""
         vars(self).update(state)
         self.layers = self._as_layers(self.parameters)
 
@@ -54,24 +54,26 @@ class MLP:
             activations.append(sums)
         return activations
 
-    def backward(self, activations: Sequence[Array], slope: Array) -> Array:
-        """A loss's gradient, laid out like `parameters`, from its slope at each of the outputs."""
-        return self._back(activations, slope)[0]
+    def backward(self, activations: Sequence[Array], delta: Array) -> Array:
+        """The loss's gradient, laid out like `parameters`. `delta` is ∂loss/∂output."""
+        return self._backpropagate(activations, delta)[0]
 
-    def backward_to_inputs(self, activations: Sequence[Array], slope: Array) -> tuple[Array, Array]:
-        """The same, and the slope at each of the inputs, for a network that feeds this one."""
-        gradient, slope = self._back(activations, slope)
-        return gradient, slope @ self.layers[0][0].T
+    def backward_to_inputs(self, activations: Sequence[Array], delta: Array) -> tuple[Array, Array]:
+        """The same gradient, and also ∂loss/∂input, for a network that feeds this one."""
+        gradient, delta = self._backpropagate(activations, delta)
+        return gradient, delta @ self.layers[0][0].T
 
-    def _back(self, activations: Sequence[Array], slope: Array) -> tuple[Array, Array]:
+    def _backpropagate(self, activations: Sequence[Array], delta: Array) -> tuple[Array, Array]:
         gradient = np.empty_like(self.parameters)
-        for n, (by_weight, by_bias) in reversed(list(enumerate(self._as_layers(gradient)))):
-            np.matmul(activations[n].T, slope, out=by_weight)
-            slope.sum(axis=0, out=by_bias)
+        for n, (weight_gradient, bias_gradient) in reversed(
+            list(enumerate(self._as_layers(gradient)))
+        ):
+            np.matmul(activations[n].T, delta, out=weight_gradient)
+            delta.sum(axis=0, out=bias_gradient)
             if n > 0:
-                slope = slope @ self.layers[n][0].T
-                slope *= activations[n] > 0
-        return gradient, slope
+                delta = delta @ self.layers[n][0].T
+                delta *= activations[n] > 0
+        return gradient, delta
 
     def _as_layers(self, vector: Array) -> list[tuple[Array, Array]]:
         """Views of a vector as each layer's weights, [input, output], and biases."""

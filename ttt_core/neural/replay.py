@@ -8,8 +8,8 @@ import numpy as np
 from ttt_core.support.arrays import Array
 
 
-class Steps(NamedTuple):
-    """Steps of play, a row each."""
+class Transitions(NamedTuple):
+    """A batch of (s, a, r, s′), with a row for each step of play."""
 
     state: Array  # [step, feature]
     action: Array
@@ -22,7 +22,7 @@ Rows = TypeVar("Rows", bound=tuple[Array, ...])  # a named tuple of columns
 
 
 class Memory(Generic[Rows]):
-    """Room for so many rows. A subclass says which ones stay."""
+    """A buffer of fixed capacity. A subclass decides which rows to keep."""
 
     def __init__(self, capacity: int) -> None:
         self._capacity, self._added = capacity, 0
@@ -32,23 +32,23 @@ class Memory(Generic[Rows]):
         return min(self._added, self._capacity)
 
     def sample(self, size: int, rng: np.random.Generator) -> Rows:
-        """Rows drawn evenly, with replacement."""
+        """Rows drawn uniformly, with replacement."""
         rows = rng.integers(len(self), size=size)
-        return self._kind(*(column.take(rows, axis=0) for column in self._columns))
+        return self._row_type(*(column.take(rows, axis=0) for column in self._columns))
 
-    def _store(self, rows: Rows, kept: Array | slice, places: Array) -> None:
-        """Count all the rows, and keep some."""
+    def _store(self, rows: Rows, kept: Array | slice, slots: Array) -> None:
+        """Count all the rows as added, and write the `kept` ones into their slots."""
         if not self._columns:
-            self._kind: Callable[..., Rows] = type(rows)
+            self._row_type: Callable[..., Rows] = type(rows)
             self._columns = [np.empty((self._capacity, *x.shape[1:]), x.dtype) for x in rows]
         for column, new in zip(self._columns, rows, strict=True):
-            column[places[kept]] = new[kept]
-        self._added += len(places)
+            column[slots[kept]] = new[kept]
+        self._added += len(slots)
 
 
-class Replay(Memory[Steps]):
-    """A ring: once it is full, each new step replaces the oldest."""
+class ReplayBuffer(Memory[Transitions]):
+    """A ring buffer: once it is full, each new transition replaces the oldest."""
 
-    def add(self, steps: Steps) -> None:
-        places = (self._added + np.arange(len(steps.action))) % self._capacity
-        self._store(steps, slice(-self._capacity, None), places)
+    def add(self, transitions: Transitions) -> None:
+        slots = (self._added + np.arange(len(transitions.action))) % self._capacity
+        self._store(transitions, slice(-self._capacity, None), slots)

@@ -1,1 +1,1 @@
-"""What every part needs, and that knows no game."""
+"""Helpers that the core needs. They know no game."""

@@ -1,4 +1,4 @@
-"""Names for the kinds of array, and choosing among the entries of each row."""
+"""Type aliases for arrays, and the two steps that turn rows of values into a greedy policy."""
 
 from typing import Any
 
@@ -12,10 +12,10 @@ Indices = NDArray[np.uint16]
 
 
 def best_of(values: Floats, tolerance: float = 0.0) -> Flags:
-    """Flag the largest values in each row, passing over NaN."""
+    """A mask of the largest values in each row. NaN is ignored."""
     return np.asarray(values >= np.fmax.reduce(values, axis=-1, keepdims=True) - tolerance)
 
 
-def evenly(moves: Flags) -> Floats:
-    """The policy that picks evenly among the flagged moves."""
+def uniform_policy(moves: Flags) -> Floats:
+    """The policy that gives equal probability to each move in the mask."""
     return np.asarray(moves / np.maximum(moves.sum(axis=-1, keepdims=True), 1))

@@ -6,22 +6,22 @@ from typing import Any
 
 from tqdm import tqdm
 
-# An output can't be taken back, and even an empty one takes up a line.
-_GONE = {
+# A notebook's output can't be removed, and even an empty one takes up a line. This style hides it.
+_HIDDEN = {
     "text/html": '<style class="ttt-gone">.jp-OutputArea-child:has(.ttt-gone){display:none}</style>'
 }
 
 
 def progress_bar(unit: str, total: int | None = None, delay: float = 1) -> "tqdm[Any]":
-    """It shows after `delay` seconds, unless TQDM_DISABLE is set."""
+    """A bar that appears after `delay` seconds, unless TQDM_DISABLE is set."""
     in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
-    kind: type[tqdm[Any]] = _CellBar if in_notebook else tqdm
+    bar_class: type[tqdm[Any]] = _CellBar if in_notebook else tqdm
     is_long = total is None or total > 9999
-    return kind(total=total, unit=f" {unit}", unit_scale=is_long, delay=delay, leave=False)
+    return bar_class(total=total, unit=f" {unit}", unit_scale=is_long, delay=delay, leave=False)
 
 
 class _CellBar(tqdm):  # type: ignore[type-arg]
-    """An output of its own, which is hidden at the end. On stderr, a red band would stay."""
+    """A bar in a separate output that is hidden at the end. On stderr it would leave a red band."""
 
     def __init__(self, **options: Any) -> None:
         self._output: Any = None
@@ -30,9 +30,9 @@ class _CellBar(tqdm):  # type: ignore[type-arg]
     def display(self, msg: str | None = None, pos: int | None = None) -> None:
         from IPython.display import display
 
-        bundle = _GONE if msg == "" else {"text/plain": str(self)}
-        how = {"raw": True, "metadata": {"ttt": {"screen_only": True}}}
+        bundle = _HIDDEN if msg == "" else {"text/plain": str(self)}
+        options = {"raw": True, "metadata": {"ttt": {"screen_only": True}}}
         if self._output:
-            self._output.update(bundle, **how)
-        elif bundle is not _GONE:
-            self._output = display(bundle, display_id=True, **how)
+            self._output.update(bundle, **options)
+        elif bundle is not _HIDDEN:
+            self._output = display(bundle, display_id=True, **options)

@@ -1,8 +1,8 @@
-"""The `@compiled` decorator: Numba, with a disk cache that can't serve old code.
+"""The `@compiled` decorator: Numba, with a disk cache that never returns outdated code.
 
 Numba checks only a function's own file for changes, so a cached training loop would go on running
 the old update rule after an edit. Here the cache's folder is named after all the package's source.
-A study has a folder of its own, named after that and its own source.
+Code outside the core has a separate folder, named after both the core's source and its own.
 """
 
 import shutil
@@ -25,29 +25,29 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 def compiled(function: Function) -> Function:
     """Compile a function that works on numbers and arrays. It may not create arrays itself."""
-    home = Path(function.__code__.co_filename).parent
-    folder = _cache_folder(PACKAGE if home.is_relative_to(PACKAGE) else home)
+    source_folder = Path(function.__code__.co_filename).parent
+    folder = _cache_folder(PACKAGE if source_folder.is_relative_to(PACKAGE) else source_folder)
     # Counting references to arrays (_nrt) would take most of the training time.
-    made = numba.njit(nogil=True, forceinline=True, error_model="numpy", _nrt=False)(function)
+    dispatcher = numba.njit(nogil=True, forceinline=True, error_model="numpy", _nrt=False)(function)
     if folder:
         previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
-            made._cache = _Cache(function)  # as `cache=True` would set Numba's own
+            dispatcher._cache = _TolerantCache(function)  # as `cache=True` would set Numba's own
         finally:
             numba.config.CACHE_DIR = previous
-    return cast(Function, made)
+    return cast(Function, dispatcher)
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """A full disk or a power cut may cost a compilation, but no more."""
+class _TolerantCache(FunctionCache):  # type: ignore[misc]
+    """Compiles again where Numba's cache would raise, as after a full disk or a power cut."""
 
     def load_overload(self, *arguments: Any) -> Any:
-        return self._or_start_afresh(super().load_overload, *arguments)
+        return self._or_clear_cache(super().load_overload, *arguments)
 
     def save_overload(self, *arguments: Any) -> None:
-        self._or_start_afresh(super().save_overload, *arguments)
+        self._or_clear_cache(super().save_overload, *arguments)
 
-    def _or_start_afresh(self, step: Callable[..., Any], *arguments: Any) -> Any:
+    def _or_clear_cache(self, step: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return step(*arguments)
         except Exception:  # a damaged pickle can raise anything
@@ -57,10 +57,10 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 
 @cache
-def _cache_folder(home: Path) -> Path | None:
-    """A writable folder for this very source, or None if there is none."""
-    name = f"numba-{source_hash(PACKAGE, home)}"
-    beside_source = home / "__pycache__"
+def _cache_folder(source_folder: Path) -> Path | None:
+    """A writable folder for this version of the source, or None if there is none."""
+    name = f"numba-{source_hash(PACKAGE, source_folder)}"
+    beside_source = source_folder / "__pycache__"
     for outdated in beside_source.glob("numba-*"):
         if outdated.name != name:
             shutil.rmtree(outdated, ignore_errors=True)

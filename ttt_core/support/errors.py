@@ -1,17 +1,14 @@
 """The error for bad input, and help with wording it."""
 
 import linecache
-import re
 import sys
 import traceback
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable, Mapping
 from difflib import get_close_matches
+from pathlib import Path
 from types import FrameType
 from typing import Any, TypeVar
 
-# What is left of \beta, \frac, \theta or \neq in a Python or TOML string that isn't raw.
-MANGLED_TEX = re.compile(r"[\a\b\f\v]|\r[a-z]|\t(heta|imes|au|ext|ilde|o\b)|\n(eq|abla)\b")
 Value = TypeVar("Value")
 
 
@@ -19,7 +16,7 @@ class InputError(ValueError):
     """Something that the user typed, saved or passed in can't be used; the message says why."""
 
     def _render_traceback_(self) -> list[str]:
-        """What a notebook shows: the message, and of the traceback only the user's own lines."""
+        """A notebook shows the message, and only the user's own lines of the traceback."""
         shell = sys.modules["IPython"].get_ipython()  # only IPython calls this
         lines = [f"{type(self).__name__}: {self}", *getattr(self, "__notes__", ())]
         for frame, number in traceback.walk_tb(self.__traceback__):
@@ -51,23 +48,10 @@ def choose(known: Mapping[str, Value], name: str, noun: str) -> Value:
     return known[name]
 
 
-def check_labelled(given: object, *kinds: type) -> None:
-    """Refuse anything but a dictionary from labels to one or more things of a kind."""
-    values = list(given.values()) if isinstance(given, Mapping) else []
-    if not values or not all(isinstance(value, kinds) for value in values):
-        raise InputError(f'Give a dictionary such as {{"my label": a {kinds[0].__name__}}}.')
-
-
-@contextmanager
-def blaming(place: str) -> Iterator[None]:
-    """Put the place, such as a file or a cell, in front of an error's message."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
 def _is_library(frame: FrameType) -> bool:
+    """Whether the frame runs code of Python's, of an installed package, or of ours."""
+    file = Path(frame.f_code.co_filename)
     package = str(frame.f_globals.get("__name__")).partition(".")[0]
-    known = {"ttt_core", "ttt_lab", "ttt_studies", *sys.stdlib_module_names}
-    return package in known or bool(re.search("(site|dist)-packages", frame.f_code.co_filename))
+    is_ours = package.startswith("ttt_") and package in file.parent.parts
+    is_installed = bool({"site-packages", "dist-packages"} & set(file.parts))
+    return is_ours or is_installed or package in sys.stdlib_module_names

@@ -1,4 +1,4 @@
-"""Reading text as editors save it, and writing files whole or not at all."""
+"""Reading text as editors save it, and writing files atomically."""
 
 import codecs
 import os
@@ -14,7 +14,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.interrupts import uninterrupted
 
 LARGEST_FILE = 50_000_000  # bytes
-PIECE = 2**16
+CHUNK_SIZE = 2**16
 _written: ContextVar[list[Path]] = ContextVar("written")
 
 
@@ -28,8 +28,8 @@ def encoding_of(data: bytes) -> str:
 def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes:
     try:
         with path.open("rb") as file:
-            pieces = iter(partial(file.read, PIECE), b"")
-            data = b"".join(islice(pieces, largest // PIECE + 1))
+            chunks = iter(partial(file.read, CHUNK_SIZE), b"")
+            data = b"".join(islice(chunks, largest // CHUNK_SIZE + 1))
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
     if len(data) > largest:
@@ -54,40 +54,33 @@ def read_text(path: Path, largest: int = LARGEST_FILE, errors: str = "strict") -
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
-    """Write every file beside its place, and only then move them all in, in the order given.
+    """Write all the contents to temporary files, and then rename those in the order given.
 
     It replaces whatever is there. In a user's folder, use `written.write_outputs`.
     """
-    drafts = {path: path.parent / f".{uuid.uuid4().hex}.partial" for path in contents}
+    temporaries = {path: path.parent / f".{uuid.uuid4().hex}.partial" for path in contents}
     try:
-        for path, draft in drafts.items():
+        for path, temporary in temporaries.items():
             with writing(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                with draft.open("wb") as file:
+                with temporary.open("wb") as file:
                     file.write(contents[path])
                     file.flush()
-                    os.fsync(file.fileno())  # some disks only now say that they are full
+                    os.fsync(file.fileno())  # some disks report only now that they are full
         with uninterrupted():
-            for path, draft in drafts.items():
+            for path, temporary in temporaries.items():
                 with writing(path):
-                    draft.replace(path)
+                    temporary.replace(path)
                 _written.get([]).append(path)
     finally:
-        for draft in drafts.values():
+        for temporary in temporaries.values():
             with suppress(OSError):
-                draft.unlink()
-
-
-def write_scratch(path: Path, content: bytes) -> None:
-    """For a temporary file, which need not be whole after a failure."""
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+                temporary.unlink()
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """The system's error for a full disk or a file that is too large names no file."""
+    """Turn an OSError into an InputError with the file's name, which a full disk's error lacks."""
     try:
         yield
     except OSError as error:
@@ -97,7 +90,7 @@ def writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def noting_writes(paths: list[Path]) -> Iterator[None]:
-    """Add to the list each file that `write_files` puts in its place."""
+    """Within the block, append to `paths` each file that `write_files` writes."""
     token = _written.set(paths)
     try:
         yield
@@ -106,7 +99,7 @@ def noting_writes(paths: list[Path]) -> Iterator[None]:
 
 
 def can_write_in(folder: Path) -> bool:
-    """On Windows, os.access says yes to any folder, and so tempfile goes on trying for ever."""
+    """Try to write. On Windows, os.access accepts any folder, and tempfile then retries forever."""
     probe = folder / f".{uuid.uuid4().hex}.partial"
     try:
         folder.mkdir(parents=True, exist_ok=True)

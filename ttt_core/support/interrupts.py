@@ -1,4 +1,4 @@
-"""Ctrl-C: holding it off for a moment, and making sure that it is heard."""
+"""Delaying Ctrl-C for a moment, and making sure that it is not lost."""
 
 import _thread
 import signal
@@ -11,8 +11,11 @@ from typing import Any
 
 @contextmanager
 def on_ctrl_c(handler: Any) -> Iterator[None]:
-    """With SIG_IGN, a process that is started meanwhile ignores it for good, except on Windows."""
-    if not _is_main_thread():
+    """Use this signal handler within the block.
+
+    A process that is started under SIG_IGN ignores Ctrl-C for good, except on Windows.
+    """
+    if not is_main_thread():
         yield
         return
     previous = signal.signal(signal.SIGINT, handler)
@@ -24,7 +27,7 @@ def on_ctrl_c(handler: Any) -> Iterator[None]:
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Put Ctrl-C off for a moment, however often it is pressed."""
+    """Delay Ctrl-C until the block has ended, however often it is pressed."""
     presses = []
     try:
         with on_ctrl_c(lambda *press: presses.append(press)):
@@ -35,50 +38,34 @@ def uninterrupted() -> Iterator[None]:
 
 
 @contextmanager
-def finishing_first() -> Iterator[None]:
-    """Put Ctrl-C off until this piece of work is whole. A second one acts at once."""
-    usual = signal.default_int_handler
-    if not _is_main_thread() or signal.getsignal(signal.SIGINT) is not usual:
-        yield
-        return
-    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, usual))
-    try:
-        yield
-    finally:
-        pressed = signal.signal(signal.SIGINT, usual) is usual
-    if pressed:
-        raise KeyboardInterrupt
-
-
-@contextmanager
-def heeding_ctrl_c() -> Iterator[None]:
+def reraising_ctrl_c() -> Iterator[None]:
     """While Numba compiles, Ctrl-C can land in a callback from C, where Python drops it.
 
     The work would then go on, or fail obscurely. Here it is raised again.
     """
-    if not _is_main_thread():
+    if not is_main_thread():
         yield
         return
-    previous, repeats = sys.unraisablehook, list[threading.Timer]()
+    previous, timers = sys.unraisablehook, list[threading.Timer]()
 
-    def notice(dropped: "sys.UnraisableHookArgs") -> None:
+    def raise_again(dropped: "sys.UnraisableHookArgs") -> None:
         if dropped.exc_type is not KeyboardInterrupt:
             previous(dropped)
             return
-        repeats.append(threading.Timer(0.05, _thread.interrupt_main))
-        repeats[-1].start()
+        timers.append(threading.Timer(0.05, _thread.interrupt_main))
+        timers[-1].start()
 
-    sys.unraisablehook = notice
+    sys.unraisablehook = raise_again
     try:
         yield
     finally:
         sys.unraisablehook = previous
-        for timer in repeats:
+        for timer in timers:
             timer.cancel()
-        if repeats:
+        if timers:
             raise KeyboardInterrupt
 
 
-def _is_main_thread() -> bool:
-    """Only that one ever receives Ctrl-C."""
+def is_main_thread() -> bool:
+    """Only the main thread receives Ctrl-C."""
     return threading.current_thread() is threading.main_thread()

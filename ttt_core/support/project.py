@@ -1,4 +1,4 @@
-"""Where the user's project is, and the one that we ship."""
+"""Finding the user's project, and telling the user's files from those of libraries."""
 
 import os
 import site
@@ -7,13 +7,9 @@ from pathlib import Path
 
 from ttt_core.support.errors import InputError
 
-SETTINGS_FILE, LEARNER_FILE = "settings.toml", "learner.py"
-CACHE = ".ttt_cache"  # in a project
+SETTINGS_FILE = "settings.toml"
 PACKAGE = Path(__file__).parents[1]
-# A wheel carries the checkout's own files in this folder, so that there is one source for them.
-IN_WHEEL = PACKAGE / "_project"
-SHIPPED = IN_WHEEL if IN_WHEEL.is_dir() else PACKAGE.parent
-# A file whose path starts otherwise is a user's own.
+# A file whose path starts with none of these is the user's own.
 LIBRARIES = (
     f"{PACKAGE}{os.sep}",
     sysconfig.get_path("stdlib"),

@@ -7,21 +7,19 @@ FRACTION = number(0, 1)
 VALUE = number(-1_000_000, 1_000_000)
 EPOCHS = whole(1, 1_000_000)
 SEED = whole(0, 2**64)
-SEEDS = whole(6, 10_000)  # a median of fewer than six has no 95% interval
-STUDY_SEEDS = whole(6, 100)
 _WIDTH = whole(1, 1024)
 LAYERS = Rule(
     f"a list of 1 to 4 layer sizes, such as [128] or [64, 64], each {_WIDTH.allowed}",
     lambda v: isinstance(v, list | tuple) and 1 <= len(v) <= 4 and all(map(_WIDTH.accepts, v)),
     lambda v: tuple(map(int, v)),
 )
-MOST_RUNS = 100_000  # in a sweep
-MOST_ROWS = 20_000_000  # about 1 GB of history
+MAX_RUNS = 100_000  # in a sweep
+MAX_ROWS = 20_000_000  # about 1 GB of history
 
 
 def check_size(rows: int) -> None:
-    if rows > MOST_ROWS:
+    if rows > MAX_ROWS:
         raise InputError(
-            f"These runs would record {rows:,} epochs, and the limit is {MOST_ROWS:,}. "
+            f"These runs would record {rows:,} epochs, and the limit is {MAX_ROWS:,}. "
             "Use fewer seeds, or fewer and longer epochs."
         )

@@ -1,4 +1,4 @@
-"""What a setting may be. Each field of a settings class carries its rule, checked on creation."""
+"""Validation of settings. Each field of a settings class has a rule, checked on creation."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar, get_origin
 from ttt_core.support.errors import InputError, suggestion
 
 Value = TypeVar("Value")
-SYMBOLS = {
+SYMBOLS = {  # what a user may type for a setting, and the name to suggest
     "eta": "learning_rate",
     "alpha": "learning_rate",
     "gamma": "discount",
@@ -22,21 +22,24 @@ SYMBOLS = {
 class Rule:
     allowed: str  # completes "<key> must be ..."
     accepts: Callable[[Any], bool]
-    tidy: Callable[[Any], Any] = lambda value: value
+    convert: Callable[[Any], Any] = lambda value: value
 
     def check(self, name: str, value: object) -> Any:
-        """The value in its tidy form, or an error that says what it must be."""
+        """Return the converted value, or raise an error that says what it must be."""
         if not self.accepts(value):
             given = f'the text "{value}"' if isinstance(value, str) else brief(value)
             raise InputError(f"{name} must be {self.allowed}, not {given}.")
-        return self.tidy(value)
+        return self.convert(value)
 
 
 def setting(
     default: Value, rule: Rule, follows: str = "", by: Callable[[Any], Value] | None = None
 ) -> Value:
-    """A settings file that leaves it out gives it the value that it has in the table `follows`, or
-    the one that `by` works out from that table."""
+    """A dataclass field with a default and a rule.
+
+    If a settings file leaves it out, it takes its value from the table that `follows` names.
+    That is the key of the same name, unless `by` is given to compute the value from that table.
+    """
     return field(default=default, metadata={"rule": rule, "follows": follows, "by": by})
 
 
@@ -65,18 +68,6 @@ def one_of(*names: str) -> Rule:
     )
 
 
-def list_of(item: Rule, longest: int) -> Rule:
-    return Rule(
-        f"a list in square brackets of 1 to {longest} different values, each {item.allowed}",
-        lambda v: (
-            isinstance(v, list | tuple)
-            and all(map(item.accepts, v))
-            and 1 <= len(set(v)) == len(v) <= longest
-        ),
-        lambda v: tuple(map(item.tidy, v)),
-    )
-
-
 # NumPy's bool, which is what comes out of a DataFrame, has the same name as Python's.
 SWITCH = Rule("true or false", lambda v: type(v).__name__ == "bool", bool)
 
@@ -87,7 +78,7 @@ class Checked:
     __dataclass_fields__: Any
 
     def __new__(cls, *_: object, **values: object) -> Self:
-        cls.check_keys(values)  # before the dataclass can raise its plainer TypeError
+        cls.check_keys(values)  # before the dataclass raises a less helpful TypeError
         return super().__new__(cls)
 
     @classmethod
@@ -99,13 +90,13 @@ class Checked:
 
     @classmethod
     def type_of(cls, key: str) -> type | None:
-        """Such as int or tuple; None if there is no such key."""
+        """The field's type, such as int or tuple, or None if there is no such field."""
         kind = getattr(cls.__dataclass_fields__.get(key), "type", None)
         return get_origin(kind) or kind
 
     @classmethod
     def like(cls, key: str, default: object = None, follows: str = "") -> Any:
-        """A field for another class, with this one's rule, and its default unless one is given."""
+        """Copy one of this class's fields for another class, optionally with a new default."""
         spec = cls.__dataclass_fields__[key]
         return setting(spec.default if default is None else default, spec.metadata["rule"], follows)
 

@@ -1,4 +1,4 @@
-"""Seeds, and streams of random numbers for compiled code."""
+"""Streams of random numbers for compiled code."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,26 +8,22 @@ from ttt_core.support.compiled import compiled
 Stream = NDArray[np.uint64]  # one number: the state of a random generator
 
 
-def seeds_from(first: int, count: int) -> list[int]:
-    return [(first + n) % 2**64 for n in range(count)]
-
-
 def streams(seed: int) -> tuple[Stream, Stream]:
-    """One to train and one to test, so that testing can't change what is learned."""
+    """One stream for training and one for testing, so that testing can't change what is learned."""
     training, testing = np.random.SeedSequence(seed).generate_state(2, np.uint64)[:, None]
     return training, testing
 
 
 @compiled
 def random(rng: Stream) -> float:
-    """A number in [0, 1), by SplitMix64: NumPy's generators cost more than the learning does."""
+    """A number in [0, 1), by SplitMix64. NumPy's generators would take longer than the learning."""
     rng[0] += np.uint64(0x9E3779B97F4A7C15)
     return float(np.int64(scramble(rng[0]) >> np.uint64(11))) / 2.0**53
 
 
 @compiled
 def scramble(bits: np.uint64) -> np.uint64:
-    """Each bit of the result depends on all the bits given."""
+    """SplitMix64's mixing function. Each bit of the result depends on all the bits given."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))

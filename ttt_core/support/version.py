@@ -1,4 +1,4 @@
-"""The version of some source code, as a hash. Students edit the code, so no number would do."""
+"""The version of some source code, as a hash. A version number would miss a student's edits."""
 
 import hashlib
 import os

@@ -1,4 +1,4 @@
-"""How a process of our own starts."""
+"""Setting up a worker process."""
 
 import gc
 import os
@@ -7,20 +7,20 @@ import threading
 from contextlib import suppress
 
 
-def collect_seldom() -> None:
-    """Or Python keeps scanning all of Numba and Matplotlib for garbage."""
+def collect_garbage_less_often() -> None:
+    """Each full pass of the collector scans every object of Numba and Matplotlib."""
     gc.set_threshold(100_000)
 
 
-def serve(owner: int) -> None:
-    """Leave Ctrl-C to the process that gives the jobs, and end with it, even if it is killed."""
+def start_worker(parent: int) -> None:
+    """Ignore Ctrl-C, which the parent process handles. Exit when the parent ends or is killed."""
     import psutil  # not at the top: `make clean` runs with nothing installed
 
-    def follow() -> None:
+    def exit_with_parent() -> None:
         with suppress(psutil.NoSuchProcess):
-            psutil.Process(owner).wait()
+            psutil.Process(parent).wait()
         os._exit(1)
 
-    collect_seldom()
+    collect_garbage_less_often()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -1,4 +1,4 @@
-"""The one rule for users' files: we replace or delete only what we wrote and nobody has changed.
+"""Protecting users' files: we replace or delete only what we wrote and nobody has changed.
 
 Each folder that we write into has a hidden record with the checksums of what we wrote there.
 Any other file in our way makes `check_replaceable` stop the work, or `write_outputs` keep a copy.
@@ -17,7 +17,6 @@ from pathlib import Path
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import write_files, writing
 from ttt_core.support.interrupts import uninterrupted
-from ttt_core.support.wording import first_few
 
 RECORD = ".ttt_written"  # a line for each file: its checksum, a space and its name
 COPIES = "replaced"  # the folder, beside a file, in which its earlier content is kept
@@ -25,7 +24,7 @@ LARGEST_OUTPUT = 1_000_000_000  # bytes; a larger file is not worth reading to s
 
 
 def check_replaceable(path: Path) -> None:
-    """Call this before the work, for a file whose name the user can choose."""
+    """Raise if writing here would lose a user's file. Call it before starting long work."""
     _check_is_file(path)
     if not _would_be_lost(path):
         return
@@ -37,7 +36,7 @@ def check_replaceable(path: Path) -> None:
 
 
 def write_outputs(contents: Mapping[Path, bytes]) -> None:
-    """Write all the files or none. If one is in the way that is not ours, a copy of it is kept."""
+    """Write all the files or none. Keep a copy of any existing file that is not ours."""
     copies = []
     for path, content in contents.items():
         _check_is_file(path)
@@ -48,10 +47,13 @@ def write_outputs(contents: Mapping[Path, bytes]) -> None:
         for path, content in contents.items():
             _add_to_record(path, content)
     for folder in dict.fromkeys(copy.parent for copy in copies):
-        names = first_few([copy.name for copy in copies if copy.parent == folder])
+        names = [copy.name for copy in copies if copy.parent == folder]
+        shown = ", ".join(names[:3])
+        if len(names) > 3:
+            shown += f" and {len(names) - 3} more"
         print(
             f"Note: ttt replaced what you may have written or changed, so {folder} has a copy "
-            f"of {names}.",
+            f"of {shown}.",
             file=sys.stderr,
         )
 
@@ -111,7 +113,7 @@ def _would_be_lost(path: Path) -> bool:
 
 
 def _is_same_name(path: Path, name: str) -> bool:
-    """Some disks take names that differ in case for the same."""
+    """Some file systems ignore the case of names."""
     if name.casefold() != path.name.casefold():
         return False
     other = path.parent / name
@@ -135,7 +137,7 @@ def _line(checksum: str, name: str) -> bytes:
 
 
 def _read_record(folder: Path) -> list[tuple[str, str]]:
-    """A record that is missing or damaged only makes us more careful."""
+    """A missing or damaged record is safe: its files then count as the user's."""
     try:
         text = (folder / RECORD).read_text(encoding="utf-8-sig", errors="replace")
     except OSError:

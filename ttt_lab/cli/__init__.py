@@ -10,13 +10,13 @@ from pathlib import Path
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import noting_writes
-from ttt_core.support.interrupts import heeding_ctrl_c
-from ttt_core.support.project import CACHE
-from ttt_core.support.wording import first_few
-from ttt_core.support.workers import collect_seldom
+from ttt_core.support.interrupts import reraising_ctrl_c
+from ttt_core.support.workers import collect_garbage_less_often
 from ttt_core.support.written import RECORD
 from ttt_lab.cli import agents, arena, grading, lab, pdf, project
 from ttt_lab.cli.home import writable_home
+from ttt_lab.support.project import CACHE
+from ttt_lab.support.wording import first_few
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -26,12 +26,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     options = _options(argv)
     if argv is None:
-        collect_seldom()
+        collect_garbage_less_often()
         # nbformat's validator would spend a second on a grammar for addresses that it never uses.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     written: list[Path] = []
     try:
-        with heeding_ctrl_c(), noting_writes(written), writable_home():
+        with reraising_ctrl_c(), noting_writes(written), writable_home():
             return int(options.command(options) or 0)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)

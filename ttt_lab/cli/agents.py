@@ -8,9 +8,10 @@ from pathlib import Path
 
 import ttt_core as ttt
 from ttt_core.support.errors import InputError
-from ttt_core.support.project import LEARNER_FILE, SETTINGS_FILE, find_project
+from ttt_core.support.project import SETTINGS_FILE, find_project
 from ttt_core.support.written import check_replaceable, write_outputs
 from ttt_lab.cli.workplace import tell_of_other_code
+from ttt_lab.support.project import LEARNER_FILE
 
 
 def train(options: argparse.Namespace) -> None:

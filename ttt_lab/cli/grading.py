@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import first_few, listed
+from ttt_lab.support.wording import first_few, listed
 
 if TYPE_CHECKING:
     from ttt_lab.course.entries import Entry

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ttt_core.support.errors import InputError, choose
-from ttt_core.support.wording import listed
 from ttt_lab.report.outputs import REPORT, STUDIES, Volume
-from ttt_lab.report.starter import LESSONS, is_draft
+from ttt_lab.report.starter import TUTORIALS, is_draft
+from ttt_lab.support.wording import listed
 
 
 def find_notebook(project: Path, typed: str, likeliest: Volume | None = None) -> Path:
@@ -42,7 +42,7 @@ def find_study(project: Path, typed: str) -> Path:
     path = find_notebook(project, typed, STUDIES)
     if path.parent != project / STUDIES.notebooks:
         advice = "It belongs to the report, which `ttt report` builds."
-        if path.stem in LESSONS or is_draft(path):
+        if path.stem in TUTORIALS or is_draft(path):
             advice = f"`ttt pdf` prints any notebook that is not in {STUDIES.notebooks.as_posix()}."
         raise InputError(f"{path.name} is not a study. {advice}")
     if is_draft(path):

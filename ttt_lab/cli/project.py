@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE, find_project
-from ttt_core.support.wording import count, first_few
 from ttt_lab.cli.notebooks import find_study
 from ttt_lab.cli.workplace import in_project, tell_of_other_code
 from ttt_lab.report import outputs
 from ttt_lab.report.outputs import REPORT, STUDIES, ZIP, Volume
 from ttt_lab.report.starter import start_project
+from ttt_lab.support.wording import count, first_few
 
 if TYPE_CHECKING:
     from ttt_lab.report.build import Built

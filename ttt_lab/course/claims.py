@@ -10,8 +10,8 @@ from itertools import pairwise
 
 from ttt_core.game.judge import grade, policy_of
 from ttt_core.learning.agent import Agent
-from ttt_core.support.wording import listed
 from ttt_lab.grading.fingerprints import fingerprint
+from ttt_lab.support.wording import listed
 
 # As `explain_verdict` words them, without spaces and hyphens, which the typesetting may change.
 SCORES = "exactscoreis{}asXand{}asO,or{}onaverage"

@@ -7,7 +7,6 @@ from pathlib import PurePosixPath
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_core.support.wording import first_few
 from ttt_lab.course.handins import HandIn
 from ttt_lab.course.submissions import Submission
 from ttt_lab.course.trees import Budget, File
@@ -18,6 +17,7 @@ from ttt_lab.grading.players import NOT_DATA, check_kind, named, player_in
 from ttt_lab.grading.policy_tables import PolicyTable, is_one_for_each_seat, joined
 from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, SOURCE, ZIP
 from ttt_lab.report.starter import CODE
+from ttt_lab.support.wording import first_few
 
 MOST_TRIED = 1000  # files of one student that may hold an agent
 NO_HANDIN = f"It holds a project, but no hand-in: `ttt handin` writes {ZIP.as_posix()}."

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_core.support.wording import first_few
 from ttt_lab.course import looks
 from ttt_lab.course.contents import PROJECTS_OWN, SEAT, without_seat
 from ttt_lab.course.feedback import is_page
@@ -23,6 +22,7 @@ from ttt_lab.course.site_names import CANVAS, SiteName, canvas_doubt, site_names
 from ttt_lab.course.sites import ROSTERS, site_submissions
 from ttt_lab.course.submissions import Submission, with_distinct_names
 from ttt_lab.course.trees import Budget, Item, item_at
+from ttt_lab.support.wording import first_few
 
 AS_CANVAS = "canvas"  # in place of a pattern
 MOST_SECTIONS = 20  # more zips than this in one folder are students', and are not looked into

@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ttt_core.learning.settings import Settings
-from ttt_core.support.wording import count, listed
 from ttt_lab.course.handins import Facts
 from ttt_lab.course.ranks import Standing, ranks
 from ttt_lab.course.submissions import Submission, as_word
@@ -16,6 +15,7 @@ from ttt_lab.course.verify import Verdict
 from ttt_lab.grading.foreign.rows import FLAG, SURE_WAY
 from ttt_lab.grading.marks import Mark
 from ttt_lab.grading.text import RANGE
+from ttt_lab.support.wording import count, listed
 
 
 @dataclass

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded, read_bytes, write_files
-from ttt_core.support.wording import count, first_few
 from ttt_lab.course.entries import Entry
 from ttt_lab.course.identities import Identity, identity_of, is_outdated, is_replaced, matches
 from ttt_lab.course.pages import page_of
+from ttt_lab.support.wording import count, first_few
 
 SUFFIX = "-feedback.html"
 EDITED = "-feedback-edited.html"

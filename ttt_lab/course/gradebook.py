@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from ttt_core.support.errors import InputError, blaming
+from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded, encoding_of, read_bytes, read_text, write_files
-from ttt_core.support.wording import count, first_few
 from ttt_lab.course.entries import Entry
 from ttt_lab.course.identities import Identity, identity_of, is_outdated, is_replaced, matches
 from ttt_lab.course.ranks import Standing, ranks, rounded
@@ -22,6 +21,8 @@ from ttt_lab.course.sheet import (
     read_sheet,
 )
 from ttt_lab.grading.marks import Mark
+from ttt_lab.support.errors import error_context
+from ttt_lab.support.wording import count, first_few
 from ttt_lab.tables import as_text
 
 COLUMNS = (
@@ -70,7 +71,7 @@ def _open(path: Path) -> Sheet:
             "name, or move that file away."
         )
     text = read_text(path)
-    with blaming(str(path)):
+    with error_context(str(path)):
         return read_sheet(text, *heading, COLUMNS)
 
 

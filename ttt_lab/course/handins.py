@@ -12,18 +12,20 @@ from pathlib import Path
 from ttt_core.game.judge import grade, policy_of
 from ttt_core.learning.agent import Agent, agent_in
 from ttt_core.learning.network_settings import NetworkSettings
-from ttt_core.learning.settings_file import tables_in
-from ttt_core.support.errors import InputError, blaming
+from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded
-from ttt_core.support.project import LEARNER_FILE, PACKAGE, SETTINGS_FILE, SHIPPED
-from ttt_core.support.toml_slips import LARGEST_FILE as LARGEST_SETTINGS
-from ttt_core.support.wording import count, first_few, listed
+from ttt_core.support.project import PACKAGE, SETTINGS_FILE
 from ttt_lab.course.trees import DEBRIS, Budget, File
 from ttt_lab.grading.fingerprints import fingerprint
 from ttt_lab.play.log import LOG, contents_of
 from ttt_lab.play.records import Record, attempts
 from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT, SOURCE, STUDIES
 from ttt_lab.report.starter import CODE, INSTALL_FILES, PACKAGES, files_in, own_files
+from ttt_lab.settings_file import tables_in
+from ttt_lab.support.errors import error_context
+from ttt_lab.support.lenient_toml import LARGEST_FILE as LARGEST_SETTINGS
+from ttt_lab.support.project import LEARNER_FILE, SHIPPED
+from ttt_lab.support.wording import count, first_few, listed
 
 Parts = tuple[str, ...]
 FORMAT_VERSION = 2  # in format 1, our code lies at the top, with our manual and our tests
@@ -110,7 +112,7 @@ class HandIn:
             if network and not self._is_about(network):
                 network = None
                 notes.append(f"Its notebooks are not about {NETWORK}, so that is not scored.")
-        with _noting_faults(notes), blaming(SETTINGS_FILE):
+        with _noting_faults(notes), error_context(SETTINGS_FILE):
             text = decoded(self.read(SETTINGS_FILE, LARGEST_SETTINGS) or b"", "replace")
             author = str(tables_in(text).get("report", {}).get("author", "")).strip()[:200]
         learner = str(getattr(agent.settings, "learner", ""))

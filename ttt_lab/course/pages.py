@@ -11,12 +11,12 @@ from markupsafe import Markup
 
 from ttt_core.game.board import Board
 from ttt_core.game.solver import losing_turn
-from ttt_core.support.wording import listed
 from ttt_lab.course.entries import Entry
 from ttt_lab.grading import text
 from ttt_lab.grading.blunders import Blunder
 from ttt_lab.grading.foreign.rows import SURE_WAY
 from ttt_lab.grading.marks import MOST_BLUNDERS
+from ttt_lab.support.wording import listed
 
 NEW, WRONG, BETTER = "#f3e9b8", "#f6c8c0", "#c5e8d8"
 

@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import first_few
 from ttt_lab.course.site_names import CANVAS, canvas_doubt, site_names
 from ttt_lab.course.sites import site_submissions
 from ttt_lab.course.submissions import Submission
 from ttt_lab.course.trees import Item
 from ttt_lab.grading.text import printable
+from ttt_lab.support.wording import first_few
 
 WILDCARDS = {"*": ".*", "?": ".", "{name}": "(?P<name>.+)"}
 WHOLE = "."  # the download is one student's work

@@ -11,7 +11,6 @@ from tqdm import tqdm
 
 from ttt_core.learning.agent import Agent
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import first_few
 from ttt_lab.course import verify
 from ttt_lab.course.contents import Found, agents_in, checked_alone, failure, together
 from ttt_lab.course.entries import Entry
@@ -21,6 +20,7 @@ from ttt_lab.course.submissions import Submission
 from ttt_lab.grading import programs
 from ttt_lab.grading.foreign.rows import SURE_WAY
 from ttt_lab.grading.marks import mark
+from ttt_lab.support.wording import first_few
 
 MOST_THREADS = 3  # they only help with unpacking, and each holds a hand-in in memory
 

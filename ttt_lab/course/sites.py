@@ -7,10 +7,10 @@ import yaml
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded
-from ttt_core.support.wording import listed
 from ttt_lab.course.site_names import CANVAS, GRADESCOPE, MOODLE, SiteName
 from ttt_lab.course.submissions import Submission
 from ttt_lab.course.trees import Budget, File, Item
+from ttt_lab.support.wording import listed
 from ttt_lab.tables import parse_table
 
 ROSTERS = ("submission_metadata.yml", "submission_metadata.csv")  # Gradescope's

@@ -16,10 +16,11 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ttt_core.support.errors import InputError, blaming
+from ttt_core.support.errors import InputError
 from ttt_core.support.files import LARGEST_FILE, read_bytes
 from ttt_lab.grading.foreign.containers import unpacked
 from ttt_lab.grading.foreign.rows import at_most
+from ttt_lab.support.errors import error_context
 
 LARGEST_ZIP = 100_000_000  # bytes, for one inside another
 MOST_UNPACKED = 500_000_000  # bytes, for one student
@@ -101,7 +102,7 @@ class Budget:
         self._spent = 0
 
     def read(self, file: File, largest: int = LARGEST_FILE) -> bytes:
-        with blaming(file.name):
+        with error_context(file.name):
             at_most(file.size, largest, "bytes")
             self._spent += file.size + 1000  # so that empty files count too
             at_most(self._spent, MOST_UNPACKED, "bytes unpacked for one student")
@@ -109,11 +110,11 @@ class Budget:
 
     def open(self, file: File) -> list[File]:
         """The files in a zip."""
-        with blaming(file.name):
+        with error_context(file.name):
             at_most(file.depth + 1, DEEPEST, "zips within each other")
         is_on_disk = not file.depth  # and so may be of any size
         source = Path(file.path) if is_on_disk else io.BytesIO(self.read(file, LARGEST_ZIP))
-        with blaming(file.name):
+        with error_context(file.name):
             members = _members(source, file)
         self._spent += 1000 * len(members) * bool(file.depth)
         return members
@@ -150,7 +151,7 @@ def _in_folder(top: str) -> list[File]:
             path = Path(folder, name)
             if os.path.isfile(path) and not path.is_symlink():  # noqa: PTH113 (never raises)
                 found.append(_on_disk("/".join([top, *here, name]), (*here, name)))
-        with blaming(top):
+        with error_context(top):
             at_most(len(found), MOST_FILES, "files")
     return found
 

@@ -16,18 +16,19 @@ import numpy as np
 
 from ttt_core.game.judge import grade, policy_of
 from ttt_core.learning.agent import Agent, load_agent
-from ttt_core.learning.learner_source import InFile, read
-from ttt_core.learning.settings_file import load_file
+from ttt_core.learning.learner_source import LearnerFile, read_learner
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import decoded, read_text, write_scratch
+from ttt_core.support.files import decoded, read_text
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_core.support.wording import count, first_few, listed
 from ttt_lab.course.claims import claim_about, is_about_several, pages_of, same_numbers
 from ttt_lab.course.handins import HandIn
 from ttt_lab.grading.fingerprints import fingerprint
 from ttt_lab.play.log import AGENTS
 from ttt_lab.processes import started
 from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT, SOURCE
+from ttt_lab.settings_file import load_file
+from ttt_lab.support.files import write_scratch
+from ttt_lab.support.wording import count, first_few, listed
 
 DEADLINE = 600.0  # seconds for one hand-in
 WARNING = (
@@ -181,9 +182,9 @@ def _learners_files(agent: Agent, project: Path) -> Mapping[Path, str]:
     """The author's other code may well use the solver, to study the agent."""
     if not agent.source_hash:
         return {}
-    learner = InFile(getattr(agent.settings, "learner", ""))
+    learner = LearnerFile(getattr(agent.settings, "learner", ""))
     learner.folder = project
-    return read(learner).texts
+    return read_learner(learner).texts
 
 
 def _network(handin: HandIn, again: Agent, printed: list[str]) -> Iterator[tuple[bool, str]]:

@@ -8,7 +8,7 @@ import numpy as np
 from ttt_core.game.judge import grade_policy, turn_chances
 from ttt_core.game.positions import LOSS, START, game, is_legal
 from ttt_core.game.solver import TIE
-from ttt_core.support.arrays import Flags, Floats, evenly
+from ttt_core.support.arrays import Flags, Floats, uniform_policy
 
 
 class Range(NamedTuple):
@@ -57,7 +57,7 @@ class Play:
     def reached(self, seats: tuple[int, ...]) -> Flags:
         """[position]: some program with this play may have to move there."""
         possible = (self.policy > 0) | self.alternatives
-        return np.asarray(turn_chances(evenly(possible), seats) > 0)
+        return np.asarray(turn_chances(uniform_policy(possible), seats) > 0)
 
     def is_like(self, other: "Play", seats: tuple[int, ...]) -> bool:
         """Whether the two agree wherever this one can get to."""
@@ -97,7 +97,7 @@ def _extreme(play: Play, seat: int, at_end: Floats, pick: Any) -> float:
 
     This works backwards from the last moves. `pick` is np.fmin or np.fmax, which pass over NaN.
     """
-    rules, random = game(), evenly(is_legal())
+    rules, random = game(), uniform_policy(is_legal())
     value = at_end.copy()
     for empty_squares in range(1, 10):
         rows = np.flatnonzero(rules.legal.size == empty_squares)

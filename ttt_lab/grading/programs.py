@@ -26,9 +26,9 @@ from ttt_core.game.functions import (
 from ttt_core.game.positions import O, X
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import write_scratch
-from ttt_core.support.wording import capitalised
 from ttt_lab.processes import started
+from ttt_lab.support.files import write_scratch
+from ttt_lab.support.wording import capitalised
 
 DEADLINE = 10.0  # seconds for an answer
 MOST_OUTPUT = 5_000_000  # bytes from one start

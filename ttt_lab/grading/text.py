@@ -8,12 +8,12 @@ from textwrap import fill
 from ttt_core.game.board import Board
 from ttt_core.game.judge import Grade
 from ttt_core.game.solver import losing_turn
-from ttt_core.support.wording import count, grouped, listed
 from ttt_lab.grading.blunders import Blunder
 from ttt_lab.grading.foreign.choices import as_flag, parse
 from ttt_lab.grading.foreign.habits import USUAL
 from ttt_lab.grading.foreign.rows import FLAG, SURE_WAY
 from ttt_lab.grading.marks import MOST_BLUNDERS, Mark
+from ttt_lab.support.wording import count, grouped, listed
 
 WIDTH = 88
 GAMBLE = "risks a loss because that pays against a random opponent, and so may outrank safe play."

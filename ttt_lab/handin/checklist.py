@@ -5,9 +5,9 @@ import io
 from pypdf import PdfReader
 
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_core.support.wording import count, listed
 from ttt_lab.handin.packing import Packed
 from ttt_lab.report.outputs import AGENT, REPORT
+from ttt_lab.support.wording import count, listed
 
 
 def checklist(packed: Packed) -> list[tuple[bool, str]]:

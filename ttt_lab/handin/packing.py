@@ -18,23 +18,25 @@ from nbformat import NotebookNode
 
 from ttt_core.game.judge import grade, policy_of
 from ttt_core.learning.agent import Agent
-from ttt_core.learning.check import check
 from ttt_core.learning.q_network import train_network
-from ttt_core.learning.settings_file import load_file
 from ttt_core.learning.training import train
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import read_bytes, write_files, write_scratch
-from ttt_core.support.project import CACHE, SETTINGS_FILE
+from ttt_core.support.files import read_bytes, write_files
+from ttt_core.support.project import SETTINGS_FILE
+from ttt_lab.check.learner import check
 from ttt_lab.course.claims import SCORES
 from ttt_lab.course.handins import FORMAT_VERSION
 from ttt_lab.grading.fingerprints import fingerprint
 from ttt_lab.handin.imports import importing_from
 from ttt_lab.handin.rehearsal import Outputs, check_same, outputs_of
 from ttt_lab.handin.selection import README, Selection, our_source
-from ttt_lab.kept import RUNS
 from ttt_lab.notebook import runs
 from ttt_lab.report.build import Built, build, part_of
 from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT, SOURCE, ZIP
+from ttt_lab.result_cache import RUNS
+from ttt_lab.settings_file import load_file
+from ttt_lab.support.files import write_scratch
+from ttt_lab.support.project import CACHE
 
 GUIDE = Path(__file__).with_name("guide")
 SOURCE_README = b"The library that made this report. See ../README.md for how to run it.\n"

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import first_few
 from ttt_lab.report.build import Built
+from ttt_lab.support.wording import first_few
 
 Outputs = dict[str, str]  # by the place of their cell
 

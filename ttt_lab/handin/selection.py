@@ -8,11 +8,10 @@ from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
-from ttt_core.learning.learner_source import read
-from ttt_core.learning.settings_file import SettingsFile
+from ttt_core.learning.learner_source import read_learner
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_text
-from ttt_core.support.project import PACKAGE, SHIPPED
+from ttt_core.support.project import PACKAGE
 from ttt_core.support.written import COPIES
 from ttt_lab.handin import mentions
 from ttt_lab.play.log import AGENTS, LOG
@@ -22,13 +21,15 @@ from ttt_lab.report.starter import (
     CLUTTER,
     CODE,
     INSTALL_FILES,
-    LESSONS,
     OWN_FILES,
     PACKAGES,
     STUDIES_CODE,
+    TUTORIALS,
     files_in,
     is_draft,
 )
+from ttt_lab.settings_file import SettingsFile
+from ttt_lab.support.project import SHIPPED
 from ttt_lab.typeset.notebooks import load
 from ttt_lab.typeset.tags import is_try_it
 
@@ -64,12 +65,12 @@ class Selection:
         notebooks = sorted((project / REPORT.notebooks).glob("*.ipynb"))
         notebooks = [path for path in notebooks if not is_draft(path)]
         learner = settings.training.learner
-        for path in read(learner).texts if learner else ():
+        for path in read_learner(learner).texts if learner else ():
             if _is_full(str(learner)):
                 raise _full_path_error(path)
             self._take(path, is_run=True)
-        for path in sorted(notebooks, key=lambda path: path.stem in LESSONS):
-            self._take(path, is_run=path.stem not in LESSONS)
+        for path in sorted(notebooks, key=lambda path: path.stem in TUTORIALS):
+            self._take(path, is_run=path.stem not in TUTORIALS)
         for path in [*self._scripts(), *self._usual_files()]:
             self._take(path)
         for value in (settings.report.font, *settings.training.options.values()):

@@ -7,10 +7,10 @@ import numpy as np
 
 from ttt_core.game.board import LINES, Board
 from ttt_core.game.positions import boards, entries, game
-from ttt_core.learning.features import view
+from ttt_core.learning.features import network_inputs
 from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.learning.q_network import NetworkLearner, train_network
-from ttt_core.neural.replay import Steps
+from ttt_core.neural.replay import Transitions
 from ttt_core.support.arrays import Array
 from ttt_core.support.streams import streams
 from ttt_core.support.threads import one_blas_thread
@@ -32,7 +32,7 @@ PLAIN = replace(SHORT, double=False, focus=0, symmetry=False, reward_draw=0.5, d
 
 def network_is_as_described() -> bool:
     inputs = [_inputs(board) for board in boards()[::17]]
-    if not np.array_equal(view(False).features[::17], inputs):
+    if not np.array_equal(network_inputs(False).features[::17], inputs):
         return False
     with one_blas_thread():
         return _replays(SHORT) and _replays(PLAIN)
@@ -46,7 +46,9 @@ def _replays(settings: NetworkSettings) -> bool:
     starts_at_zero = not learner.q.any()
 
     for epoch, epsilon in enumerate(scheduled(settings)):
-        values = learner.dqn.online(view(settings.symmetry).features).astype(float).ravel()
+        values = (
+            learner.dqn.online(network_inputs(settings.symmetry).features).astype(float).ravel()
+        )
         first = epoch * settings.episodes_per_epoch
         for number in range(first, first + settings.episodes_per_epoch):
             for move in moves_of_a_game(
@@ -73,14 +75,17 @@ class _Referee:
 
     def expect(self, move: Move) -> None:
         """This move goes into the replay memory."""
-        entry, (inputs, legal) = entries(self._settings.symmetry), view(self._settings.symmetry)
+        entry, (inputs, legal) = (
+            entries(self._settings.symmetry),
+            network_inputs(self._settings.symmetry),
+        )
         row, output = divmod(entry[move.state, move.action], 9)
         after = entry[move.next_state, 0] // 9
         self._played.add(
             tuple(np.hstack([inputs[row], output, move.reward, inputs[after], legal[after]]))
         )
 
-    def update(self, batch: Steps, rate: float) -> float:
+    def update(self, batch: Transitions, rate: float) -> float:
         before = self._weights.astype(float)
         loss, gradient = self._loss_and_gradient(before, batch)
         step = self._adam_step(gradient)
@@ -96,7 +101,7 @@ class _Referee:
             self._target = self._weights.astype(float)
         return real_loss
 
-    def _loss_and_gradient(self, weights: Array, batch: Steps) -> tuple[float, Array]:
+    def _loss_and_gradient(self, weights: Array, batch: Transitions) -> tuple[float, Array]:
         settings, rows = self._settings, np.arange(len(batch.action))
         ahead = self._activations(self._target, batch.next_state)[-1]
         ranking = self._activations(weights, batch.next_state)[-1] if settings.double else ahead

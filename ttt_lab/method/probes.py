@@ -12,12 +12,12 @@ from ttt_core.game.board import Board
 from ttt_core.game.positions import game, index, is_legal
 from ttt_core.learning import q_learning
 from ttt_core.learning.agent import is_symmetric
-from ttt_core.learning.check import Check, check, check_late
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
-from ttt_core.learning.own_learner import Lessons
 from ttt_core.learning.settings import Settings
-from ttt_core.learning.training import learn, new_learner, opponent_moves
+from ttt_core.learning.training import new_learner, opponent_moves, train_compiled
+from ttt_core.learning.user_learner import TrainingSession
 from ttt_core.support.arrays import Floats
+from ttt_lab.check.learner import Check, check, check_late
 from ttt_lab.method import replay
 from ttt_lab.method.network_replay import network_is_as_described
 from ttt_lab.method.traits import Profile, with_textbook_choices
@@ -64,7 +64,7 @@ def _of_matrix(settings: Settings) -> Profile:
         steps = check(settings)
         if steps.ok:
             steps = check_late(settings)
-        is_known = _confirms(replay.lessons_are_as_described)
+        is_known = _confirms(replay.sessions_are_as_described)
         is_stock = _built_in_steps().ok and _built_in_loop_is_known(Settings())
     else:
         steps = _built_in_steps()
@@ -153,7 +153,11 @@ def _shares(settings: Settings) -> bool:
 def _table(settings: Settings, games: int = 300) -> Floats:
     """[position, move] after a few games."""
     if settings.learner:
-        (lessons := Lessons(settings, opponent_moves(settings))).play(games, settings.epsilon)
-        return lessons.table()
-    learner = learn(replace(settings, epochs=min(1, games), episodes_per_epoch=max(1, games)))[0]
+        (session := TrainingSession(settings, opponent_moves(settings))).play(
+            games, settings.epsilon
+        )
+        return session.table()
+    learner = train_compiled(
+        replace(settings, epochs=min(1, games), episodes_per_epoch=max(1, games))
+    )[0]
     return learner.q[learner.entry]

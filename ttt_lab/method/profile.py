@@ -3,24 +3,24 @@
 from pathlib import Path
 
 from ttt_core.learning.network_settings import AnySettings
-from ttt_core.learning.settings import Settings, pinned
+from ttt_core.learning.settings import Settings, with_learner_source
 from ttt_core.support.version import source_hash
-from ttt_lab import kept
+from ttt_lab import check, result_cache
 from ttt_lab.method.traits import Profile
 
-PROBES_VERSION = source_hash(Path(__file__).parent)
+PROBES_VERSION = source_hash(Path(__file__).parent, Path(check.__file__).parent)
 
 
 def profile(settings: AnySettings) -> Profile:
     if isinstance(settings, Settings):
-        settings = pinned(settings)
-    name = kept.name_for(f"profile {PROBES_VERSION}", settings)
-    if arrays := kept.load(name):
+        settings = with_learner_source(settings)
+    name = result_cache.key_for(f"profile {PROBES_VERSION}", settings)
+    if arrays := result_cache.load(name):
         fields = {key: array.tolist() for key, array in arrays.items()}
         return Profile(frozenset(fields.pop("traits")), **fields)
 
     from ttt_lab.method.probes import probed  # it loads Numba, which a rebuild does without
 
     found = probed(settings)
-    kept.save(name, vars(found) | {"traits": sorted(found.traits)})
+    result_cache.save(name, vars(found) | {"traits": sorted(found.traits)})
     return found

@@ -19,7 +19,7 @@ from ttt_core.learning import q_learning
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.settings import Settings
-from ttt_core.learning.training import learn, new_learner, opponent_moves, train
+from ttt_core.learning.training import new_learner, opponent_moves, train, train_compiled
 from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.streams import Stream, streams
 
@@ -70,7 +70,7 @@ def epochs_are_as_described(settings: AnySettings) -> bool:
     return is_sampled and all(np.allclose(epsilon_schedule(x)[1:], scheduled(x)) for x in schedules)
 
 
-def lessons_are_as_described() -> bool:
+def sessions_are_as_described() -> bool:
     """Whether a learner of one's own is told what the report says that it is told."""
     told: list[tuple[float, Board, int, float, Board]] = []
 
@@ -146,7 +146,7 @@ def _replays(settings: Settings, by_the_rule: bool) -> bool:
 
 def _replays_at_the_end(settings: Settings, by_the_rule: bool) -> bool:
     """Some more games after the whole run, for an edit that acts only on well-tried moves."""
-    real = learn(settings)[0]
+    real = train_compiled(settings)[0]
     agent, epsilons = deepcopy(real), np.full(GAMES // 10, 0.3)
     is_by_the_rule = _learn_as_described(agent, settings, epsilons, streams(0)[0])
     opponent, rng = opponent_moves(settings), streams(0)[0]

@@ -5,8 +5,8 @@ import re
 from ttt_core.learning.learner_source import name_of
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.settings import Settings
-from ttt_core.support.wording import listed
 from ttt_lab.method.traits import Profile
+from ttt_lab.support.wording import listed
 
 OWN_METHOD = "the author's own method"
 

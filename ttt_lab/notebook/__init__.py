@@ -1,7 +1,6 @@
 """What notebooks call: `from ttt_core import notebook as nb`. See docs/api.md."""
 
 from ttt_core.learning.update import update
-from ttt_core.support.wording import count, listed
 from ttt_lab.notebook import setups
 from ttt_lab.notebook.account import method
 from ttt_lab.notebook.comparison import compare, plot_measures
@@ -28,6 +27,7 @@ from ttt_lab.plots.curves import plot_exact, plot_scores
 from ttt_lab.plots.estimates import plot_estimates
 from ttt_lab.plots.networks import draw_network, plot_training
 from ttt_lab.plots.style import use_style
+from ttt_lab.support.wording import count, listed
 
 __all__ = [
     "Measure", "against_scripts", "compare", "contrast", "count", "counts", "draw_boards",

@@ -4,16 +4,16 @@ import inspect
 from collections.abc import Callable
 
 from ttt_core.learning import q_learning
-from ttt_core.learning.learner_source import class_source, name_of, read
+from ttt_core.learning.learner_source import class_source, name_of, read_learner
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.settings import Settings
 from ttt_core.support.errors import choose, expect
-from ttt_core.support.wording import listed
 from ttt_lab.method.profile import profile
 from ttt_lab.method.traits import SETTINGS, TRAITS
 from ttt_lab.method.variations import of_matrix, of_network
 from ttt_lab.method.words import caveat, credit, literal, method_name
 from ttt_lab.notebook.display import code, say
+from ttt_lab.support.wording import listed
 
 
 class Method:
@@ -118,7 +118,7 @@ class Method:
         if isinstance(learner, type):
             return [(class_source(learner), f"The learner `{name_of(learner)}`.")]
         if learner:
-            texts = reversed(list(read(learner).texts.items()))
+            texts = reversed(list(read_learner(learner).texts.items()))
             return [(text, f"The learner, from `{path.name}`.") for path, text in texts]
 
         pieces = {"update": "The update rule"}

@@ -6,18 +6,19 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from ttt_core.learning.measures import GOAL, jitter, running, speed
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.settings import Settings
-from ttt_core.support.errors import InputError, check_labelled
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.ranges import SEEDS, check_size
-from ttt_core.support.streams import seeds_from
-from ttt_core.support.wording import decimals
+from ttt_core.support.errors import InputError
+from ttt_core.support.ranges import check_size
+from ttt_lab.notebook.measures import GOAL, jitter, running, speed
 from ttt_lab.notebook.runs import histories
 from ttt_lab.notebook.seeds import SMOOTH, Comparison
 from ttt_lab.notebook.verdicts import Measure
 from ttt_lab.plots import comparisons
+from ttt_lab.support.errors import check_labelled
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.seeds import SEEDS, seeds_from
+from ttt_lab.support.wording import decimals
 
 
 class _Speed(Measure):
@@ -29,20 +30,20 @@ def _games(games: float) -> str:
     return f"{round(games, -1):,.0f}" if math.isfinite(games) else "not reached"
 
 
-_score = partial(Measure, spell="{:.4f}".format)
-_excess = partial(Measure, spell=partial(decimals, places=3), more_is_better=False)
+_score = partial(Measure, format="{:.4f}".format)
+_excess = partial(Measure, format=partial(decimals, places=3), more_is_better=False)
 MEASURES = {
     "speed": _Speed(
         speed,
         heading=f"Games to reach {GOAL}",
         noun=f"the number of games needed to score {GOAL}",
-        spell=_games,
+        format=_games,
         more_is_better=False,
         average="median",
     ),
     "score": _score("expected_score", heading="Final exact score", noun="the final score"),
     "unbeatable": Measure(
-        "unbeatable", noun="the share of unbeatable agents", spell="{:.0%}".format, average="share"
+        "unbeatable", noun="the share of unbeatable agents", format="{:.0%}".format, average="share"
     ),
     "jitter": _score(jitter, more_is_better=False),
     "running score": _score(running),

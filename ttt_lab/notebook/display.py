@@ -15,8 +15,9 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from ttt_core.learning.learner_source import class_source
-from ttt_core.support.errors import MANGLED_TEX, InputError, expect
+from ttt_core.support.errors import InputError, expect
 from ttt_lab.plots.style import render
+from ttt_lab.support.errors import MANGLED_TEX
 from ttt_lab.typeset.volume_map import one_row
 
 

@@ -12,13 +12,13 @@ from ttt_core.game.positions import boards, index
 from ttt_core.game.solver import best_safe_scores, losing_turn, scores_against_random
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.history import epsilon_schedule
-from ttt_core.learning.measures import GOAL
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.training import Run
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import count, listed
 from ttt_lab.grading import fingerprints
 from ttt_lab.notebook.account import method
+from ttt_lab.notebook.measures import GOAL
+from ttt_lab.support.wording import count, listed
 
 
 def explain_schedule(settings: AnySettings) -> str:

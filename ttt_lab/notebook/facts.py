@@ -10,9 +10,9 @@ from ttt_core.game.judge import references
 from ttt_core.game.positions import START, boards, entries, game, is_legal
 from ttt_core.learning.learner_source import name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
-from ttt_core.support.wording import signed
 from ttt_lab.method.profile import profile
 from ttt_lab.method.words import method_name
+from ttt_lab.support.wording import signed
 
 EPSILON = "Starting ε, its step Δ, and epochs per step m"
 

@@ -8,11 +8,11 @@ from ttt_core.game.positions import boards
 from ttt_core.game.solver import exact_q
 from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.learning.training import Run
-from ttt_core.support.wording import count, listed, signed
 from ttt_lab.grading.value_errors import AVOIDED, KINDS, PASSED, PLAYED, value_errors
 from ttt_lab.notebook.display import figure, say
 from ttt_lab.plots.boards import draw_errors
 from ttt_lab.plots.networks import check_network, plot_errors
+from ttt_lab.support.wording import count, listed, signed
 
 TITLES = {
     PLAYED: "A move that it plays",

@@ -10,14 +10,14 @@ from ttt_core.game.judge import policy_of, result_chances
 from ttt_core.game.positions import O, X
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
-from ttt_core.support.wording import count, listed
 from ttt_lab.notebook.display import figure, say, table
 from ttt_lab.play.log import AGENTS, GameLog
 from ttt_lab.play.match import Match
 from ttt_lab.play.opponents import SCRIPTED, Opponent
 from ttt_lab.play.records import PART_1, POINTS, Record, attempts, notation, tally
 from ttt_lab.plots.boards import draw_boards
-from ttt_lab.project import current_project
+from ttt_lab.support.project import current_project
+from ttt_lab.support.wording import count, listed
 
 
 def play(opponents: Mapping[str, Any] | None = None, *, first: str = PART_1) -> None:

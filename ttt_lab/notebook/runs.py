@@ -9,19 +9,19 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from ttt_core.learning import settings_file, training
+from ttt_core.learning import training
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.q_network import train_network
 from ttt_core.learning.settings import Settings
-from ttt_core.learning.sweeps import history_of, ready, workers_for
+from ttt_core.learning.sweeps import history_of, with_learner_sources, workers_for
 from ttt_core.learning.training import Run
 from ttt_core.support.errors import expect
 from ttt_core.support.parallel import in_parallel
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_core.support.streams import seeds_from
-from ttt_lab import kept
-from ttt_lab.project import current_project
+from ttt_lab import result_cache, settings_file
+from ttt_lab.support.project import current_project
+from ttt_lab.support.seeds import seeds_from
 
 Kind = TypeVar("Kind", bound=AnySettings)
 COMPARED = ("games", "expected_score", "unbeatable", "overestimate")  # the columns that are kept
@@ -45,23 +45,23 @@ def part3() -> Run[NetworkSettings]:
 def train(settings: Kind) -> Run[Kind]:
     """Train a matrix or a network, unless that run is kept. Each call gives a copy of its own."""
     expect(settings, AnySettings, "train takes a Settings or NetworkSettings")
-    (pinned,) = ready([settings])
-    name = kept.name_for("run", pinned)
-    if not (arrays := kept.load(name)):
-        run = training.train(pinned) if isinstance(pinned, Settings) else train_network(pinned)
+    (fixed,) = with_learner_sources([settings])
+    name = result_cache.key_for("run", fixed)
+    if not (arrays := result_cache.load(name)):
+        run = training.train(fixed) if isinstance(fixed, Settings) else train_network(fixed)
         arrays = {"q": run.agent._q, "source_hash": run.agent.source_hash}
         arrays["history"] = run.history.to_records(index=False)
         if run.agent._weights is not None:
             arrays["weights"] = run.agent._weights
-        kept.save(name, arrays)
+        result_cache.save(name, arrays)
     agent = Agent(arrays["q"], settings, arrays.get("weights"), str(arrays["source_hash"]))
     return Run(settings, agent, pd.DataFrame(arrays["history"]))
 
 
 def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFrame]]:
     """Each set-up's histories on so many seeds, counting up from its own."""
-    setups = ready(setups)
-    names = [kept.name_for("histories", setup) for setup in setups]
+    setups = with_learner_sources(setups)
+    names = [result_cache.key_for("histories", setup) for setup in setups]
     found = [_kept_histories(name, seeds) for name in names]
     unfinished = [n for n in range(len(setups)) if len(found[n]) < seeds]
 
@@ -73,13 +73,15 @@ def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFra
         for n in missing:
             found[n] += [next(done).filter(COMPARED) for _ in missing[n]]
             columns = found[n][0].columns
-            kept.save(names[n], {x: np.array([run[x] for run in found[n]]) for x in columns})
+            result_cache.save(
+                names[n], {x: np.array([run[x] for run in found[n]]) for x in columns}
+            )
     return found
 
 
 def _kept_histories(name: str | None, most: int) -> list[pd.DataFrame]:
     """Each column is kept as an array [seed, epoch]."""
-    if not (columns := kept.load(name)):
+    if not (columns := result_cache.load(name)):
         return []
     seeds = range(min(most, len(columns["games"])))
     return [pd.DataFrame({k: values[seed] for k, values in columns.items()}) for seed in seeds]

@@ -6,9 +6,9 @@ from typing import Any
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.learning.settings import Settings
-from ttt_core.learning.settings_file import SettingsFile
 from ttt_lab.method.profile import profile
 from ttt_lab.method.traits import with_textbook_choices
+from ttt_lab.settings_file import SettingsFile
 
 SCHEDULE = {"epsilon": "ε₀", "epsilon_step": "Δ", "epsilon_every": "m"}
 

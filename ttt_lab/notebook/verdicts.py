@@ -7,8 +7,8 @@ from itertools import combinations
 from typing import Any, ClassVar
 
 from ttt_core.support.errors import expect
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.wording import capitalised, grouped, listed, signed
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.wording import capitalised, grouped, listed, signed
 
 Estimates = Mapping[str, Estimate]
 # For Estimate.versus.
@@ -28,7 +28,7 @@ class Measure:
     _: KW_ONLY
     heading: str = ""
     noun: str = ""
-    spell: Callable[[float], str] = four_digits
+    format: Callable[[float], str] = four_digits
     more_is_better: bool = True
     average: str = "mean"
 
@@ -38,23 +38,23 @@ class Measure:
 
 
 def contrast(
-    one: Estimate, other: Estimate | float, spell: Callable[[float], str] = four_digits,
+    one: Estimate, other: Estimate | float, format: Callable[[float], str] = four_digits,
     *, comparisons: int = 1,
 ) -> str:  # fmt: skip
     """Completes "The first is ...". Where the difference is not clear, it gives its interval, so
     that no reader takes a lack of evidence for a lack of effect."""
     expect(one, Estimate, "contrast takes two estimates, such as study.estimate(...)")
-    expect(spell, Callable, 'spell is a function, such as "{:.0%}".format')
+    expect(format, Callable, 'format is a function, such as "{:.0%}".format')
     _, low, high = one.minus(other, comparisons=comparisons)
     way = one.versus(other, "lower", "", "higher", comparisons=comparisons)
-    first = spell(one.value)
-    second = spell(other.value if isinstance(other, Estimate) else other)
+    first = format(one.value)
+    second = format(other.value if isinstance(other, Estimate) else other)
     both = f"({first} against {second})"
     if way:
         return f"the same after rounding ({first})" if first == second else f"clearly {way} {both}"
     if math.isinf(low) or math.isinf(high):
         return f"higher or lower, for all that these runs can tell {both}"
-    below, above, nothing = spell(abs(low)), spell(abs(high)), spell(0.0)
+    below, above, nothing = format(abs(low)), format(abs(high)), format(0.0)
     if below == above == nothing:
         same = "the same" if low == high else "the same after rounding"
         return f"{same} ({first})" if first == second else f"alike {both}"
@@ -78,7 +78,7 @@ def ranking(estimates: Estimates, measure: Measure, *, brief: bool = False) -> s
     """Sentences on the best set-up and those it clearly beats; if brief, only the worst."""
     if _all_infinite(estimates):
         return measure.never.format(noun=measure.noun)
-    noun, spell = measure.noun, measure.spell
+    noun, format = measure.noun, measure.format
     top, worse = ("highest", "lower") if measure.more_is_better else ("lowest", "higher")
     order = sorted(estimates, key=lambda k: estimates[k].value, reverse=measure.more_is_better)
     best, worst = estimates[order[0]].value, estimates[order[-1]].value
@@ -101,10 +101,10 @@ def ranking(estimates: Estimates, measure: Measure, *, brief: bool = False) -> s
                     f"No set-up is clearly the best by {noun}, but it is clearly {worse} with "
                     f"{quote(behind)} than with {quote(ahead)}."
                 )
-        first, last = map(spell, sorted([best, worst]))
+        first, last = map(format, sorted([best, worst]))
         spread = f"{first} throughout" if first == last else f"from {first} to {last}"
         return f"These runs cannot tell the set-ups apart by {noun} ({spread})."
-    opening = f"{capitalised(noun)} is {top} with {listed(leaders)} ({spell(best)})"
+    opening = f"{capitalised(noun)} is {top} with {listed(leaders)} ({format(best)})"
     if brief:
         return f"{opening} and clearly {worse} with {quote(beaten[-1])}."
     text = f"{opening} and clearly {worse} with {quote(*beaten)}"
@@ -127,7 +127,7 @@ def against(results: Sequence[tuple[Estimates, Measure]], baseline: str) -> str:
         ]
         if changes:
             value = estimates[baseline].value
-            base = measure.spell(value) if math.isfinite(value) else measure.infinite
+            base = measure.format(value) if math.isfinite(value) else measure.infinite
             sentences.append(
                 f"{capitalised(measure.noun)} is {base} with {baseline}; it is clearly "
                 f"{', and '.join(changes)}."
@@ -150,12 +150,14 @@ def standings(estimates: Estimates, measure: Measure, baseline: str) -> str:
         phrases |= dict.fromkeys(clearly(estimates, measure, way, baseline), f"It is clearly {way}")
     groups = grouped((phrase, label) for label, phrase in phrases.items())
     others = "".join(f" {k} with {_quote(estimates, measure, v)}." for k, v in groups.items())
-    return f"With {baseline}, {measure.noun} is {measure.spell(estimates[baseline].value)}.{others}"
+    return (
+        f"With {baseline}, {measure.noun} is {measure.format(estimates[baseline].value)}.{others}"
+    )
 
 
 def _direction(one: Estimate, other: Estimate, measure: Measure, comparisons: int) -> str:
     """The word "lower" or "higher", if that is clear. A difference too small to print is none."""
-    if measure.spell(one.value) == measure.spell(other.value):
+    if measure.format(one.value) == measure.format(other.value):
         return ""
     return one.versus(other, "lower", "", "higher", comparisons=comparisons)
 
@@ -165,4 +167,4 @@ def _all_infinite(estimates: Estimates) -> bool:
 
 
 def _quote(estimates: Estimates, measure: Measure, labels: Sequence[str]) -> str:
-    return listed([f"{label} ({measure.spell(estimates[label].value)})" for label in labels])
+    return listed([f"{label} ({measure.format(estimates[label].value)})" for label in labels])

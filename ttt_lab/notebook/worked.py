@@ -10,13 +10,13 @@ import numpy as np
 from ttt_core.game.board import Board
 from ttt_core.game.positions import START, boards, game
 from ttt_core.learning.history import epsilon_schedule
-from ttt_core.learning.own_learner import Lessons
 from ttt_core.learning.q_learning import pick
 from ttt_core.learning.settings import Settings
-from ttt_core.learning.training import learn, opponent_moves
+from ttt_core.learning.training import opponent_moves, train_compiled
 from ttt_core.learning.update import update
-from ttt_core.support.wording import count, signed
+from ttt_core.learning.user_learner import TrainingSession
 from ttt_lab.method.profile import profile
+from ttt_lab.support.wording import count, signed
 
 
 class Example(NamedTuple):
@@ -64,7 +64,7 @@ def explain_update(settings: Settings) -> tuple[list[Board], str]:
 
 def _of_compiled(settings: Settings) -> list[Example]:
     """Second steps of games: they can't end one, so they always show the whole rule at work."""
-    agent, opponent, rules = learn(settings)[0], opponent_moves(settings), game()
+    agent, opponent, rules = train_compiled(settings)[0], opponent_moves(settings), game()
     rng, examples = np.array([settings.seed % 2**64], np.uint64), []
     for _ in range(20):
         next_state = START
@@ -86,9 +86,9 @@ def _of_compiled(settings: Settings) -> list[Example]:
 
 
 def _of_own(settings: Settings) -> list[Example]:
-    lessons, examples = Lessons(settings, opponent_moves(settings)), []
+    session, examples = TrainingSession(settings, opponent_moves(settings)), []
     for epsilon in epsilon_schedule(settings)[1:].tolist():
-        lessons.play(settings.episodes_per_epoch, epsilon)
+        session.play(settings.episodes_per_epoch, epsilon)
 
     def learn(learner: Any, board: Board, move: int, reward: float, next_board: Board) -> None:
         if len(board.legal_moves) < 7:  # such a step may end the game
@@ -100,10 +100,10 @@ def _of_own(settings: Settings) -> list[Example]:
         values = old, best, settings.learning_rate, learner.q_values(board)[move]
         examples.append(Example(board, move, next_board, *map(float, values)))
 
-    lessons.learners = [
-        SimpleNamespace(choose=x.choose, learn=partial(learn, x)) for x in lessons.learners
+    session.learners = [
+        SimpleNamespace(choose=x.choose, learn=partial(learn, x)) for x in session.learners
     ]
-    lessons.play(10, 0.0)
+    session.play(10, 0.0)
     return examples
 
 

@@ -15,7 +15,6 @@ from ttt_core.learning.training import train
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_text
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_core.support.wording import count
 from ttt_lab.method.profile import profile
 from ttt_lab.method.traits import SETTINGS
 from ttt_lab.play.board_widget import BoardWidget
@@ -27,6 +26,7 @@ from ttt_lab.play.records import attempts, notation
 from ttt_lab.play.training_table import training_table
 from ttt_lab.plots.curves import plot_exact
 from ttt_lab.plots.style import quick_png
+from ttt_lab.support.wording import count
 
 SLIDERS = {  # label, lowest, highest, step
     "learning_rate": ("η, the rate", 0, 1, 0.01),

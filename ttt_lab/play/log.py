@@ -12,19 +12,20 @@ from filelock import FileLock, Timeout
 
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.learner_source import hash_of, source_of
-from ttt_core.learning.settings import Settings, to_toml
+from ttt_core.learning.settings import Settings
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import encoding_of, read_text, writing
 from ttt_core.support.interrupts import uninterrupted
 from ttt_core.support.written import write_outputs
 from ttt_lab.play.records import COLUMNS, Record
+from ttt_lab.settings_file import to_toml
 from ttt_lab.tables import Table, parse_table
 
 LOG, AGENTS = Path("report", "games.csv"), Path("report", "agents")
 BACKUP = Path("report", ".games.backup")
 REQUIRED = [name for name in COLUMNS if name != "time"]
 HEADING = ",".join(COLUMNS)
-PATIENCE = 5  # seconds to wait for the lock
+LOCK_TIMEOUT = 5  # seconds to wait for the lock
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class GameLog:
         with writing(self.path):
             self.path.parent.mkdir(exist_ok=True)
             try:
-                lock = FileLock(self.path.with_name(".games.lock")).acquire(PATIENCE)
+                lock = FileLock(self.path.with_name(".games.lock")).acquire(LOCK_TIMEOUT)
             except Timeout:
                 raise OSError(0, "another program is holding it") from None
             with lock, uninterrupted():

@@ -14,13 +14,13 @@ from ttt_core.game.positions import index
 from ttt_core.game.solver import move_results
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
-from ttt_core.learning.settings_file import load_file
 from ttt_core.support.errors import InputError, choose
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_core.support.wording import count, signed
 from ttt_lab.play.log import log_of
 from ttt_lab.play.opponents import Opponent, opponents, trained
 from ttt_lab.play.records import PART_1, POINTS, Record, attempts, tally
+from ttt_lab.settings_file import load_file
+from ttt_lab.support.wording import count, signed
 
 SEATS = ("alternate", "X", "O")
 OUTCOMES = {points: result for result, points in POINTS.items()}

@@ -15,12 +15,12 @@ from ttt_core.learning.learner_source import version_of
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.q_network import train_network
 from ttt_core.learning.settings import PRESETS, Settings
-from ttt_core.learning.settings_file import SettingsFile
 from ttt_core.learning.training import train
-from ttt_core.support.arrays import Floats, evenly
+from ttt_core.support.arrays import Floats, uniform_policy
 from ttt_lab.grading.fingerprints import fingerprint
 from ttt_lab.play.log import AGENTS
 from ttt_lab.play.records import PART_1
+from ttt_lab.settings_file import SettingsFile
 
 EARLIER_EPOCHS = (1, 2, 5, 10, 20)
 
@@ -56,9 +56,9 @@ def _trained(settings: AnySettings, _version: object) -> Opponent:
 
 
 SCRIPTED: dict[str, Callable[[], Opponent]] = {
-    "random": lambda: Opponent(evenly(is_legal())),
+    "random": lambda: Opponent(uniform_policy(is_legal())),
     "win or block": lambda: Opponent.of(_win_or_block),
-    "minimax": lambda: Opponent(evenly(optimal_moves())),
+    "minimax": lambda: Opponent(uniform_policy(optimal_moves())),
 }
 
 

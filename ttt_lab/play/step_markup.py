@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from ttt_core.game.board import Board
-from ttt_core.learning.spy import close
-from ttt_core.support.wording import count, signed
+from ttt_lab.check.spy import close
 from ttt_lab.play.stepper import Update, Values
+from ttt_lab.support.wording import count, signed
 
 
 def as_html(update: Update) -> str:

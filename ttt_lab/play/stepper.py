@@ -11,12 +11,12 @@ from ttt_core.game.board import Board
 from ttt_core.game.positions import boards, index
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.learner_source import class_of
-from ttt_core.learning.own_learner import Lessons, Watched
 from ttt_core.learning.settings import Settings
-from ttt_core.learning.spy import close
 from ttt_core.learning.training import opponent_moves
+from ttt_core.learning.user_learner import NanGuard, TrainingSession
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
+from ttt_lab.check.spy import close
 
 Values = dict[int, float]  # by legal move
 
@@ -86,7 +86,7 @@ class Stepper:
         self.updates, self.at, self.game, self.epsilon = list[Update](), 0, 0, 0.0
         self.failure = ""  # after one, the learner is in mid-game and can't go on
         try:
-            self._lessons = Lessons(self.settings, opponent_moves(self.settings))
+            self._session = TrainingSession(self.settings, opponent_moves(self.settings))
         except InputError as error:
             self.failure = str(error)
         self.next_game()
@@ -99,24 +99,24 @@ class Stepper:
         if self.failure:
             return
         self.updates, self.at = [], 0
-        lessons, length = self._lessons, self.settings.episodes_per_epoch
-        learners, last = lessons.learners, lessons.games + unseen
+        session, length = self._session, self.settings.episodes_per_epoch
+        learners, last = session.learners, session.games + unseen
         try:
-            lessons.learners = list(map(Watched, learners))
-            while games := min(last - lessons.games, length - lessons.games % length):
-                lessons.play(games, self._epsilon())
+            session.learners = list(map(NanGuard, learners))
+            while games := min(last - session.games, length - session.games % length):
+                session.play(games, self._epsilon())
             self.game, self.epsilon = last + 1, self._epsilon()
-            lessons.learners = list(map(self._recorded, lessons.learners))
-            lessons.play(1, self.epsilon)
+            session.learners = list(map(self._recorded, session.learners))
+            session.play(1, self.epsilon)
         except InputError as error:
             self.failure = self.failure or str(error)
         except KeyboardInterrupt:
             self.failure = "The training was interrupted."
-        lessons.learners = learners
+        session.learners = learners
 
     def _epsilon(self) -> float:
         """That of the coming game. The schedule runs on past the settings' last epoch."""
-        epoch = self._lessons.games // self.settings.episodes_per_epoch + 1
+        epoch = self._session.games // self.settings.episodes_per_epoch + 1
         return float(epsilon_schedule(replace(self.settings, epochs=epoch))[-1])
 
     def _recorded(self, learner: Any) -> SimpleNamespace:
@@ -142,7 +142,7 @@ class Stepper:
 
     def _table(self) -> Floats:
         try:
-            return self._lessons.table()
+            return self._session.table()
         except InputError as error:
             self.failure = str(error)  # it names the right board, which the game's error won't
             raise

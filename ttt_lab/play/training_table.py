@@ -2,7 +2,8 @@
 
 import re
 
-from ttt_core.learning.settings import Settings, to_toml
+from ttt_core.learning.settings import Settings
+from ttt_lab.settings_file import to_toml
 
 LEARNER_HINT = (
     '# learner = "learner.py:QLearner"   # without the first #, your own class is the agent'

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
-from ttt_core.support.estimates import Estimate
 from ttt_lab.plots.style import COLOURS, DASHES, MARKERS
+from ttt_lab.support.estimates import Estimate
 
 
 def curve(

@@ -17,9 +17,9 @@ from ttt_core.learning.agent import Agent
 from ttt_core.learning.training import Run
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import signed
 from ttt_lab.plots.arguments import A_BOARD, refusal
 from ttt_lab.plots.style import BLUE, GREY, INK, ORANGE, WIDTH, in_our_style, new_figure
+from ttt_lab.support.wording import signed
 
 SHADE = "#f3e9b8"
 

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.intervals import student
 from ttt_lab.plots.epochs import epoch_axis
 from ttt_lab.plots.style import COLOURS, DASHES, GREY, MARKERS, in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.intervals import student
 
 Curves = Mapping[str, Floats]  # for each label, [seed, epoch]
 Places = Sequence[Floats]  # on the horizontal axis, for each curve

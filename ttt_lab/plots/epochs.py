@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from ttt_core.support.wording import count
+from ttt_lab.support.wording import count
 
 FEWEST_SHOWN = 10  # epochs
 LONGEST_SHARE = 0.2  # of all epochs: a longer climb can be read in the main panel

@@ -6,11 +6,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from ttt_core.support.errors import InputError, check_labelled
-from ttt_core.support.estimates import Estimate
+from ttt_core.support.errors import InputError
 from ttt_core.support.rules import number
 from ttt_lab.plots.bands import count_axis, curve
 from ttt_lab.plots.style import in_our_style, new_figure
+from ttt_lab.support.errors import check_labelled
+from ttt_lab.support.estimates import Estimate
 
 
 @in_our_style

@@ -9,17 +9,18 @@ from typing import Any, NoReturn
 
 from nbformat import NotebookNode
 
-from ttt_core.learning.settings_file import SettingsFile, load_file
-from ttt_core.support.errors import MANGLED_TEX, InputError, blaming
+from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_core.support.wording import listed
-from ttt_lab import kept
+from ttt_lab import result_cache
 from ttt_lab.report import outputs, passages, preflight
 from ttt_lab.report.execute import execute, read_notebook, to_run
 from ttt_lab.report.outputs import REPORT, Volume
 from ttt_lab.report.passages import Method
 from ttt_lab.report.reuse import Reuse
-from ttt_lab.report.starter import LESSONS, is_draft
+from ttt_lab.report.starter import TUTORIALS, is_draft
+from ttt_lab.settings_file import SettingsFile, load_file
+from ttt_lab.support.errors import MANGLED_TEX, error_context
+from ttt_lab.support.wording import listed
 from ttt_lab.typeset.bibtex import BIBLIOGRAPHY
 from ttt_lab.typeset.book import Book, excerpt_of
 from ttt_lab.typeset.citations import check_citations
@@ -55,7 +56,7 @@ def build(
     settings, folder = load_file(project / SETTINGS_FILE), project / volume.notebooks
     about, paths = (
         settings.report,
-        sorted(x for x in folder.glob("[!.]*.ipynb") if x.stem not in LESSONS),
+        sorted(x for x in folder.glob("[!.]*.ipynb") if x.stem not in TUTORIALS),
     )
     if volume == REPORT:
         preflight.check_exercise(settings)
@@ -74,7 +75,7 @@ def build(
     for key in ("title", "author", "course", "font"):
         if MANGLED_TEX.search(getattr(about, key)):
             raise InputError(f"{SETTINGS_FILE}: {key} has a backslash. Put it in single quotes.")
-    with blaming(f"{SETTINGS_FILE}: [report] font"):
+    with error_context(f"{SETTINGS_FILE}: [report] font"):
         fonts = named_font(about.font, project)
     every = [cell for notebook in notebooks.values() for cell in notebook.cells]
     sources = [path for path in [project / BIBLIOGRAPHY] if path.is_file()]
@@ -102,7 +103,7 @@ def build(
 
     due = {path: each for path, each in notebooks.items() if path not in reused and to_run(each)}
     faults = _run(due, reuse, settings, tell)
-    kept.forget_oldest(project)
+    result_cache.forget_oldest(project)
     if faults:
         _stop(faults, every, options)
 

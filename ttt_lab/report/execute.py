@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, NoReturn
 
 from nbformat import NotebookNode
 
-from ttt_core.support.wording import listed
 from ttt_lab.report import failures
 from ttt_lab.report.passages import LEFT_OUT
 from ttt_lab.report.seals import code_cells, is_sealed
+from ttt_lab.support.wording import listed
 from ttt_lab.typeset.notebooks import load
 
 if TYPE_CHECKING:

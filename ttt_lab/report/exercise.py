@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ttt_core.support.files import decoded, read_text
-from ttt_core.support.project import LEARNER_FILE, SETTINGS_FILE
+from ttt_core.support.project import SETTINGS_FILE
+from ttt_lab.support.project import LEARNER_FILE
 
 TUTORIAL, LEARNERS = Path("notebooks", "tutorial.ipynb"), Path("notebooks", "learners.ipynb")
 PART_1, RULE = Path("notebooks", "02_q_learning.ipynb"), "# Try it: the rule"  # the update, as code

@@ -15,13 +15,14 @@ from nbformat import NotebookNode
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import writing
-from ttt_core.support.project import IN_WHEEL, PACKAGE
+from ttt_core.support.project import PACKAGE
 from ttt_lab.processes import APART, tethered
-from ttt_lab.report import floods
+from ttt_lab.report import output_limits
+from ttt_lab.support.project import IN_WHEEL
 
-PATIENCE = 120  # seconds for a flood of outputs to arrive after its cell has ended
+OUTPUT_TIMEOUT = 120  # seconds for a flood of outputs to arrive after its cell has ended
 KERNEL_ARGUMENTS = [
-    f"--ext={floods.__name__}",
+    f"--ext={output_limits.__name__}",
     "--InlineBackend.figure_formats=svg",
     "--HistoryManager.enabled=False",
 ]
@@ -59,7 +60,7 @@ async def started(notebook: NotebookNode, folder: Path, scratch: str) -> AsyncIt
         manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=specs)
         manager.connection_file = str(Path(scratch, f"kernel-{attempt}.json"))
         client = Client(
-            notebook, km=manager, timeout=None, iopub_timeout=PATIENCE, record_timing=False
+            notebook, km=manager, timeout=None, iopub_timeout=OUTPUT_TIMEOUT, record_timing=False
         )
         ties = ExitStack()
         try:

@@ -10,7 +10,6 @@ from pathlib import Path
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_bytes
 from ttt_core.support.interrupts import uninterrupted
-from ttt_core.support.project import CACHE
 from ttt_core.support.written import (
     is_ours,
     remove_output,
@@ -19,6 +18,7 @@ from ttt_core.support.written import (
     written_in,
 )
 from ttt_lab.report.starter import PACKAGES
+from ttt_lab.support.project import CACHE
 
 
 @dataclass(frozen=True)

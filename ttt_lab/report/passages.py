@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
-from ttt_core.learning.settings_file import SettingsFile
 from ttt_lab.method.profile import profile
 from ttt_lab.method.traits import SETTINGS, TRAITS
 from ttt_lab.method.words import method_name
+from ttt_lab.settings_file import SettingsFile
 from ttt_lab.typeset.tags import is_empty_discussion, tags
 
 NEEDS, LEFT_OUT = "needs-", "ttt_left_out"

@@ -7,17 +7,19 @@ from itertools import pairwise
 
 from ttt_core.learning.learner_source import name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
-from ttt_core.learning.settings_file import SettingsFile
-from ttt_core.support.errors import InputError, blaming
-from ttt_core.support.project import LEARNER_FILE, SETTINGS_FILE
+from ttt_core.support.errors import InputError
+from ttt_core.support.project import SETTINGS_FILE
 from ttt_core.support.ranges import check_size
-from ttt_core.support.wording import count, listed
-from ttt_lab import kept
+from ttt_lab import result_cache
 from ttt_lab.report.outputs import REPORT, Volume
 from ttt_lab.report.settings import FEW_SEEDS
+from ttt_lab.settings_file import SettingsFile
+from ttt_lab.support.errors import error_context
+from ttt_lab.support.project import LEARNER_FILE
+from ttt_lab.support.wording import count, listed
 
 OVERHEAD = 40  # seconds to start the kernels, draw and typeset
-PATIENCE = 180  # seconds
+LONG_BUILD = 180  # seconds
 TABLES = ("exploration", "learning_rates", "appendix")
 
 
@@ -27,7 +29,7 @@ def check_sizes(settings: SettingsFile, volume: Volume) -> None:
     tables += ["network_comparison"] * (3 in parts)
     for name in tables if volume == REPORT else {"network_study"} & set(vars(settings)):
         epochs = (settings.network if name.startswith("network") else settings.training).epochs
-        with blaming(f"{SETTINGS_FILE}, [{name}]"):
+        with error_context(f"{SETTINGS_FILE}, [{name}]"):
             check_size((epochs + 1) * getattr(settings, name).seeds)
 
 
@@ -44,7 +46,9 @@ def check_learner(settings: SettingsFile, tell: Callable[[str], None]) -> None:
     """Anyone who trains the agent again has to get the one that the report describes."""
     if not (learner := settings.training.learner):
         return
-    if kept.sample_of_play(settings.training) != kept.sample_of_play(settings.training):
+    if result_cache.sample_of_play(settings.training) != result_cache.sample_of_play(
+        settings.training
+    ):
         raise InputError(
             f"Two runs of {name_of(learner)} with one seed learned different values, so the report "
             "would describe several agents. Take every random number from the rng that its "
@@ -64,7 +68,7 @@ def forecast(settings: SettingsFile, tell: Callable[[str], None]) -> None:
     for (each, runs), usual in zip(_runs(settings).items(), (800, 7), strict=False):
         if getattr(each, "learner", "") or runs * _work(each) > 2 * usual * _work(type(each)()):
             seconds += runs * _seconds(each) / min(runs, cpu_count())
-    if (seconds := seconds + OVERHEAD) > PATIENCE:
+    if (seconds := seconds + OVERHEAD) > LONG_BUILD:
         minutes = round(seconds / 60)
         span = count(minutes, "minute") if minutes < 120 else count(round(minutes / 60), "hour")
         tell(

@@ -17,11 +17,12 @@ from nbformat import NotebookNode, from_dict
 
 from ttt_core.learning.settings import Settings
 from ttt_core.support.errors import InputError
-from ttt_core.support.project import CACHE, SETTINGS_FILE
+from ttt_core.support.project import SETTINGS_FILE
 from ttt_core.support.version import source_hash
-from ttt_lab import kept
+from ttt_lab import result_cache
 from ttt_lab.report.seals import code_cells, is_sealed, seal_of
 from ttt_lab.report.starter import PACKAGES
+from ttt_lab.support.project import CACHE
 
 OUTPUTS = Path(CACHE, "outputs")
 READ_BY_OUR_CODE = (SETTINGS_FILE, "report/games.csv", "notebooks/studies/cards.toml")
@@ -37,7 +38,7 @@ class Reuse:
 
     def forget(self, notebooks: Iterable[Path]) -> None:
         """At the start of a fresh build, or old results could come back after it has failed."""
-        kept.forget_all(self._project)
+        result_cache.forget_all(self._project)
         for path in notebooks:
             with suppress(OSError):
                 self._file(path).unlink()
@@ -62,7 +63,7 @@ class Reuse:
                 results = [(cell.execution_count, cell.outputs) for cell in code_cells(notebook)]
                 body = json.dumps(results).encode()
                 with suppress(OSError):  # the report doesn't need it
-                    kept.made(self._project, OUTPUTS)
+                    result_cache.create_folder(self._project, OUTPUTS)
                     self._file(path).write_bytes(self._checksum(notebook, body) + body)
 
     def _load(self, path: Path, notebook: NotebookNode) -> list[tuple[int, object]] | None:
@@ -91,7 +92,7 @@ def _inputs(project: Path) -> list[str]:
 def _learner(training: Settings) -> str | None:
     """The name of Part 1's run stands for the learner and for the installed versions."""
     try:
-        return kept.name_for("run", training)
+        return result_cache.key_for("run", training)
     except InputError as error:  # most of the studies can do without the learner
         return str(error)
 

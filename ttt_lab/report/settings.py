@@ -3,14 +3,18 @@
 import datetime
 from dataclasses import dataclass
 
-from ttt_core.support.ranges import EPOCHS, FRACTION, SEEDS
-from ttt_core.support.rules import SWITCH, Checked, Rule, list_of, one_of, setting, whole
+from ttt_core.support.ranges import EPOCHS, FRACTION
+from ttt_core.support.rules import SWITCH, Checked, Rule, one_of, setting, whole
+from ttt_lab.support.rules import list_of
+from ttt_lab.support.seeds import SEEDS
 
 TEXT = Rule("text in quotes", lambda v: isinstance(v, str), str.strip)
 DATE = Rule("a date, or text in quotes", lambda v: isinstance(v, str | datetime.date), str)
 _ANY_PARTS = list_of(whole(1, 3), 3)
 PARTS = Rule(
-    "[1], [1, 2], [1, 3] or [1, 2, 3]", lambda v: _ANY_PARTS.accepts(v) and 1 in v, _ANY_PARTS.tidy
+    "[1], [1, 2], [1, 3] or [1, 2, 3]",
+    lambda v: _ANY_PARTS.accepts(v) and 1 in v,
+    _ANY_PARTS.convert,
 )
 
 

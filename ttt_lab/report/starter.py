@@ -4,9 +4,10 @@ from pathlib import Path
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import write_files
-from ttt_core.support.project import IN_WHEEL, LEARNER_FILE, SETTINGS_FILE, SHIPPED
-from ttt_core.support.wording import first_few
+from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab.report.exercise import for_students
+from ttt_lab.support.project import IN_WHEEL, LEARNER_FILE, SHIPPED
+from ttt_lab.support.wording import first_few
 
 CODE = ("ttt_core", "ttt_lab")  # all that the report needs
 STUDIES_CODE = "ttt_studies"
@@ -14,7 +15,7 @@ PACKAGES = (*CODE, STUDIES_CODE)
 # What a new project starts with, and its author edits.
 OWN_FILES = (SETTINGS_FILE, LEARNER_FILE, "references.bib", "words.txt", "notebooks")
 INSTALL_FILES = ("pyproject.toml", "requirements.txt")  # a hand-in has them beside the code
-LESSONS = ("tutorial", "learners")  # notebooks that come with a project, but are not its report
+TUTORIALS = ("tutorial", "learners")  # notebooks that come with a project, but are not its report
 CLUTTER = {"__pycache__", ".ipynb_checkpoints", ".DS_Store", IN_WHEEL.name}
 
 
@@ -32,7 +33,9 @@ def files_in(folder: Path, *names: str | Path) -> dict[Path, Path]:
 
 def is_draft(notebook: Path) -> bool:
     """JupyterLab's scratch notebooks and copies would otherwise end up in the report."""
-    return not (notebook.name[0].isdigit() or notebook.stem in LESSONS) or "-Copy" in notebook.name
+    return (
+        not (notebook.name[0].isdigit() or notebook.stem in TUTORIALS) or "-Copy" in notebook.name
+    )
 
 
 def own_files(is_exercise: bool = False) -> dict[Path, bytes]:

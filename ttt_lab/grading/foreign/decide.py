@@ -10,7 +10,6 @@ import numpy as np
 from ttt_core.game.positions import unfinished
 from ttt_core.support.arrays import Flags
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import count, listed
 from ttt_lab.grading.foreign import evidence
 from ttt_lab.grading.foreign.choices import Choices, as_flag, described, flag_for, obeying, parse
 from ttt_lab.grading.foreign.doubts import ROUNDING, doubts_about
@@ -27,6 +26,7 @@ from ttt_lab.grading.foreign.rows import (
     Faulty,
     NoAgent,
 )
+from ttt_lab.support.wording import count, listed
 
 
 class Ambiguous(InputError):

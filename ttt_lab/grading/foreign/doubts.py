@@ -10,13 +10,13 @@ import numpy as np
 
 from ttt_core.game.judge import grade_policy, references
 from ttt_core.game.positions import game, is_legal
-from ttt_core.support.arrays import Floats, best_of, evenly
-from ttt_core.support.wording import listed
+from ttt_core.support.arrays import Floats, best_of, uniform_policy
 from ttt_lab.grading.foreign import evidence
 from ttt_lab.grading.foreign.choices import Choices
 from ttt_lab.grading.foreign.habits import PLAINEST, play_of
 from ttt_lab.grading.foreign.readings import Reading
 from ttt_lab.grading.foreign.rows import MOVES, TELLING, VALUES
+from ttt_lab.support.wording import listed
 
 ROUNDING = 0.05  # nine chances with two decimals each may add up to 1, give or take so much
 
@@ -119,7 +119,7 @@ def _scores_far_better(one: Reading, other: Reading, seat: int) -> bool:
     floor = (references()["random"].as_x, references()["random"].as_o)[seat] or 0.0
     for absent in (0.0, None):
         own, others = (
-            grade_policy(evenly(each.best_if(absent)), (seat,)).expected_score
+            grade_policy(uniform_policy(each.best_if(absent)), (seat,)).expected_score
             for each in (one, other)
         )
         if own > max(others + 0.1, floor + 0.05):

@@ -11,11 +11,11 @@ import numpy as np
 from ttt_core.game.board import LINES, Board, UnreachableBoard
 from ttt_core.game.positions import O, X, boards, game, is_legal, unfinished
 from ttt_core.support.arrays import Array, Flags, best_of
-from ttt_core.support.wording import listed
 from ttt_lab.grading.foreign.habits import play_of
 from ttt_lab.grading.foreign.layouts import PAIR
 from ttt_lab.grading.foreign.readings import LEADS, NOWHERE, POWERS, Reading, commonest, is_complete
 from ttt_lab.grading.foreign.rows import AFTERSTATES, MOVES
+from ttt_lab.support.wording import listed
 
 STRAYS = 0.05  # the share of impossible boards that a slip in a learner's own rules may leave
 

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 from ttt_core.game.positions import game, is_legal
-from ttt_core.support.arrays import Flags, Floats, best_of, evenly
+from ttt_core.support.arrays import Flags, Floats, best_of, uniform_policy
 from ttt_lab.grading.foreign.readings import Reading
 from ttt_lab.grading.foreign.rows import AFTERSTATES
 from ttt_lab.grading.play import Play
@@ -50,11 +50,14 @@ def play_of(reading: Reading, given: Habits) -> Play:
     if habits.get("missing") == "tied":
         lost_policy, lost_alternatives = _among_tied(is_legal(), reading, habits)
     else:
-        lost_policy, lost_alternatives = evenly(is_legal()), is_legal() & ("missing" not in habits)
+        lost_policy, lost_alternatives = (
+            uniform_policy(is_legal()),
+            is_legal() & ("missing" not in habits),
+        )
     policy = np.where(is_missing[:, None], lost_policy, policy)
     alternatives = np.where(is_missing[:, None], lost_alternatives, alternatives)
 
-    policy = np.where(reading.is_to_move[:, None], policy, evenly(is_legal()))
+    policy = np.where(reading.is_to_move[:, None], policy, uniform_policy(is_legal()))
     return Play(policy, alternatives & _has_choice(reading)[:, None])
 
 
@@ -109,4 +112,4 @@ def _among_tied(tied: Flags, reading: Reading, habits: Habits) -> tuple[Floats, 
         precedence = -reading.labels if rule == "first" else reading.labels
         tied = best_of(np.where(tied, precedence, np.nan))
     is_open = tied.sum(axis=1, keepdims=True) > 1 if rule is None else False
-    return evenly(tied), tied & is_open
+    return uniform_policy(tied), tied & is_open

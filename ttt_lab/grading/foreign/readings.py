@@ -9,7 +9,7 @@ import numpy as np
 
 from ttt_core.game.board import LINES, SYMMETRIES
 from ttt_core.game.positions import START, O, X, boards, entries, game, is_legal, unfinished
-from ttt_core.support.arrays import Array, Flags, Floats, best_of, evenly
+from ttt_core.support.arrays import Array, Flags, Floats, best_of, uniform_policy
 from ttt_lab.grading.foreign.layouts import LABELS, NEXT, NUMBER, PAIR, Layout
 from ttt_lab.grading.foreign.rows import AFTERSTATES, MOVES, TELLING
 from ttt_lab.grading.foreign.spelling import BLANKS
@@ -205,7 +205,7 @@ class Reading:
 
     @cached_property
     def policy(self) -> Floats:
-        return evenly(np.where(self.covered[:, None], self.best, is_legal()))
+        return uniform_policy(np.where(self.covered[:, None], self.best, is_legal()))
 
     def _filled(self, values: Floats) -> Floats:
         return np.where(np.isnan(values), 0.0, values) if self.layout.is_sparse else values

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import count
+from ttt_lab.support.wording import count
 
 MOST_ROWS = 200_000  # a row for each move on all 19,683 ways to fill the squares is 177,147
 MOST_ITEMS = 4_000_000  # numbers, texts and containers

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import count
 from ttt_lab.grading.foreign import headings
 from ttt_lab.grading.foreign.cells import decimal_mark, number
 from ttt_lab.grading.foreign.nested import is_by_number, numbered
 from ttt_lab.grading.foreign.rows import MOST_ROWS, Row, Rows, Unclear, at_most
 from ttt_lab.grading.foreign.spelling import flat, has_board
+from ttt_lab.support.wording import count
 from ttt_lab.tables import SEPARATORS, cells_of, rows_from
 
 TOP = 50  # lines in which a heading may stand

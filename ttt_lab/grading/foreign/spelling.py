@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ttt_core.support.wording import count
 from ttt_lab.grading.foreign.rows import TELLING, Faulty, Rows
+from ttt_lab.support.wording import count
 
 BLANKS = (".", "space", "_", "-", "None", "0", "B", "E", "N", "*")  # by how surely they mean empty
 LETTERS = {"X", "O", *BLANKS} - {"0"}

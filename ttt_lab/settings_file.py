@@ -1,19 +1,22 @@
-"""settings.toml: each table is checked by the class that owns it."""
+"""Reading settings.toml. Each table is checked by the class that `TABLES` names for it."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, make_dataclass, replace
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, ClassVar, Self
+from typing import Any
 
-from ttt_core.support.errors import InputError, blaming, suggestion
+from ttt_core.learning.settings import Loadable, Settings, common_fields
+from ttt_core.support.errors import InputError, suggestion
 from ttt_core.support.files import read_text
 from ttt_core.support.project import SETTINGS_FILE, find_project
 from ttt_core.support.rules import Checked
-from ttt_core.support.toml_slips import LARGEST_FILE, lower_case, parse
+from ttt_lab.support.errors import error_context
+from ttt_lab.support.lenient_toml import LARGEST_FILE, lower_case, parse
 
 TABLES = {
     "report": "ttt_lab.report.settings:Report",
@@ -53,27 +56,32 @@ class SettingsFile:
         return _whole, (vars(self),)
 
 
-class Loadable(Checked):
-    table: ClassVar[str]
-
-    @classmethod
-    def load(cls, path: str | PathLike[str] | None = None) -> Self:
-        """This class's table in a settings file; by default the nearest settings.toml."""
-        return _read(path, [cls.table])[cls.table]  # type: ignore[no-any-return]
-
-    def beside(self, file: Path) -> Self:
-        """As read from this file, in whose folder the paths that it names begin."""
-        return self
-
-
 def load_file(path: str | PathLike[str] | None = None) -> SettingsFile:
     """Every table of a settings file, checked; by default the nearest settings.toml."""
     return _whole(_read(path, TABLES))
 
 
+def load_table(name: str, path: str | PathLike[str] | None = None) -> Any:
+    """One table of a settings file, for `Settings.load` and its like."""
+    return _read(path, [name])[name]
+
+
 def tables_in(text: str) -> dict[str, dict[str, Any]]:
     """Each table's keys and values as they were typed, before the values are checked."""
     return {name: _keys(name, keys) for name, keys in lower_case(parse(text, _type)).items()}
+
+
+def to_toml(settings: Settings) -> str:
+    """The [training] table that gives these settings. For such values, JSON is valid TOML."""
+    literal = partial(json.dumps, ensure_ascii=False)
+    lines = [f"{key} = {literal(value)}" for key, value in common_fields(settings).items()]
+    if isinstance(learner := settings.learner, type):
+        lines.append(f'learner = "learner.py:{learner.__name__}"  # put the class in that file')
+    elif learner:
+        lines.append(f"learner = {literal(learner)}")
+    given = {name: value for name, value in settings.options.items() if value is not None}
+    lines += [f"options.{literal(k)} = {literal(v)}" for k, v in given.items()]
+    return "\n".join(["[training]", *lines, ""])
 
 
 @cache
@@ -89,12 +97,12 @@ def _read(path: str | PathLike[str] | None, wanted: Iterable[str]) -> dict[str, 
     """The tables that are not wanted are checked too, as a wanted key may have strayed there."""
     file = find_project() / SETTINGS_FILE if path is None else Path(path)
     text = read_text(file, LARGEST_FILE)
-    with blaming(file.name):
+    with error_context(file.name):
         given = tables_in(text)
         names = filter(class_of, dict.fromkeys([*given, *wanted]))
         tables = {name: _table(name, given) for name in names}
     found = {name: tables[name] for name in wanted if name in tables}
-    return {k: v.beside(file) if isinstance(v, Loadable) else v for k, v in found.items()}
+    return {k: v.relative_to(file) if isinstance(v, Loadable) else v for k, v in found.items()}
 
 
 def _whole(tables: dict[str, Any]) -> SettingsFile:

@@ -1,4 +1,4 @@
-"""Games for a learner of one's own, which is reached only through its four methods."""
+"""Playing training games with a user's learner, which is called only through its four methods."""
 
 import math
 import re
@@ -16,35 +16,37 @@ from numpy.typing import NDArray
 
 from ttt_core.game.board import Board
 from ttt_core.game.positions import START, Choices, O, X, boards, game, is_legal, unfinished
-from ttt_core.learning.learner_source import LearnerError, blame, class_of, name_of
+from ttt_core.learning.learner_source import LearnerError, class_of, describe_error, name_of
 from ttt_core.learning.settings import Settings
 from ttt_core.support.arrays import Floats
-from ttt_core.support.wording import count
 
 UNWRITTEN = "This is still to be written."
-NAN = "A value is not a finite number"
+NOT_FINITE = "A value is not a finite number"
 
 
-class Lessons:
-    """In self-play each seat has a learner to itself, so that none sees two games interleaved."""
+class TrainingSession:
+    """A user's learner, its opponent, and the number of games that they have played.
+
+    In self-play each seat has its own instance, so that none sees both sides' moves interleaved.
+    """
 
     def __init__(
         self, settings: Settings, opponent: Choices | None = None, rng: Random | None = None
     ) -> None:
-        self._settings, self._kind = settings, class_of(settings.learner)
+        self._settings, self._class = settings, class_of(settings.learner)
         self.rng = rng or Random(f"learner {settings.seed}")
-        self._chance = Random(f"opponent {settings.seed}")
+        self._opponent_rng = Random(f"opponent {settings.seed}")
         self._replies = _replies(opponent or game().legal)
         rewards = np.array(settings.rewards)[game().result]
         self._rewards = np.where(unfinished(), 0.0, rewards).tolist()  # [seat][position]
         self._legal, self._q = is_legal(), np.zeros(is_legal().shape)
-        self.games, self._board = 0, boards()[START]  # how far it has come
+        self.games, self._board = 0, boards()[START]  # for error messages too
         try:
             seats = range(2 if settings.opponent == "self" else 1)
-            made = [self._kind(settings, self.rng, **settings.options) for _ in seats]
+            instances = [self._class(settings, self.rng, **settings.options) for _ in seats]
         except Exception as error:
-            raise self._blame(error, "__init__", "before the first game") from None
-        self.learners = [made[0], made[-1]]  # for X and for O; a spy may take their place
+            raise self._learner_error(error, "__init__", "before the first game") from None
+        self.learners = [instances[0], instances[-1]]  # for X and for O; a spy may take their place
 
     def play(self, games: int, epsilon: float) -> None:
         """Training games, X first. A move is learned from at that seat's next turn, or the end."""
@@ -55,10 +57,15 @@ class Lessons:
             # A wrong answer, or a call with the wrong arguments, leaves no line in the traceback.
             named = re.search(r"(choose|q_values)( returned|\(\))", str(error))
             when = f"in training game {self.games:,}, on the board {self._board.text}"
-            raise self._blame(error, named[1] if named else "learn", when) from None
+            raise self._learner_error(error, named[1] if named else "learn", when) from None
 
     def _against_opponent(self, numbers: range, epsilon: float) -> None:
-        board_at, after, replies, random = boards(), _after(), self._replies, self._chance.random
+        board_at, after, replies, random = (
+            boards(),
+            _next_positions(),
+            self._replies,
+            self._opponent_rng.random,
+        )
         choose, learn = self.learners[X].choose, self.learners[X].learn
         for number in numbers:
             self.games, seat, state = number, 1 - number % 2, START
@@ -69,7 +76,7 @@ class Lessons:
                 board = self._board = board_at[state]
                 move = choose(board, epsilon)
                 if type(move) is not int or move not in moves:
-                    move = legal(move, board)
+                    move = checked_move(move, board)
                 state = moves[move]
                 if options := replies[state]:
                     state = options[int(random() * len(options))]
@@ -87,8 +94,8 @@ class Lessons:
                 if board.is_over:
                     break
                 self._board = board
-                move = legal(self.learners[seat].choose(board, epsilon), board)
-                last[seat], state = (board, move), _after()[state][move]
+                move = checked_move(self.learners[seat].choose(board, epsilon), board)
+                last[seat], state = (board, move), _next_positions()[state][move]
 
     def values(self, positions: NDArray[np.integer]) -> Floats:
         """[position, move], with -inf on taken squares."""
@@ -97,14 +104,15 @@ class Lessons:
         try:
             for board in map(board_at.__getitem__, positions.tolist()):
                 row = ask[board.to_move](board)
-                rows += row if type(row) is list and len(row) == 9 else nine(row, board)
+                rows += row if type(row) is list and len(row) == 9 else as_row(row, board)
             table, free = np.fromiter(rows, float, len(rows)).reshape(-1, 9), self._legal[positions]
             for at in np.flatnonzero(free & ~np.isfinite(table)):
                 board = board_at[positions[at // 9]]
-                raise LearnerError(f"{NAN}: square {at % 9} has {rows[at]}.")
+                raise LearnerError(f"{NOT_FINITE}: square {at % 9} has {rows[at]}.")
         except Exception as error:
-            when = f"after {count(self.games, 'training game')}, on the board {board.text}"
-            raise self._blame(error, "q_values", when) from None
+            games = "game" if self.games == 1 else "games"
+            when = f"after {self.games:,} training {games}, on the board {board.text}"
+            raise self._learner_error(error, "q_values", when) from None
         return np.where(free, table, -np.inf)
 
     def table(self) -> Floats:
@@ -113,10 +121,11 @@ class Lessons:
         q[unfinished()] = self.values(np.flatnonzero(unfinished()))
         return np.where(self._legal, q, 0)
 
-    def rows_in_play(self) -> Floats:
-        """Up to date only where greedy play has a choice: a grade reads no more than that sixth.
+    def reachable_rows(self) -> Floats:
+        """The Q-table, updated only in the positions where greedy play can have a choice.
 
-        Asking uses up none of the learner's random numbers.
+        Grading reads no other rows, and these are about a sixth of all. The learner's random
+        generator is left as it was.
         """
         rules, state = game(), self.rng.getstate()
         turns = np.array([START, *rules.after[START]])
@@ -134,19 +143,19 @@ class Lessons:
         try:
             self.table()
         except LearnerError as error:
-            return NAN in str(error)
+            return NOT_FINITE in str(error)
         return False
 
-    def _blame(self, error: Exception, method: str, when: str) -> LearnerError:
+    def _learner_error(self, error: Exception, method: str, when: str) -> LearnerError:
         who = f"{name_of(self._settings.learner)}, seed {self._settings.seed}"
-        cause = blame(error, getattr(self._kind, method))
+        cause = describe_error(error, getattr(self._class, method))
         if isinstance(error, NotImplementedError):  # as in the exercise's skeleton
             return LearnerError(cause.split("\n")[0].replace("NotImplementedError:", UNWRITTEN, 1))
         return LearnerError(f"{cause}\n  That was {when} ({who}).")
 
 
-class Watched:
-    """A learner that is stopped as soon as it learns a NaN. That is too slow to do always."""
+class NanGuard:
+    """Wraps a learner, and raises as soon as it learns a NaN. This is too slow to use always."""
 
     def __init__(self, learner: Any) -> None:
         self.choose, self.q_values, self._learn = learner.choose, learner.q_values, learner.learn
@@ -154,10 +163,11 @@ class Watched:
     def learn(self, board: Board, move: int, reward: float, next_board: Board) -> None:
         self._learn(board, move, reward, next_board)
         if not math.isfinite(value := self.q_values(board)[move]):
-            raise LearnerError(f"{NAN}: learn has put {value} on square {move}.")
+            raise LearnerError(f"{NOT_FINITE}: learn has put {value} on square {move}.")
 
 
-def legal(move: object, board: Board) -> int:
+def checked_move(move: object, board: Board) -> int:
+    """What `choose` returned, as an int. Raise unless it is a legal move."""
     if type(move) is int and move in board.legal_moves:
         return move
     if isinstance(move, bool) or not isinstance(move, Integral) or move not in board.legal_moves:
@@ -166,7 +176,8 @@ def legal(move: object, board: Board) -> int:
     return int(move)
 
 
-def nine(row: Any, board: Board) -> Any:
+def as_row(row: Any, board: Board) -> Any:
+    """What `q_values` returned, as a list with an entry for each of the nine squares."""
     with suppress(TypeError, LookupError):
         if isinstance(row, Mapping):
             return [row[n] if n in board.legal_moves else None for n in range(9)]
@@ -176,8 +187,8 @@ def nine(row: Any, board: Board) -> Any:
 
 
 @cache
-def _after() -> list[dict[int, int]]:
-    """[position][move], in plain Python's own types, which it reads much faster than arrays."""
+def _next_positions() -> list[dict[int, int]]:
+    """[position][move]: the next position. Plain Python reads lists much faster than arrays."""
     rows = zip(boards(), game().after.tolist(), strict=True)
     return [{move: row[move] for move in board.legal_moves} for board, row in rows]
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ttt_core.support import intervals
 from ttt_core.support.arrays import Flags, Floats
 from ttt_core.support.errors import expect
-from ttt_core.support.intervals import TAIL, Interval, normal, student
 from ttt_core.support.rules import whole
+from ttt_lab.support import intervals
+from ttt_lab.support.intervals import TAIL, Interval, normal, student
 
 Z = 1.959964  # 95% of a normal distribution lies within this many standard deviations
 ROUNDING = 1e-12  # a smaller difference is none
@@ -74,9 +74,9 @@ class Estimate(_Numbers):
         """The phrase for how this stands to the other."""
         return {-1: lower, 0: level, 1: higher}[self.side(other, comparisons=comparisons)]
 
-    def spelled(self, spell: Callable[[float], str]) -> str:
+    def formatted(self, format: Callable[[float], str]) -> str:
         """With its interval in brackets, unless that is too narrow to show."""
-        value, low, high = map(spell, self)
+        value, low, high = map(format, self)
         if self.low == math.inf or low == high:
             return value
         if self.high == math.inf:

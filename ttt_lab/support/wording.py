@@ -10,7 +10,9 @@ def listed(items: Sequence[str], joiner: str = "and") -> str:
 
 def first_few(items: Sequence[str]) -> str:
     """For example, "a, b, c and 5 more"."""
-    return listed([*items[:3], *[f"{len(items) - 3} more"] * (len(items) > 3)])
+    if len(items) > 3:
+        return listed([*items[:3], f"{len(items) - 3} more"])
+    return listed(items)
 
 
 def capitalised(text: str) -> str:

@@ -1,4 +1,4 @@
-"""TOML as people type it: slips with one meaning are mended, and the others are explained."""
+"""TOML as people type it: typos with one meaning are corrected, and the others are explained."""
 
 import re
 import tomllib
@@ -32,7 +32,7 @@ def parse(text: str, type_of: Callable[[Sequence[str]], type | None]) -> dict[st
     with suppress(ValueError, RecursionError):
         return tomllib.loads(text)
     try:
-        return tomllib.loads("\n".join(_mended(lines, values)))
+        return tomllib.loads("\n".join(_corrected(lines, values)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(_explain(error, text)) from None
     except InputError:
@@ -66,9 +66,9 @@ def _bare_values(lines: list[str]) -> Iterator[tuple[int, list[str], str, str]]:
         in_long_text ^= (line.count('"""') + line.count("'''")) % 2 == 1
 
 
-def _mended(lines: list[str], values: Mapping[int, tuple[str, str, type | None]]) -> list[str]:
+def _corrected(lines: list[str], values: Mapping[int, tuple[str, str, type | None]]) -> list[str]:
     """Nothing between quotes is ever changed."""
-    mended, has_decimal_comma = list(lines), False
+    corrected, has_decimal_comma = list(lines), False
     for at, (key, value, kind) in values.items():
         value = value.translate(PLAIN)
         value = value.lower() if value.lower() in ("true", "false") else value
@@ -76,14 +76,14 @@ def _mended(lines: list[str], values: Mapping[int, tuple[str, str, type | None]]
         if is_decimal and kind not in (int, tuple):
             value, has_decimal_comma = value.replace(",", "."), True
         value = re.sub(r"(?<![\w.])\.(?=\d)", "0.", value) or lines[at].partition("=")[2].strip()
-        mended[at] = f"{key} = {value}"
+        corrected[at] = f"{key} = {value}"
     for at, (_, value, _) in values.items():
         if has_decimal_comma and value.startswith("[") and re.search(r"(?<![\d.])0,\d", value):
             raise InputError(
                 f"line {at + 1}: in {value[:60]}, a comma could mark decimals or separate. "
                 "In a list, write decimals with a dot and put a space after each comma."
             )
-    return mended
+    return corrected
 
 
 def _explain(error: tomllib.TOMLDecodeError, text: str) -> str:

@@ -1,11 +1,17 @@
-"""The project that a notebook belongs to."""
+"""The project that a notebook belongs to, and the one that we ship."""
 
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.project import find_project
+from ttt_core.support.project import PACKAGE, find_project
+
+LEARNER_FILE = "learner.py"
+CACHE = ".ttt_cache"  # a folder in a project
+# A wheel carries the checkout's own files in this folder, so that there is one source for them.
+IN_WHEEL = PACKAGE / "_project"
+SHIPPED = IN_WHEEL if IN_WHEEL.is_dir() else PACKAGE.parent
 
 
 def current_project() -> Path:

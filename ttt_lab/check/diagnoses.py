@@ -1,15 +1,16 @@
-"""Other rules than the brief's that a learner's steps may fit, in the order in which to try them.
+"""Common departures from the Q-learning rule, in the order in which to try them.
 
-Each has its name, the steps that it is about, and the new values that it allows for one.
+A diagnosis has a description, a test for the steps that it concerns, and a function that gives
+the new values that it predicts for such a step.
 """
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from ttt_core.learning.spy import Step, close
+from ttt_lab.check.spy import Step, close
 
-Reading = tuple[str, Callable[[Step], bool], Callable[[Step], list[float]]]
+Diagnosis = tuple[str, Callable[[Step], bool], Callable[[Step], list[float]]]
 
 
 def _with(step: Step, **changes: Any) -> list[float]:
@@ -32,7 +33,7 @@ def _lost(step: Step) -> bool:
     return step.lost
 
 
-READINGS: list[Reading] = [
+DIAGNOSES: list[Diagnosis] = [
     ("It leaves the value as it was", _always, lambda s: [s.old]),
     ("η and γ are swapped", _always, lambda s: _with(s, eta=s.gamma, gamma=s.eta)),
     ("It ignores η, and takes the whole step", _always, lambda s: _with(s, eta=1)),
@@ -46,7 +47,7 @@ READINGS: list[Reading] = [
     (
         "Its next state is the board before the opponent's reply",
         _goes_on,
-        lambda s: [s.rule(sign * value) for value in s.unanswered for sign in (1, -1)],
+        lambda s: [s.rule(sign * value) for value in s.before_reply for sign in (1, -1)],
     ),
     (
         "Its target uses a move in s′ that need not be the best, as SARSA's does",
@@ -61,7 +62,7 @@ READINGS: list[Reading] = [
     (
         "It still adds a next value when the game is over",
         _ends,
-        lambda s: [s.rule(value) for value in (*s.taken, *s.unanswered)],
+        lambda s: [s.rule(value) for value in (*s.taken, *s.before_reply)],
     ),
     (
         "As O it flips the sign of the reward, which is already from its own view",
@@ -74,13 +75,13 @@ READINGS: list[Reading] = [
 
 def departures(steps: list[Step]) -> Iterator[tuple[str, Step]]:
     """Each way in which the steps depart from the brief's rule, and a step that shows it."""
-    odd = [step for step in steps if not close(step.new, step.rule())]
-    for cause, concerns, gives in (*READINGS, *_other_numbers(odd)):
-        cases, about = list(filter(concerns, odd)), filter(concerns, steps)
+    departing = [step for step in steps if not close(step.new, step.rule())]
+    for cause, concerns, gives in (*DIAGNOSES, *_other_numbers(departing)):
+        cases, about = list(filter(concerns, departing)), filter(concerns, steps)
         if cases and all(any(close(x.new, value) for value in gives(x)) for x in about):
             yield cause, cases[0]
-            odd = [step for step in odd if not concerns(step)]
-    ends, others = list(filter(_ends, odd)), list(filter(_goes_on, odd))
+            departing = [step for step in departing if not concerns(step)]
+    ends, others = list(filter(_ends, departing)), list(filter(_goes_on, departing))
     if ends and not all(step.lost for step in ends):  # a final target leaves only the step in doubt
         yield "It does not move a value by η of the way to the brief's target", ends[0]
         return
@@ -98,13 +99,13 @@ def fit_q_learning(steps: list[Step]) -> bool:
     return all(cause.startswith(own_numbers) for cause, _ in departures(steps))
 
 
-def _other_numbers(odd: list[Step]) -> Iterator[Reading]:
+def _other_numbers(departing: list[Step]) -> Iterator[Diagnosis]:
     """Fixed numbers in place of η, γ or the rewards, worked out from steps that show them."""
-    ends = [step for step in odd if step.over and step.eta and step.reward != step.old]
+    ends = [step for step in departing if step.over and step.eta and step.reward != step.old]
     etas = [(step.new - step.old) / (step.reward - step.old) for step in ends[:1]]
     for eta in etas:
         yield f"It ignores η, and always steps by {eta:.3g}", _always, partial(_with, eta=eta)
-    for step in [step for step in odd if step.eta * step.best][:1]:
+    for step in [step for step in departing if step.eta * step.best][:1]:
         gamma = (step.new - step.rule(0)) / (step.eta * step.best)
         yield f"It ignores γ, and discounts by {gamma:.3g}", _goes_on, partial(_with, gamma=gamma)
         for eta in filter(None, etas):

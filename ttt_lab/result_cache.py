@@ -1,4 +1,4 @@
-"""Results that are kept on disk, each under a name that is made of all that decides it.
+"""A disk cache of training results. A result's key is a hash of everything that decides it.
 
 A result is some arrays in a file of its own. It can always be worked out again, so a file that is
 missing, damaged or impossible to write costs time and nothing else.
@@ -19,14 +19,14 @@ from typing import Any
 
 import numpy as np
 
-from ttt_core.learning.learner_source import read, source_of
+from ttt_core.learning.learner_source import read_learner, source_of
 from ttt_core.learning.network_settings import AnySettings
-from ttt_core.learning.own_learner import Lessons
 from ttt_core.learning.settings import Settings
+from ttt_core.learning.user_learner import TrainingSession
 from ttt_core.support.errors import InputError
-from ttt_core.support.project import CACHE, PACKAGE
+from ttt_core.support.project import PACKAGE
 from ttt_core.support.version import LOADED_CORE, source_hash
-from ttt_lab.project import current_project
+from ttt_lab.support.project import CACHE, current_project
 
 RUNS = Path(CACHE, "runs")
 MOST_BYTES = 200_000_000  # beyond this, a build deletes the oldest results
@@ -35,7 +35,7 @@ SAMPLE_GAMES = 100
 Arrays = Mapping[str, Any]
 
 
-def name_for(what: str, settings: AnySettings) -> str | None:
+def key_for(what: str, settings: AnySettings) -> str | None:
     """None for a class from a cell, which may read any variable of its notebook."""
     learner = getattr(settings, "learner", "")
     if isinstance(learner, type):
@@ -61,13 +61,13 @@ def save(name: str | None, arrays: Arrays) -> None:
     if name is None or source_hash(PACKAGE) != LOADED_CORE:
         return
     with suppress(InputError, OSError):
-        folder = made(current_project(), RUNS)
+        folder = create_folder(current_project(), RUNS)
         draft = folder / f"{uuid.uuid4().hex}.npz"
         np.savez(draft, **arrays)
         draft.replace(folder / f"{name}.npz")
 
 
-def made(project: Path, folder: Path) -> Path:
+def create_folder(project: Path, folder: Path) -> Path:
     """A folder of the cache. Git ignores it, also in a project with no .gitignore of its own."""
     (project / folder).mkdir(parents=True, exist_ok=True)
     (project / CACHE / ".gitignore").write_text("*\n")
@@ -97,16 +97,16 @@ def installed_versions() -> list[str]:
 def sample_of_play(settings: Settings) -> str:
     """A hash of what a learner learns from a few games. It shows what its source can't, such as a
     change in a package of the author's."""
-    lessons = Lessons(replace(settings, learning_rate=settings.learning_rate or 0.3))
-    lessons.table()  # an unfinished learner is asked for its table first
-    lessons.play(SAMPLE_GAMES, 0.3)
-    return hashlib.sha256(lessons.table().tobytes()).hexdigest()
+    session = TrainingSession(replace(settings, learning_rate=settings.learning_rate or 0.3))
+    session.table()  # an unfinished learner is asked for its table first
+    session.play(SAMPLE_GAMES, 0.3)
+    return hashlib.sha256(session.table().tobytes()).hexdigest()
 
 
 def _data_of(learner: str) -> list[str]:
     """Hashes of the files, and of the folders' files, that the learner names in quotes."""
     hashes = []
-    for source, text in read(learner).texts.items():
+    for source, text in read_learner(learner).texts.items():
         for name in sorted(set(re.findall(r"""["']([^"'\n]*\w)["']""", text))):
             with suppress(OSError, ValueError):  # most of those texts are not names
                 named = source.parent / name

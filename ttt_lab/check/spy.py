@@ -1,4 +1,4 @@
-"""Notes on all that a learner does in its games, for `check` to hold against the brief's rule."""
+"""Recording all that a learner does in its games, for `check` to compare with Q-learning."""
 
 import math
 from collections import defaultdict
@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from ttt_core.game.board import Board
 from ttt_core.game.positions import Choices, boards
-from ttt_core.learning.own_learner import Lessons, Watched, legal, nine
 from ttt_core.learning.settings import Settings
-from ttt_core.support.wording import signed
+from ttt_core.learning.user_learner import NanGuard, TrainingSession, as_row, checked_move
+from ttt_lab.support.wording import signed
 
 SHARING = "a move is not turned with its board, or boards share a row or an afterstate"
-CLOSELY = 60  # the steps after which related boards are looked at too
+DETAILED_STEPS = 60  # the steps after which related boards are looked at too
 
 
-def spelled(value: float) -> str:
+def formatted(value: float) -> str:
     return signed(value, ".5g")
 
 
@@ -44,7 +44,7 @@ class Step(NamedTuple):
     new: float
     ahead: list[float]  # the values of the legal moves in s′ ...
     taken: list[float]  # ... and what the other squares there may hold
-    unanswered: list[float]  # the best value right after the move, before the reply
+    before_reply: list[float]  # the best value right after the move, before the reply
 
     @property
     def best(self) -> float:
@@ -65,28 +65,28 @@ class Step(NamedTuple):
 
 
 class Spy:
-    """It takes the learner's place in the lessons, and passes every call on."""
+    """Stands in for the learner in a training session, records every call, and passes it on."""
 
     def __init__(self, settings: Settings, opponent: Choices | None = None) -> None:
-        self.lessons, self._settings = Lessons(settings, opponent), settings
-        self._unwatched, untrained = self.lessons.learners[0], Lessons(settings).learners[0]
-        self._learner = Watched(self._unwatched)
-        self._at_first = cache(lambda board: list(nine(untrained.q_values(board), board)))
+        self.session, self._settings = TrainingSession(settings, opponent), settings
+        self._unguarded, untrained = self.session.learners[0], TrainingSession(settings).learners[0]
+        self._learner = NanGuard(self._unguarded)
+        self._initial_row = cache(lambda board: list(as_row(untrained.q_values(board), board)))
         self._game: list[tuple[Board, int]] = []
         self._learned = defaultdict[tuple[Board, int], list[float]](list)  # also by symmetry
-        self.q_values, self.lessons.learners = self._learner.q_values, [self, self]
+        self.q_values, self.session.learners = self._learner.q_values, [self, self]
         self.choices, self.steps = list[Choice](), list[Step]()
-        self.stray = ""  # on the first value to change that wasn't being learned
+        self.side_effect = ""  # describes the first value that changed without being learned
 
     @contextmanager
-    def looking_away(self) -> Iterator[None]:
-        """The learner plays at its full speed meanwhile."""
-        self.lessons.learners = [self._unwatched] * 2
+    def paused(self) -> Iterator[None]:
+        """Stop recording within the block, so that the learner plays at full speed."""
+        self.session.learners = [self._unguarded] * 2
         yield
-        self.lessons.learners = [self, self]
+        self.session.learners = [self, self]
 
     def choose(self, board: Board, epsilon: float) -> int:
-        row, move = self._row(board), legal(self._learner.choose(board, epsilon), board)
+        row, move = self._row(board), checked_move(self._learner.choose(board, epsilon), board)
         top = max(row[each] for each in board.legal_moves)
         best = [each for each in board.legal_moves if close(row[each], top)]
         self.choices.append(Choice(board, epsilon, move, best))
@@ -99,33 +99,33 @@ class Spy:
         self._learner.learn(board, move, reward, next_board)
         new, rates = self._row(board)[move], (self._settings.learning_rate, self._settings.discount)
         ending = next_board.is_over, next_board.winner not in (None, board.to_move)
-        unused = [self._at_first(board)[move], 0.0], [max(others, default=0.0)]
+        unused = [self._initial_row(board)[move], 0.0], [max(others, default=0.0)]
         self.steps.append(Step(board, move, reward, *ending, *rates, old, new, ahead, *unused))
         for pair in board.equivalents(move):
             self._learned[pair].append(new)
         cause = f"Learning from square {move} of {board.text} also changes"
-        for earlier, played in self._game if len(self.steps) < CLOSELY else ():
+        for earlier, played in self._game if len(self.steps) < DETAILED_STEPS else ():
             self._compare(earlier, [played], f"{cause} earlier moves, as traces and returns do")
-        for image in board.symmetries() if len(self.steps) < CLOSELY else ():
+        for image in board.symmetries() if len(self.steps) < DETAILED_STEPS else ():
             turned = f"{cause} other moves, as when {SHARING}"
             self._compare(image, image.legal_moves, turned)
         self._game = [] if next_board.is_over else [*self._game, (board, move)]
 
-    def look_around(self) -> None:
-        """At every board that it has met, and at a sample of the others."""
+    def check_other_boards(self) -> None:
+        """Look for side effects on every board that it has met, and on a sample of the others."""
         for board in dict.fromkeys([*(step.board for step in self.steps), *boards()[::13]]):
             self._compare(board, board.legal_moves, "Learning changes moves that weren't played")
 
     def _compare(self, board: Board, moves: Sequence[int], cause: str) -> None:
         row = self._row(board)
-        for move in moves if not self.stray else ():
-            allowed = [self._at_first(board)[move], *self._learned.get((board, move), ())]
+        for move in moves if not self.side_effect else ():
+            allowed = [self._initial_row(board)[move], *self._learned.get((board, move), ())]
             if row[move] not in allowed and not any(close(row[move], each) for each in allowed):
-                self.stray = (
+                self.side_effect = (
                     f"{cause}: the brief's rule leaves square {move} of {board.text} at "
-                    f"{spelled(allowed[-1])}, and it became {spelled(row[move])}."
+                    f"{formatted(allowed[-1])}, and it became {formatted(row[move])}."
                 )
 
     def _row(self, board: Board) -> list[float]:
         """A finished board has no values that the learner must be able to give."""
-        return [] if board.is_over else list(nine(self.q_values(board), board))
+        return [] if board.is_over else list(as_row(self.q_values(board), board))

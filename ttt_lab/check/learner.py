@@ -19,15 +19,15 @@ from ttt_core.game.board import Board
 from ttt_core.game.positions import Choices, game
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.learner_source import LearnerError, class_of
-from ttt_core.learning.own_learner import UNWRITTEN, Lessons
-from ttt_core.learning.readings import departures, fit_q_learning
-from ttt_core.learning.settings import Settings, pinned
-from ttt_core.learning.spy import Choice, Spy, Step, spelled
+from ttt_core.learning.settings import Settings, with_learner_source
+from ttt_core.learning.user_learner import UNWRITTEN, TrainingSession
 from ttt_core.support.errors import InputError
 from ttt_core.support.parallel import progress
-from ttt_core.support.wording import listed
+from ttt_lab.check.diagnoses import departures, fit_q_learning
+from ttt_lab.check.spy import Choice, Spy, Step, formatted
+from ttt_lab.support.wording import listed
 
-GAMES, ASKS = 120, 900  # in each trial; for a move on one board
+GAMES, CHOICES = 120, 900  # in each trial; for a move on one board
 # No two numbers are alike, so that each can be told from the others.
 KEYS = ("learning_rate", "discount", "reward_win", "reward_draw", "reward_loss", "initial_q")
 TRIALS = {  # by ε
@@ -71,7 +71,9 @@ def check(learner: type | str | Settings, options: Mapping[str, Any] | None = No
     base = learner if isinstance(learner, Settings) else Settings(learner=learner)
     if not base.learner:
         raise InputError('Name a learner to check: a class, or text such as "learner.py:QLearner".')
-    base = pinned(replace(base, options=options or base.options, opponent="random", seed=0))
+    base = with_learner_source(
+        replace(base, options=options or base.options, opponent="random", seed=0)
+    )
     class_of(base.learner)  # a learner that can't even be loaded is bad input, not a finding
     trials: dict[float, Settings] = {}
     for epsilon, values in TRIALS.items():
@@ -81,47 +83,50 @@ def check(learner: type | str | Settings, options: Mapping[str, Any] | None = No
     topics: dict[str, list[str]] = {}
     try:
         # In the order in which a learner is written: the table, the choice, the update.
-        Lessons(trials[0.25]).values(np.zeros(1, int))
+        TrainingSession(trials[0.25]).values(np.zeros(1, int))
         topics["randomness"] = _randomness(trials[0.25])
         for epsilon, settings in trials.items():
             spies.append(spy := Spy(settings))
-            spy.lessons.play(GAMES, epsilon)
-            spy.look_around()
-        spies.append(_drilled(replace(trials[0.0], initial_q=-0.25)))
+            spy.session.play(GAMES, epsilon)
+            spy.check_other_boards()
+        spies.append(_repeated_games(replace(trials[0.0], initial_q=-0.25)))
         if isinstance(learner, Settings):  # its own numbers may lie where no trial's do
             spies.append(spy := Spy(base))
-            spy.lessons.play(GAMES, 0.25)
-        for _ in range(ASKS):  # in games, so many moves tie that exploring seldom shows
+            spy.session.play(GAMES, 0.25)
+        for _ in range(CHOICES):  # in games, so many moves tie that exploring seldom shows
             spies[0].choose(Board(), 0.25)
-        for _ in range(3 * ASKS):  # and a floor under ε, such as 0.01, shows only now and then
+        for _ in range(3 * CHOICES):  # and a floor under ε, such as 0.01, shows only now and then
             spies[1].choose(Board(), 0.0)
         topics["choice"] = _choice([x for spy in spies for x in spy.choices]) or _ties(trials[0])
     except LearnerError as error:
         topics["failure"] = [re.sub(r"\n    .*|\n ", "", str(error))]
     steps = [step for spy in spies for step in spy.steps]
-    topics["update"] = [_told(*each) for each in departures(steps)]
-    strays = [spy.stray for spy in spies if spy.stray]
+    topics["update"] = [_finding(*each) for each in departures(steps)]
+    side_effects = [spy.side_effect for spy in spies if spy.side_effect]
     if not topics.get("randomness"):  # or else values may change for reasons of their own
-        topics["update"] += strays[:1]
-    return Check(topics, "failure" not in topics and not strays and fit_q_learning(steps))
+        topics["update"] += side_effects[:1]
+    return Check(topics, "failure" not in topics and not side_effects and fit_q_learning(steps))
 
 
 def check_late(settings: Settings) -> Check:
     """The last games of the whole run, for a learner that changes its ways as it goes on."""
-    settings = pinned(replace(settings, opponent="random"))
+    settings = with_learner_source(replace(settings, opponent="random"))
     spy = Spy(settings)
-    with spy.looking_away(), progress(settings.games) as advance:
+    with spy.paused(), progress(settings.games) as advance:
         for epsilon in epsilon_schedule(settings)[1:].tolist():
-            spy.lessons.play(settings.episodes_per_epoch, epsilon)
+            spy.session.play(settings.episodes_per_epoch, epsilon)
             advance(settings.episodes_per_epoch)
     for epsilon in (0.0, 0.5):
-        spy.lessons.play(2 * GAMES, epsilon)
-    found = {"choice": _choice(spy.choices), "update": [_told(*x) for x in departures(spy.steps)]}
+        spy.session.play(2 * GAMES, epsilon)
+    found = {
+        "choice": _choice(spy.choices),
+        "update": [_finding(*x) for x in departures(spy.steps)],
+    }
     topics = {topic: [f"At the end of its run: {x}" for x in found[topic]] for topic in found}
     return Check(topics, fit_q_learning(spy.steps))
 
 
-def _drilled(settings: Settings) -> Spy:
+def _repeated_games(settings: Settings) -> Spy:
     """The same few games over and over, all ending below the start, until whole rows have sunk.
 
     Only then does a maximum show that it strays to taken squares.
@@ -129,8 +134,8 @@ def _drilled(settings: Settings) -> Spy:
     squares, sizes = game().legal
     spy = Spy(settings, Choices(squares, np.minimum(sizes, 1)))
     for _ in range(GAMES):
-        spy.lessons.rng.seed(0)
-        spy.lessons.play(1, 0.0)
+        spy.session.rng.seed(0)
+        spy.session.play(1, 0.0)
     return spy
 
 
@@ -164,8 +169,8 @@ def _global_state() -> bytes:
 def _moves(
     settings: Settings, asked: bool = False, rng: random.Random | None = None
 ) -> list[tuple[Board, int]]:
-    lessons, moves = Lessons(settings, rng=rng), []
-    learner = lessons.learners[0]
+    session, moves = TrainingSession(settings, rng=rng), []
+    learner = session.learners[0]
 
     def learn(board: Board, move: int, reward: float, next_board: Board) -> None:
         moves.append((board, move))
@@ -173,8 +178,8 @@ def _moves(
         for earlier, _ in moves[-5:] if asked and next_board.is_over else ():
             learner.q_values(earlier)
 
-    lessons.learners = [SimpleNamespace(choose=learner.choose, learn=learn)] * 2
-    lessons.play(GAMES, 0.3)
+    session.learners = [SimpleNamespace(choose=learner.choose, learn=learn)] * 2
+    session.play(GAMES, 0.3)
     return moves
 
 
@@ -201,22 +206,22 @@ def _ties(settings: Settings) -> list[str]:
     """Untrained, it should spread its moves evenly: over the best, and with ε = 1 over all."""
     for epsilon, what in ((0.0, "break ties"), (1.0, "explore")):
         spy = Spy(settings)
-        moves = Counter(spy.choose(Board(), epsilon) for _ in range(ASKS // 2))
+        moves = Counter(spy.choose(Board(), epsilon) for _ in range(CHOICES // 2))
         among = Board().legal_moves if epsilon else spy.choices[0].best
-        due, rarest = ASKS / 2 / len(among), min(among, key=lambda move: moves[move])
+        due, rarest = CHOICES / 2 / len(among), min(among, key=lambda move: moves[move])
         if moves[rarest] < due - UNLIKELY * math.sqrt(due):
             return [
                 f"It does not {what} evenly at random: untrained and with ε = {epsilon:g} on "
                 f"{START}, the brief's rule plays square {rarest} about {due:.0f} times in "
-                f"{ASKS // 2}, and it did {moves[rarest]} times."
+                f"{CHOICES // 2}, and it did {moves[rarest]} times."
             ]
     return []
 
 
-def _told(cause: str, step: Step) -> str:
-    ahead = "the game over" if step.over else f"max Q(s′) = {spelled(step.best)}"
+def _finding(cause: str, step: Step) -> str:
+    ahead = "the game over" if step.over else f"max Q(s′) = {formatted(step.best)}"
     return (
-        f"{cause}: for square {step.move} of {step.board.text}, with Q = {spelled(step.old)}, "
-        f"r = {spelled(step.reward)}, {ahead}, η = {step.eta:g} and γ = {step.gamma:g}, "
-        f"the brief's rule gives {spelled(step.rule())}, and it gave {spelled(step.new)}."
+        f"{cause}: for square {step.move} of {step.board.text}, with Q = {formatted(step.old)}, "
+        f"r = {formatted(step.reward)}, {ahead}, η = {step.eta:g} and γ = {step.gamma:g}, "
+        f"the brief's rule gives {formatted(step.rule())}, and it gave {formatted(step.new)}."
     )

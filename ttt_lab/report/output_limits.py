@@ -1,4 +1,4 @@
-"""The build loads this module into each kernel, so that floods of text arrive soon and whole.
+"""The build loads this module into each kernel, so that huge outputs arrive quickly and whole.
 
 Nobody watches such a kernel, so what it prints can wait for the next flush. The kernel flushes
 before any other kind of output.
@@ -11,7 +11,7 @@ from typing import Any
 
 import zmq
 
-from ttt_core.support.workers import collect_seldom
+from ttt_core.support.workers import collect_garbage_less_often
 
 MOST_WAITING = 10_000  # calls of `write`, each of which would take the kernel 10 µs
 LONGEST_MESSAGE = 1_000_000  # characters; a message is copied several times on its way
@@ -60,7 +60,7 @@ class _Batches:
 
 
 def load_ipython_extension(shell: Any) -> None:
-    collect_seldom()
+    collect_garbage_less_often()
     for batches in map(_Batches, (sys.stdout, sys.stderr)):
         shell.events.register("pre_execute", batches.take_over)  # from IPython's slow history
         shell.events.register("post_execute", batches.flush)  # a cell may have replaced sys.stdout

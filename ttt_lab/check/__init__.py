@@ -1,0 +1,1 @@
+"""Checking a student's learner by probing it. `ttt.check` leads here."""
