@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ttt_core.support.estimates import mean
 from ttt_core.support.parallel import in_parallel
+from ttt_lab.support.estimates import mean
 from ttt_studies import ppo
 
 FIRST = 70_000
@@ -69,7 +69,7 @@ def ledges() -> None:
         one, two = (
             finals(ppo.load("ledges", die=die), 40, advantage=x) for x in ("h-ppo", "ha-ppo")
         )
-        gain = mean(two - one).spelled("{:+.3f}".format)
+        gain = mean(two - one).formatted("{:+.3f}".format)
         print(f"Ledges, die {die}: H-PPO {one.mean():.3f}, HA-PPO {two.mean():.3f}, gain {gain}")
 
 

@@ -9,8 +9,8 @@ import pytest
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.learning.settings_file import TABLES
 from ttt_core.support.rules import Checked, number, setting
+from ttt_lab.settings_file import TABLES
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,6 @@ def test_a_table_without_its_code_is_passed_over(project, monkeypatch):
 
 
 def test_reading_all_the_tables_loads_no_learner(project):
-    code = "import sys, ttt_core.learning.settings_file as f; f.load_file(); print(*sys.modules)"
+    code = "import sys, ttt_lab.settings_file as f; f.load_file(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "ttt_studies.hidden.settings" in loaded and "numpy" not in loaded

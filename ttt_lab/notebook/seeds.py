@@ -14,16 +14,17 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.errors import InputError, check_labelled, choose, expect
-from ttt_core.support.estimates import Estimate, Seeds, mean, means, median, share
+from ttt_core.support.errors import InputError, choose, expect
 from ttt_core.support.parallel import Workers, in_parallel
-from ttt_core.support.ranges import SEED, SEEDS
+from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import Rule, one_of, whole
-from ttt_core.support.streams import seeds_from
-from ttt_core.support.wording import capitalised
 from ttt_lab.notebook import verdicts
 from ttt_lab.notebook.verdicts import Measure
 from ttt_lab.plots.comparisons import plot_bands
+from ttt_lab.support.errors import check_labelled
+from ttt_lab.support.estimates import Estimate, Seeds, mean, means, median, share
+from ttt_lab.support.seeds import SEEDS, seeds_from
+from ttt_lab.support.wording import capitalised
 
 Setup = TypeVar("Setup")
 Measures = Mapping[str, Measure | str | Callable[[pd.DataFrame], float]]
@@ -120,13 +121,13 @@ class Comparison:
 
     def value(self, label: str, measure: str) -> str:
         """One estimate, spelled as in the table."""
-        return self._result(measure)[1].spell(self.estimate(label, measure).value)
+        return self._result(measure)[1].format(self.estimate(label, measure).value)
 
     def table(self, *measures: str, heading: str = "Set-up") -> pd.DataFrame:
         """A row per set-up, with each estimate's 95% interval in brackets."""
         table = {heading: list(self._histories)}
         for estimates, how in self._results(measures):
-            table[how.heading] = [each.spelled(how.spell) for each in estimates.values()]
+            table[how.heading] = [each.formatted(how.format) for each in estimates.values()]
         return pd.DataFrame(table)
 
     def plot(self, column: str, *, along: str | None = None, smooth: int = 1) -> Figure:
@@ -201,7 +202,7 @@ def _named(measures: Measures) -> dict[str, Measure]:
     for name, given in measures.items():
         measure = given if isinstance(given, Measure) else Measure(given)
         choose(AVERAGES, measure.average, "average")
-        expect(measure.spell, Callable, 'spell must be a function, such as "{:.2f}".format')
+        expect(measure.format, Callable, 'format must be a function, such as "{:.2f}".format')
         words = str(name).replace("_", " ")
         heading, noun = measure.heading or capitalised(words), measure.noun or f"the {words}"
         named[name] = replace(measure, heading=heading, noun=noun)

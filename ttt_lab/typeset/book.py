@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from bs4 import Tag
 from nbformat import NotebookNode
 
-from ttt_core.support.wording import capitalised, listed
+from ttt_lab.support.wording import capitalised, listed
 from ttt_lab.typeset.blocks import Block, slug
 from ttt_lab.typeset.document import assemble
 from ttt_lab.typeset.elements import HEADINGS

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bs4 import Tag
 
-from ttt_core.support.wording import count
+from ttt_lab.support.wording import count
 from ttt_lab.typeset.elements import placeholder
 from ttt_lab.typeset.remarks import Remarks
 

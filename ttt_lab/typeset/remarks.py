@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import grouped
+from ttt_lab.support.wording import grouped
 
 MOST_LISTED = 50
 

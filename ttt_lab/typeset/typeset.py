@@ -11,7 +11,7 @@ import typst
 from nbformat import NotebookNode
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import write_scratch
+from ttt_lab.support.files import write_scratch
 from ttt_lab.typeset.blocks import Block
 from ttt_lab.typeset.book import Book
 from ttt_lab.typeset.compiler import Compiler, awaited, unescaped

@@ -2,10 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from ttt_core.support.doors import on_first_use
+from ttt_core.support.lazy_imports import lazy_imports
 
 if TYPE_CHECKING:
-    from ttt_studies.arena.entrant import join
+    from ttt_studies.arena.entrant import join as join
 
-__all__ = ["join"]
-__getattr__, __dir__ = on_first_use(__name__)
+_NAMES = {
+    "join": "ttt_studies.arena.entrant:join",
+}
+__all__ = list(_NAMES)
+__getattr__, __dir__ = lazy_imports(__name__, _NAMES)

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import noting_writes
 from ttt_core.support.rules import number
-from ttt_core.support.wording import count
+from ttt_lab.support.wording import count
 from ttt_studies.arena.catalogue import load_game
 from ttt_studies.arena.hosting import address_of, listening, set_up
 from ttt_studies.arena.pairing import Championship, League

@@ -10,9 +10,10 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ttt_core.support.errors import InputError, blaming
+from ttt_core.support.errors import InputError
 from ttt_core.support.files import writing
 from ttt_core.support.rules import Rule, whole
+from ttt_lab.support.errors import error_context
 
 FORMAT_VERSION = 1
 LONGEST_LINE = 100_000  # bytes; more than the longest duel takes
@@ -42,7 +43,7 @@ class Journal:
                     break
                 kept, last = kept + len(line), line
                 if line.strip():
-                    with blaming(f"{self.path}, line {number}"):
+                    with error_context(f"{self.path}, line {number}"):
                         (partial(_check_heading, heading) if is_new else take)(_whole(entry))
                     is_new = False
         with writing(self.path):

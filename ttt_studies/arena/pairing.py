@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.rules import whole
-from ttt_core.support.wording import count, first_few
+from ttt_lab.support.wording import count, first_few
 from ttt_studies.arena.protocol import NAME
 from ttt_studies.arena.records import Records, Result
 

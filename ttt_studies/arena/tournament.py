@@ -15,11 +15,11 @@ import numpy as np
 import pandas as pd
 
 from ttt_core.support.errors import expect
-from ttt_core.support.estimates import Estimate
 from ttt_core.support.parallel import progress
 from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import whole
-from ttt_core.support.wording import count, listed
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.wording import count, listed
 from ttt_studies.arena.catalogue import load_game
 from ttt_studies.arena.entrant import play_on, ready
 from ttt_studies.arena.hosting import in_background, set_up
@@ -59,7 +59,7 @@ class Tournament:
                 "Drawn": row.draws,
                 "Lost": row.losses,
                 "Forfeited": row.forfeits,
-                "Rating": Estimate(row.rating, *interval(samples)).spelled(spelled),
+                "Rating": Estimate(row.rating, *interval(samples)).formatted(spelled),
             }
             for row, samples in zip(self._rows, self._samples.T, strict=True)
         )

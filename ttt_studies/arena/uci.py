@@ -17,8 +17,8 @@ from subprocess import DEVNULL, PIPE
 from typing import IO, cast
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import write_scratch
 from ttt_lab.processes import started
+from ttt_lab.support.files import write_scratch
 from ttt_studies.arena.games import Grid, Marks
 
 DEADLINE = 10.0  # seconds for an answer, beyond those that it was given to think

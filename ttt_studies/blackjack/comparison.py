@@ -8,22 +8,21 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.support.errors import check_labelled
-from ttt_core.support.ranges import STUDY_SEEDS
-from ttt_core.support.streams import seeds_from
-from ttt_core.support.wording import decimals
 from ttt_lab.notebook.seeds import Comparison, over_seeds
 from ttt_lab.notebook.verdicts import Measure, standings
+from ttt_lab.support.errors import check_labelled
+from ttt_lab.support.seeds import STUDY_SEEDS, seeds_from
+from ttt_lab.support.wording import decimals
 from ttt_studies.blackjack.judge import best_grade
 from ttt_studies.blackjack.plots import PER, cost, plot_shortfalls
 from ttt_studies.blackjack.settings import BlackjackSettings
 from ttt_studies.blackjack.training import train
 
 POINTS = 25  # on a curve
-_return = partial(Measure, spell=partial(decimals, places=4))
+_return = partial(Measure, format=partial(decimals, places=4))
 MEASURES = {
-    "shortfall": Measure("shortfall", spell=cost, more_is_better=False),
-    "wins": Measure("expected_wins", noun="the share of wins", spell="{:.2%}".format),
+    "shortfall": Measure("shortfall", format=cost, more_is_better=False),
+    "wins": Measure("expected_wins", noun="the share of wins", format="{:.2%}".format),
     "return": _return("expected_return"),
     "training return": _return("paid", heading="Return in training", noun="the return in training"),
 }

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from ttt_core.support.errors import check_labelled, expect
+from ttt_core.support.errors import expect
 from ttt_core.support.ranges import SEED
-from ttt_core.support.wording import count, decimals, roughly, signed
+from ttt_lab.support.errors import check_labelled
+from ttt_lab.support.wording import count, decimals, roughly, signed
 from ttt_studies.blackjack import plots
 from ttt_studies.blackjack.comparison import compare
 from ttt_studies.blackjack.exact import best_q, mistake_costs, reach_chances

@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.errors import check_labelled, expect
-from ttt_core.support.estimates import Estimate
+from ttt_core.support.errors import expect
 from ttt_lab.plots.bands import curve, rate_axis
 from ttt_lab.plots.style import BLUE, INK, ORANGE, in_our_style, new_figure
+from ttt_lab.support.errors import check_labelled
+from ttt_lab.support.estimates import Estimate
 from ttt_studies.blackjack.exact import mistake_costs
 from ttt_studies.blackjack.judge import Player, best_grade, grade, hit_chances, solve
 from ttt_studies.blackjack.policy import Policy

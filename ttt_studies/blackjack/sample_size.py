@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ttt_core.support.estimates import Z
+from ttt_lab.support.estimates import Z
 from ttt_studies.blackjack.judge import Grade
 
 POWER = 0.8  # the chance that the difference shows

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from ttt_core.learning.settings_file import Loadable
-from ttt_core.support.ranges import EPOCHS, FRACTION, SEED, STUDY_SEEDS, VALUE
+from ttt_core.learning.settings import Loadable
+from ttt_core.support.ranges import EPOCHS, FRACTION, SEED, VALUE
 from ttt_core.support.rules import SWITCH, Checked, number, one_of, setting, whole
+from ttt_lab.support.seeds import STUDY_SEEDS
 
 DEALER_STANDS = whole(12, 21)  # from 12, so that the dealer always has a second card
 ALGORITHMS, CHOICES = ("sarsa", "q-learning"), ("epsilon-greedy", "softmax")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ttt_core.game.positions import LOSS, WIN
-from ttt_core.learning.history import falling
+from ttt_core.learning.history import step_schedule
 from ttt_core.learning.q_learning import Learner
 from ttt_core.learning.training import check_finite
 from ttt_core.support.arrays import Floats
@@ -61,10 +61,10 @@ class Training:
             self_play=False,
         )
         softmax = s.choice == "softmax"
-        self._epsilons = falling(
+        self._epsilons = step_schedule(
             0 if softmax else s.epsilon, s.epsilon_step, s.epsilon_every, s.epochs
         )
-        self._temperatures = falling(
+        self._temperatures = step_schedule(
             s.temperature * softmax, s.temperature_step, s.epsilon_every, s.epochs
         )
         self._training, self._testing = streams(s.seed)

@@ -5,7 +5,7 @@ Both are solvers rather than learners: they use the rules to try every action fr
 
 import numpy as np
 
-from ttt_core.support.arrays import Array, Floats, evenly
+from ttt_core.support.arrays import Array, Floats, uniform_policy
 from ttt_core.support.compiled import compiled
 from ttt_core.support.parallel import progress
 from ttt_core.support.ranges import SEED
@@ -35,7 +35,7 @@ class CFRPlus:
     def __init__(self, game: Game) -> None:
         self._game, self._tree = game, checked_game(game).tree
         self.iterations = self.visits = 0  # a visit is to one history
-        self._current = self._tree.to_slots(evenly(self._tree.legal))
+        self._current = self._tree.to_slots(uniform_policy(self._tree.legal))
         self._regret, self._total, self._values = np.zeros((3, len(self._current)))
 
     @property

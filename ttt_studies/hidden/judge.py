@@ -7,7 +7,7 @@ Geister's own policies go to that game's judges, which list nothing.
 
 import numpy as np
 
-from ttt_core.support.arrays import Floats, evenly
+from ttt_core.support.arrays import Floats, uniform_policy
 from ttt_core.support.compiled import compiled
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.games import Game
@@ -49,7 +49,7 @@ def best_response(game: Game, policy: Policy | Rule) -> Policy:
     values, legal = best_values(game, policy), game.tree.legal
     table = np.full(legal.shape, -np.inf)
     table[legal] = values[2:]
-    return Table(game, evenly(table == table.max(axis=1, keepdims=True)))
+    return Table(game, uniform_policy(table == table.max(axis=1, keepdims=True)))
 
 
 def slot_chances(game: Game, policy: Policy | Rule) -> Floats:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from ttt_core.support.errors import check_labelled
 from ttt_core.support.ranges import SEED
-from ttt_core.support.wording import count, listed, signed
+from ttt_lab.support.errors import check_labelled
+from ttt_lab.support.wording import count, listed, signed
 from ttt_studies.hidden.cfr import cfr_plus
 from ttt_studies.hidden.duel.cards import MINION
 from ttt_studies.hidden.duel.game import checked_duel

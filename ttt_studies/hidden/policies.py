@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ttt_core.support.arrays import Array, Floats, evenly
+from ttt_core.support.arrays import Array, Floats, uniform_policy
 from ttt_core.support.errors import InputError, expect
 from ttt_studies.hidden.games import Game, ListedGame, Seen, checked_game
 
@@ -44,7 +44,7 @@ class Uniform(Policy):
     kind = "random"
 
     def chances(self, seen: Seen) -> Array:
-        return evenly(seen.legal)
+        return uniform_policy(seen.legal)
 
     def probabilities(self, information_set: str) -> dict[str, float]:
         legal = self.game.legal_in(information_set)

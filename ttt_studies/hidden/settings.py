@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from ttt_core.support.ranges import FRACTION, LAYERS, SEED, STUDY_SEEDS
+from ttt_core.support.ranges import FRACTION, LAYERS, SEED
 from ttt_core.support.rules import Checked, Rule, number, setting, whole
+from ttt_lab.support.seeds import STUDY_SEEDS
 
 GAMES, STUDY_GAMES = whole(0, 10**12), whole(100, 10**12)
 RECORDED_GAMES, _ANY_MATCH = whole(1, 20_000), whole(24, 100_000)

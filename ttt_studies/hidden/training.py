@@ -11,13 +11,13 @@ import numpy as np
 from ttt_core.neural.adam import Adam
 from ttt_core.neural.dqn import DQN
 from ttt_core.neural.mlp import MLP
-from ttt_core.neural.replay import Replay, Steps
+from ttt_core.neural.replay import ReplayBuffer, Transitions
 from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError
-from ttt_core.support.interrupts import finishing_first
 from ttt_core.support.parallel import progress
 from ttt_core.support.rules import one_of, whole
 from ttt_core.support.threads import one_blas_thread
+from ttt_lab.support.interrupts import finishing_first
 from ttt_studies.hidden import presets
 from ttt_studies.hidden.games import Game, Seen, checked_game
 from ttt_studies.hidden.networks import Network, greedily, new_mlp, revive
@@ -68,7 +68,7 @@ class Training:
         self.games = self.moves = 0  # so far
         self._rng = rng = np.random.default_rng(self.settings.seed)
         q, self._average = (new_mlp(game, self.settings.hidden, rng) for _ in range(2))
-        self._replay = Replay(self.settings.replay_size)
+        self._replay = ReplayBuffer(self.settings.replay_size)
         self._reservoir = Reservoir(self.settings.reservoir_size, self.settings.recency)
         self._opponent = None if opponent is None else as_policy(game, opponent)
         self._updates, self._updates_due = 0, 0.0
@@ -170,7 +170,7 @@ def moves_of(trace: Trace) -> Moves:
     return Moves(trace.seen.features, trace.seen.legal, trace.action)
 
 
-def steps_of(game: Game, trace: Trace, rows: Array, shaping: float) -> Steps:
+def steps_of(game: Game, trace: Trace, rows: Array, shaping: float) -> Transitions:
     """These decisions, each joined to the same player's next one, after the opponent has replied.
 
     A shaped reward adds the change in the player's lead. That counts as 0 once the game is over,
@@ -187,4 +187,6 @@ def steps_of(game: Game, trace: Trace, rows: Array, shaping: float) -> Steps:
         reward += shaping * (~last * np.roll(lead, -1) - lead)
     following, legal = (np.roll(column, -1, axis=0) for column in (seen.features, seen.legal))
     legal[last] = False
-    return Steps(seen.features, trace.action[rows], reward.astype(np.float32), following, legal)
+    return Transitions(
+        seen.features, trace.action[rows], reward.astype(np.float32), following, legal
+    )

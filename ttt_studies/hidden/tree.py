@@ -19,7 +19,7 @@ from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.parallel import progress
 from ttt_core.support.streams import Stream, random
-from ttt_core.support.wording import roughly
+from ttt_lab.support.wording import roughly
 from ttt_studies.hidden.rules import CHANCE, OVER, Rules, State
 
 MOST_HISTORIES = 1_000_000

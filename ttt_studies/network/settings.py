@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ttt_core.support.ranges import SEEDS
 from ttt_core.support.rules import Checked, setting
+from ttt_lab.support.seeds import SEEDS
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,13 +2,23 @@
 
 from typing import TYPE_CHECKING
 
-from ttt_core.support.doors import on_first_use
+from ttt_core.support.lazy_imports import lazy_imports
 
 if TYPE_CHECKING:
-    from ttt_studies.ppo.judge import grade, optimum
-    from ttt_studies.ppo.policy import load_policy
-    from ttt_studies.ppo.tasks.catalogue import load
-    from ttt_studies.ppo.training import Training, train
+    from ttt_studies.ppo.judge import grade as grade
+    from ttt_studies.ppo.judge import optimum as optimum
+    from ttt_studies.ppo.policy import load_policy as load_policy
+    from ttt_studies.ppo.tasks.catalogue import load as load
+    from ttt_studies.ppo.training import Training as Training
+    from ttt_studies.ppo.training import train as train
 
-__all__ = ["Training", "grade", "load", "load_policy", "optimum", "train"]
-__getattr__, __dir__ = on_first_use(__name__)
+_NAMES = {
+    "Training": "ttt_studies.ppo.training:Training",
+    "grade": "ttt_studies.ppo.judge:grade",
+    "load": "ttt_studies.ppo.tasks.catalogue:load",
+    "load_policy": "ttt_studies.ppo.policy:load_policy",
+    "optimum": "ttt_studies.ppo.judge:optimum",
+    "train": "ttt_studies.ppo.training:train",
+}
+__all__ = list(_NAMES)
+__getattr__, __dir__ = lazy_imports(__name__, _NAMES)

@@ -39,7 +39,7 @@ class Autoencoder:
     def __init__(self, inputs: int, size: int, rng: np.random.Generator) -> None:
         self.networks = [
             MLP.random([inputs, HIDDEN, 2 * size], rng),  # each number's mean, then its ln σ
-            MLP.random([size, HIDDEN, inputs], rng, even=False),
+            MLP.random([size, HIDDEN, inputs], rng, zero_output=False),
         ]
         self._size, self._rng, self._descent = size, rng, Descent(self.networks, RATE)
 

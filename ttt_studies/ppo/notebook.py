@@ -9,10 +9,10 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from ttt_core.support.errors import InputError, choose, expect
-from ttt_core.support.estimates import Estimate, mean
-from ttt_core.support.wording import count
 from ttt_lab.notebook.seeds import Comparison
 from ttt_lab.plots.style import in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate, mean
+from ttt_lab.support.wording import count
 from ttt_studies.ppo.drawing import draw
 from ttt_studies.ppo.episodes import play
 from ttt_studies.ppo.tasks.task import Task

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from ttt_core.support.ranges import FRACTION, LAYERS, SEED, STUDY_SEEDS
-from ttt_core.support.rules import Checked, Rule, list_of, number, one_of, setting, whole
+from ttt_core.support.ranges import FRACTION, LAYERS, SEED
+from ttt_core.support.rules import Checked, Rule, number, one_of, setting, whole
+from ttt_lab.support.rules import list_of
+from ttt_lab.support.seeds import STUDY_SEEDS
 
 STEPS, STUDY_STEPS = whole(0, 10**9), whole(1000, 10**8)
 NOISE = number(0, 10)
@@ -14,7 +16,7 @@ _BONUS = one_of("icm", "macde", "deir", "deir-no-denominator", "deir-untrained",
 BONUS = Rule(
     f"None or {_BONUS.allowed}",
     lambda v: v is None or _BONUS.accepts(v),
-    lambda v: v and _BONUS.tidy(v),
+    lambda v: v and _BONUS.convert(v),
 )
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.interrupts import finishing_first
 from ttt_core.support.parallel import progress
 from ttt_core.support.rules import whole
 from ttt_core.support.threads import one_blas_thread
+from ttt_lab.support.interrupts import finishing_first
 from ttt_studies.ppo.autoencoder import CodeLearner
 from ttt_studies.ppo.judge import grade, optimum
 from ttt_studies.ppo.learner import Learner

@@ -7,10 +7,10 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ttt_core.support.wording import count, signed
 from ttt_lab.play.controls import dim
 from ttt_lab.play.panel import Panel, row, styled
 from ttt_lab.plots.style import quick_png
+from ttt_lab.support.wording import count, signed
 from ttt_studies.ppo.drawing import picture
 from ttt_studies.ppo.episodes import Step, play
 from ttt_studies.ppo.tasks.task import Task

@@ -6,7 +6,7 @@ import numpy as np
 
 from ttt_core.support.arrays import Flags, Floats
 from ttt_core.support.compiled import compiled
-from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_core.support.interrupts import reraising_ctrl_c
 from ttt_core.support.parallel import in_parallel
 from ttt_studies.search.engine import Integers, Rules, digest, normal_form
 
@@ -64,7 +64,7 @@ def in_pieces(work: Callable[[slice], None], rows: int, nodes_each: float) -> No
     if len(pieces) > 1:
         in_parallel(work, pieces, "pieces", "sharedmem")
     else:  # starting threads would take longer
-        with heeding_ctrl_c():
+        with reraising_ctrl_c():
             work(slice(None))
 
 

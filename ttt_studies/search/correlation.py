@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
-from ttt_core.support.estimates import Estimate
+from ttt_lab.support.estimates import Estimate
 from ttt_studies.search.ratings import interval
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 
 from ttt_core.game.board import Board
-from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_core.support.interrupts import reraising_ctrl_c
 from ttt_core.support.rules import whole
 from ttt_studies.search.alphabeta import OPENED, SEEN, STORED
 from ttt_studies.search.engine import Rules, rules_of
@@ -24,7 +24,7 @@ def proof_cost(
     """The value and what was spent on it. After `limit` looks it gives up, with a value of NaN."""
     rules, own, other = unpack_unfinished(position)
     (method, table), limit = checked_method(method, table), LIMIT.check("limit", limit)
-    with heeding_ctrl_c():
+    with reraising_ctrl_c():
         _compile(method)
         busy, passed = time.thread_time(), time.perf_counter()
         value, nodes, looks = _attempt(rules, own, other, method, table, limit)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt_core.support.arrays import Flags, Floats
-from ttt_core.support.estimates import Estimate
+from ttt_lab.support.estimates import Estimate
 from ttt_studies.search.engine import Integers
 
 BINS = 20

@@ -10,7 +10,7 @@ from ttt_core.game.board import Board
 from ttt_core.support.arrays import Floats
 from ttt_core.support.bars import progress_bar
 from ttt_core.support.errors import InputError
-from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_core.support.interrupts import reraising_ctrl_c
 from ttt_core.support.rules import SWITCH, number, one_of, whole
 from ttt_studies.search import alphabeta, dfpn
 from ttt_studies.search.alphabeta import OPENED, STORED, WIN
@@ -40,7 +40,7 @@ def alpha_beta(
     evaluation = Evaluation(checked_weights(weights, rules.k))
     search = alphabeta.new_search(rules, evaluation, every_move=True)
     depth = DEPTH.check("depth", depth)
-    with heeding_ctrl_c():
+    with reraising_ctrl_c():
         alphabeta.start(search, own, other, depth)
         values = _finish(search, alphabeta.advance, math.inf, table=False).move_values
     return np.where(np.abs(values) == WIN, np.copysign(np.inf, values), values + 0.0)
@@ -62,7 +62,7 @@ def prove(
         return Prover(threads=threads).prove(position)
     if THREADS.check("threads", threads) > 1:
         raise InputError("Only df-pn with prune=True runs on several threads.")
-    with heeding_ctrl_c():
+    with reraising_ctrl_c():
         return prove_bits(*unpack_unfinished(position), method, table)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.support.estimates import Estimate
 from ttt_lab.notebook import listing, plot_estimates
 from ttt_lab.plots.style import in_our_style
+from ttt_lab.support.estimates import Estimate
 from ttt_studies.search.correlation import rank_correlation
 from ttt_studies.search.costs import proof_cost
 from ttt_studies.search.experiments.common import blunder_axis, quiet_position, rate

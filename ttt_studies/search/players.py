@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.support.arrays import Flags, Floats, best_of, evenly
+from ttt_core.support.arrays import Flags, Floats, best_of, uniform_policy
 from ttt_studies.search import alphabeta, uct
 from ttt_studies.search.batches import in_pieces, is_empty
 from ttt_studies.search.engine import Integers, Records, Rules
@@ -73,7 +73,7 @@ def favourites(ratings: Floats) -> Flags:
 
 def blunder_chances(ratings: Floats, exact: Floats) -> Floats:
     """[position]: the chance that one of the favourites, picked evenly, worsens the true result."""
-    return np.asarray((evenly(favourites(ratings)) * ~best_of(exact)).sum(axis=1))
+    return np.asarray((uniform_policy(favourites(ratings)) * ~best_of(exact)).sum(axis=1))
 
 
 def new_seed(rng: np.random.Generator) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from ttt_core.game.board import Board
 from ttt_core.support.bars import progress_bar
 from ttt_core.support.errors import InputError
-from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_core.support.interrupts import reraising_ctrl_c
 from ttt_core.support.rules import whole
 from ttt_studies.search import parallel_dfpn as dfpn
 from ttt_studies.search import shared_table
@@ -69,7 +69,7 @@ class Prover:
 
     def _settle(self, rules: Rules, own: int, other: int) -> tuple[int, int]:
         empty = rules.full & ~(own | other)
-        with heeding_ctrl_c():
+        with reraising_ctrl_c():
             if at_once := winning_squares(rules, own, other):
                 return 1, lowest(at_once)
             if (move := self._ask(rules, own, other, attacks=1)) != NO_MOVE:

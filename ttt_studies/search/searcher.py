@@ -7,11 +7,11 @@ import numpy as np
 
 from ttt_core.game.board import Board
 from ttt_core.game.positions import boards, is_legal, unfinished
-from ttt_core.support.arrays import Floats, evenly
+from ttt_core.support.arrays import Floats, uniform_policy
 from ttt_core.support.errors import InputError
 from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import SWITCH, Checked, setting, whole
-from ttt_core.support.wording import count
+from ttt_lab.support.wording import count
 from ttt_studies.search.engine import Integers, as_int64, rules_of, twins
 from ttt_studies.search.players import favourites, uct_merits
 from ttt_studies.search.position import unpack, unpack_unfinished
@@ -58,7 +58,7 @@ class Searcher(Checked):
 
     def _choose(self, batch: Integers) -> Floats:
         settings = (as_int64(self.seed), self.playouts, self.exploration, self.symmetry)
-        return evenly(favourites(uct_merits(rules_of(3, 3, 3), batch, *settings)))
+        return uniform_policy(favourites(uct_merits(rules_of(3, 3, 3), batch, *settings)))
 
 
 @cache

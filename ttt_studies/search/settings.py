@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from ttt_core.support.ranges import SEED, STUDY_SEEDS
+from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import Checked, number, setting, whole
+from ttt_lab.support.seeds import STUDY_SEEDS
 
 EXPLORATION = number(0, 100)
 

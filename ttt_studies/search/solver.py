@@ -17,7 +17,7 @@ from ttt_core.game.board import Board
 from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
-from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_core.support.interrupts import reraising_ctrl_c
 from ttt_studies.search.engine import SIDE, Integers, Rules, has_line, lowest, rules_of, size
 from ttt_studies.search.position import Position, unpack
 
@@ -78,7 +78,7 @@ def _solve(m: int, n: int, k: int) -> Solution:
     table = Table(np.full(3 ** (m * n), UNREACHED, np.int8), powers, marks)
     table.values[0] = OPEN
     pieces = list(pairwise([*range(0, len(table.values), 2**20), len(table.values)]))
-    with heeding_ctrl_c():
+    with reraising_ctrl_c():
         positions = sum(_reach(rules, table, *piece) for piece in pieces)
         unfinished = sum(_value(rules, table, *piece) for piece in reversed(pieces))
     return Solution(int(table.values[0]), positions, unfinished, rules, table)

@@ -9,11 +9,11 @@ import numpy as np
 from ttt_core.game.board import Board
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
-from ttt_core.support.interrupts import heeding_ctrl_c
+from ttt_core.support.interrupts import reraising_ctrl_c
 from ttt_core.support.parallel import progress
 from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import SWITCH, whole
-from ttt_core.support.wording import count
+from ttt_lab.support.wording import count
 from ttt_studies.search import uct
 from ttt_studies.search.engine import Integers, Records, Rules, as_int64, bits_of, image, lowest
 from ttt_studies.search.position import Position, check_unfinished, unpack, unpack_unfinished
@@ -49,7 +49,7 @@ class Tree:
         rules, own, other = unpack_unfinished(position)
         c, merge = EXPLORATION.check("exploration", exploration), SWITCH.check("symmetry", symmetry)
         self._position, self._search = position, uct.new_search(rules, 1, c, merge)
-        with heeding_ctrl_c():
+        with reraising_ctrl_c():
             uct.plant(self._search, own, other, as_int64(SEED.check("seed", seed)))
 
     @property
@@ -78,7 +78,7 @@ class Tree:
             nodes[: self.size] = self._search.nodes[: self.size]
             self._search = self._search._replace(nodes=nodes)
         if playouts <= PIECE:  # a bar would take longer than a short search
-            with heeding_ctrl_c():
+            with reraising_ctrl_c():
                 uct.grow(self._search, playouts)
             return self
         with progress(playouts, "playouts") as advance:

@@ -8,7 +8,7 @@ from joblib import parallel_config
 
 from ttt_core import InputError
 from ttt_core import notebook as nb
-from ttt_core.support.estimates import Estimate
+from ttt_lab.support.estimates import Estimate
 from ttt_studies import hidden
 from ttt_studies.hidden import notebook as study
 from ttt_studies.hidden.experiments import (

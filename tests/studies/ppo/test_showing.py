@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from ttt_core import InputError
 from ttt_core import notebook as nb
-from ttt_core.support.estimates import Estimate
+from ttt_lab.support.estimates import Estimate
 from ttt_studies import ppo
 from ttt_studies.ppo import notebook as study
 from ttt_studies.ppo.widget import EpisodeWidget

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import ttt_core as ttt
-from ttt_core.support.estimates import Estimate
+from ttt_lab.support.estimates import Estimate
 from ttt_studies.search import Position, Tree, alpha_beta, batches, solve
 from ttt_studies.search import notebook as study
 from ttt_studies.search.experiments import (

@@ -9,11 +9,11 @@ from typing import Any
 import ipywidgets as widgets
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.toml_slips import THOUSANDS, Ambiguous, parse
-from ttt_core.support.wording import signed
 from ttt_lab.play.controls import dim
 from ttt_lab.play.panel import Panel, problem_text, row, show_if, styled
 from ttt_lab.play.saving import Saver
+from ttt_lab.support.lenient_toml import THOUSANDS, Ambiguous, parse
+from ttt_lab.support.wording import signed
 from ttt_studies.blackjack.judge import best_grade, grade, solve
 from ttt_studies.blackjack.rules import rules_of
 from ttt_studies.blackjack.settings import ALGORITHMS, CHOICES, BlackjackSettings

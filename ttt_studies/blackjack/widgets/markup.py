@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ttt_core.game.positions import DRAW, LOSS, WIN
-from ttt_core.support.wording import count, signed
+from ttt_lab.support.wording import count, signed
 from ttt_studies.blackjack.judge import hit_chances
 from ttt_studies.blackjack.plots import CARD_NAMES, COLUMNS
 from ttt_studies.blackjack.policy import Policy

@@ -5,9 +5,9 @@ from html import escape
 
 import ipywidgets as widgets
 
-from ttt_core.support.wording import count, listed, signed
 from ttt_lab.play.controls import FileBox, dim
 from ttt_lab.play.panel import Panel, row, show_if, styled
+from ttt_lab.support.wording import count, listed, signed
 from ttt_studies.blackjack.judge import grade, solve
 from ttt_studies.blackjack.policy import Policy, load_policy
 from ttt_studies.blackjack.rules import Rules

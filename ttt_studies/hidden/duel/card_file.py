@@ -12,11 +12,13 @@ from typing import Any
 from numpy.lib.npyio import NpzFile
 
 from ttt_core.support.archives import read_archive
-from ttt_core.support.errors import InputError, blaming, suggestion
+from ttt_core.support.errors import InputError, suggestion
 from ttt_core.support.files import read_text
-from ttt_core.support.project import SHIPPED, find_project
+from ttt_core.support.project import find_project
 from ttt_core.support.rules import Rule, whole
-from ttt_core.support.toml_slips import LARGEST_FILE, lower_case, parse
+from ttt_lab.support.errors import error_context
+from ttt_lab.support.lenient_toml import LARGEST_FILE, lower_case, parse
+from ttt_lab.support.project import SHIPPED
 from ttt_studies.hidden.duel import cards as spec
 from ttt_studies.hidden.duel.cards import CARD_KEYS, DECK_KEYS, MOST_CARDS, MOST_KINDS, Card, Deck
 
@@ -31,15 +33,15 @@ def read_decks(path: str | PathLike[str] | None = None) -> dict[str, Deck]:
         text = read_archive(file, "deck", ["hidden-network", "duel-games"], _stored_cards)
     else:
         text = read_text(file, LARGEST_FILE)
-    with blaming(file.name):
+    with error_context(file.name):
         document = _table(parse(_quote_names(text), _type), "the file")
         _refuse_unknown(document, ["cards", "decks"], "table")
         cards, decks = {}, {}
         for name, keys in _named(document.get("cards", {}), "card").items():
-            with blaming(f"card {name}"):
+            with error_context(f"card {name}"):
                 cards[name.lower()] = _card(name, _table(keys, "a card"))
         for name, keys in _named(document.get("decks", {}), "deck").items():
-            with blaming(f"deck {name}"):
+            with error_context(f"deck {name}"):
                 decks[name.lower()] = _deck(name.lower(), _table(keys, "a deck"), cards)
         if not decks:
             raise InputError("It has no deck. Add one under [decks.NAME].")

@@ -1,6 +1,6 @@
 """How to play, with a deck's own numbers and only the kinds of card that it has."""
 
-from ttt_core.support.wording import count
+from ttt_lab.support.wording import count
 from ttt_studies.hidden.duel.cards import MINION, SACRIFICE, SPELL, Deck
 
 BY_KIND = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from ttt_core.support.wording import count
+from ttt_lab.support.wording import count
 from ttt_studies.hidden.duel.cards import KINDS, MINION, Card, Deck
 from ttt_studies.hidden.duel.rules import EMPTY, UNKNOWN, Record
 

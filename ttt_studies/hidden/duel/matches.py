@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ttt_core.support.estimates import Estimate, mean
 from ttt_core.support.parallel import progress
 from ttt_core.support.ranges import SEED
 from ttt_core.support.threads import one_blas_thread
+from ttt_lab.support.estimates import Estimate, mean
 from ttt_studies.hidden.duel.game import checked_duel
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.playing import play

@@ -11,7 +11,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import whole
 from ttt_core.support.threads import one_blas_thread
-from ttt_core.support.wording import count
+from ttt_lab.support.wording import count
 from ttt_studies.hidden.duel.batches import NOTHING, plays
 from ttt_studies.hidden.duel.game import Duel, checked_duel
 from ttt_studies.hidden.duel.sitting import Sitting

@@ -4,7 +4,7 @@ import numpy as np
 
 from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import count, listed
+from ttt_lab.support.wording import count, listed
 from ttt_studies.hidden.duel.batches import copied
 from ttt_studies.hidden.duel.cards import MINION
 from ttt_studies.hidden.duel.encoding import decode

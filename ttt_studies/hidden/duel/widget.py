@@ -7,10 +7,10 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
-from ttt_core.support.wording import count, listed
 from ttt_lab.play.controls import dim
 from ttt_lab.play.panel import Panel, row, show_if, styled
 from ttt_lab.play.saving import Saver
+from ttt_lab.support.wording import count, listed
 from ttt_studies.hidden.duel import markup
 from ttt_studies.hidden.duel.cards import MINION, SACRIFICE
 from ttt_studies.hidden.duel.instructions import how_to_play

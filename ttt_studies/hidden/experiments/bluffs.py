@@ -10,9 +10,9 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.wording import listed
 from ttt_lab.plots.boards import SHADE
 from ttt_lab.plots.style import BLUE, INK, ORANGE, in_our_style, new_figure
+from ttt_lab.support.wording import listed
 from ttt_studies.hidden.catalogue import load
 from ttt_studies.hidden.cfr import cfr_plus
 from ttt_studies.hidden.experiments.runs import LEARNERS, Job, small, table_of, train_once

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.streams import seeds_from
-from ttt_core.support.wording import count
 from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.notebook.verdicts import contrast
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.seeds import seeds_from
+from ttt_lab.support.wording import count
 from ttt_studies.hidden.duel.imitation import BALANCE, HELD_OUT, imitate
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.records import record
@@ -47,7 +47,7 @@ class Copying:
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
             {"Weights": WEIGHTS[balance]}
-            | {name: e.spelled(percent) for name, e in zip(MEASURES, estimates, strict=True)}
+            | {name: e.formatted(percent) for name, e in zip(MEASURES, estimates, strict=True)}
             for balance, estimates in self._results.items()
         )
 

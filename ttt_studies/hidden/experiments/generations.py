@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ttt_core.support.errors import expect
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.wording import count, listed
 from ttt_lab.plots.style import BLUE, ORANGE, in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.wording import count, listed
 from ttt_studies.hidden.experiments.league import DQN, EVEN, League
 from ttt_studies.hidden.experiments.runs import percent
 
@@ -71,7 +71,7 @@ def verdict(runs: Pairings) -> str:
         told.append(
             f"- **{name}:** the later one clearly wins {won} of the "
             f"{count(len(scores), 'pairing')}, and clearly loses {lost or 'none'}. The last "
-            f"scores {last.spelled(percent)} against the one before it."
+            f"scores {last.formatted(percent)} against the one before it."
         )
     return "\n".join(told)
 

@@ -5,10 +5,10 @@ from itertools import combinations
 
 import pandas as pd
 
-from ttt_core.support.estimates import Estimate
 from ttt_core.support.parallel import in_parallel
-from ttt_core.support.wording import grouped, listed
 from ttt_lab.notebook.facts import cross_table
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.wording import grouped, listed
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.experiments.runs import LEARNERS, Job, percent, table_of, train_once

@@ -8,13 +8,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.support.errors import choose
-from ttt_core.support.estimates import Estimate, means
-from ttt_core.support.streams import seeds_from
-from ttt_core.support.wording import capitalised, grouped, listed, roughly
 from ttt_lab.notebook.seeds import Comparison, over_seeds
 from ttt_lab.notebook.verdicts import contrast
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import GREY, in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate, means
+from ttt_lab.support.seeds import seeds_from
+from ttt_lab.support.wording import capitalised, grouped, listed, roughly
 from ttt_studies.hidden.catalogue import load
 from ttt_studies.hidden.cfr import CFRPlus, MonteCarloCFR
 from ttt_studies.hidden.experiments.runs import EXPLOITABLE, LEARNERS, Job, small, table_of
@@ -64,7 +64,7 @@ class Methods:
         columns = {"Method": [*labels, RANDOM]}
         for title, courses in self.courses.items():
             ends = [courses[label].exploitability[-1] for label in labels]
-            cells = [end.spelled(small) for end in ends]
+            cells = [end.formatted(small) for end in ends]
             columns[capitalised(title.split()[0])] = [*cells, small(self._random[title])]
         return pd.DataFrame(columns)
 

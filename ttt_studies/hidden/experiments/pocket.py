@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.support.estimates import Estimate, Seeds, means
-from ttt_core.support.wording import decimals
 from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.plots.bands import draw_stages
 from ttt_lab.plots.style import in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate, Seeds, means
+from ttt_lab.support.wording import decimals
 from ttt_studies.hidden.cfr import cfr_plus
 from ttt_studies.hidden.duel.imitation import imitate
 from ttt_studies.hidden.duel.records import record
@@ -57,7 +57,7 @@ class Pocket:
 
     def table(self) -> pd.DataFrame:
         rows = [
-            (name, grade.spelled(small), *(score.spelled(percent) for score in scores))
+            (name, grade.formatted(small), *(score.formatted(percent) for score in scores))
             for name, (grade, *scores) in self._grades.items()
         ]
         headings = ["Agent", "Exploitability", "Against random", "Against CFR+"]

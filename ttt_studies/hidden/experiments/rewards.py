@@ -6,12 +6,12 @@ from dataclasses import replace
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.wording import count
 from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.notebook.verdicts import contrast
 from ttt_lab.plots.bands import draw_stages
 from ttt_lab.plots.style import GREY, in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.wording import count
 from ttt_studies.hidden.duel.matches import match
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.experiments.runs import Job, percent, table_of

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from ttt_core.support.ranges import FRACTION, SEED, STUDY_SEEDS
+from ttt_core.support.ranges import FRACTION, SEED
 from ttt_core.support.rules import Checked, Rule, number, one_of, setting, whole
+from ttt_lab.support.seeds import STUDY_SEEDS
 
 _UP_TO_11 = whole(1, 11)
 LEVELS = Rule(

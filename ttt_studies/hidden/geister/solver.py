@@ -4,10 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ttt_core.support.interrupts import finishing_first
 from ttt_core.support.parallel import progress
 from ttt_core.support.rules import whole
 from ttt_core.support.streams import streams
+from ttt_lab.support.interrupts import finishing_first
 from ttt_studies.hidden.games import Game
 from ttt_studies.hidden.geister import beliefs, sampling
 from ttt_studies.hidden.geister.game import checked_geister

@@ -21,7 +21,7 @@ class Curiosity(Bonus):
         super().__init__()
         self._kinds, self._agents, self._rng = kinds, agents, rng
         self.networks = [
-            MLP.random([inputs, HIDDEN, FEATURES], rng, even=False),  # φ
+            MLP.random([inputs, HIDDEN, FEATURES], rng, zero_output=False),  # φ
             MLP.random([2 * FEATURES, HIDDEN, kinds], rng),  # which action lay between two φ
             MLP.random([FEATURES + agents * kinds, HIDDEN, FEATURES], rng),  # f: the next φ
         ]

@@ -25,9 +25,9 @@ class Deir(Bonus):
         inputs, self._kinds, walkers, limit = sizes
         self._rng, self._divides, self._learns = rng, divides, learns
         self.networks = [
-            MLP.random([inputs, HIDDEN, SIZE], rng, even=False),  # the encoder
-            MLP.random([SIZE, 3 * SIZE], rng, even=False),  # the GRU, from the embedding
-            MLP.random([SIZE, 3 * SIZE], rng, even=False),  # and from the memory
+            MLP.random([inputs, HIDDEN, SIZE], rng, zero_output=False),  # the encoder
+            MLP.random([SIZE, 3 * SIZE], rng, zero_output=False),  # the GRU, from the embedding
+            MLP.random([SIZE, 3 * SIZE], rng, zero_output=False),  # and from the memory
             MLP.random([2 * SIZE + self._kinds, HIDDEN, 1], rng),  # real or fake?
         ]
         for gates in self.networks[1:3]:

@@ -10,8 +10,8 @@ from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import whole
-from ttt_core.support.streams import seeds_from
 from ttt_lab.plots.bands import rate_axis
+from ttt_lab.support.seeds import seeds_from
 from ttt_studies.search import mmto
 from ttt_studies.search.alphabeta import WIN
 from ttt_studies.search.batches import class_numbers, random_positions

@@ -10,10 +10,10 @@ from matplotlib.ticker import PercentFormatter
 
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import expect
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.wording import signed
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.wording import signed
 from ttt_studies.search import curves
 from ttt_studies.search.engine import Integers
 from ttt_studies.search.evaluation import feature_names, features
@@ -59,9 +59,9 @@ class Evaluations:
         return pd.DataFrame(
             {
                 "Weights": names[i],
-                "Fall": self._fall(names[i]).spelled(_points),
-                "Gap": self._gaps[names[i]].spelled(_points),
-                "Rating": self._standings.lead(i).spelled(elo),
+                "Fall": self._fall(names[i]).formatted(_points),
+                "Gap": self._gaps[names[i]].formatted(_points),
+                "Rating": self._standings.lead(i).formatted(elo),
             }
             for i in self._standings.order
         )
@@ -86,7 +86,7 @@ class Evaluations:
         return figure
 
     def explain(self) -> str:
-        fall = self._fall(MMTO).spelled(_points)
+        fall = self._fall(MMTO).formatted(_points)
         sentences = [
             f"Over the league's {self._size:,} positions, the curve of MMTO's weights has a fall "
             f"of {fall} percentage points. We show the two features whose removal widens the gap "

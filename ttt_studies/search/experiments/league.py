@@ -10,10 +10,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.wording import count, listed, signed
 from ttt_lab.notebook.facts import cross_table
 from ttt_lab.plots.style import BLUE, GREY, in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.wording import count, listed, signed
 from ttt_studies.search import players, ratings
 from ttt_studies.search.experiments import common
 from ttt_studies.search.experiments.common import MMTO, PER, PLAIN, RULES, rate
@@ -78,7 +78,7 @@ class League:
             {
                 "Player": standings.names[i],
                 "Score": f"{self._scores[i].sum() / (len(self._scores) - 1):.1%}",
-                "Rating": standings.lead(i).spelled(elo),
+                "Rating": standings.lead(i).formatted(elo),
                 f"Blunders in {PER:,} moves": rate(PER * self._results.blunders[i]),
             }
             for i in standings.order
@@ -95,7 +95,7 @@ class League:
                 left.errorbar(value, row, xerr=[[max(0, value - low)], [max(0, high - value)]],
                               color=BLUE, marker="o", ms=3.5, capsize=2.5, lw=1)  # fmt: skip
             else:
-                left.text(0.5, row, standings.lead(i).spelled(elo), ha="center", va="center",
+                left.text(0.5, row, standings.lead(i).formatted(elo), ha="center", va="center",
                           transform=left.get_yaxis_transform(), size=9)  # fmt: skip
         left.set_yticks(range(len(standings.order)), [standings.names[i] for i in standings.order])
         left.set(xlabel="Rating", ylim=(len(standings.order) - 0.5, -0.5))
@@ -131,7 +131,7 @@ def verdict(standings: Standings, scores: Floats) -> str:
         f"The ratings run from {elo(standings.ratings[order[-1]])} ({names[order[-1]]}) to "
         f"{elo(standings.ratings[order[0]])} ({names[order[0]]}). MMTO's weights, from one "
         "training run, are worth "
-        f"{standings.lead(ours, plain).spelled(elo)} points over the plain ones. "
+        f"{standings.lead(ours, plain).formatted(elo)} points over the plain ones. "
         f"{summary(standings)}\n\n{_doubts(standings, scores)}"
     )
 

@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.estimates import Estimate, median
 from ttt_core.support.parallel import in_parallel
-from ttt_core.support.wording import count, grouped, listed
 from ttt_lab.plots.bands import count_axis
 from ttt_lab.plots.style import COLOURS, GREY, MARKERS, in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate, median
+from ttt_lab.support.wording import count, grouped, listed
 from ttt_studies.search.batches import random_positions
 from ttt_studies.search.engine import Integers, Rules, rules_of
 from ttt_studies.search.experiments import common
@@ -59,7 +59,7 @@ class Proofs:
         return pd.DataFrame(
             {"Positions": kind}
             | {name: _cell(found[:, method, NODES]) for method, name in enumerate(METHODS)}
-            | {"Ratio": ratio(found).spelled(_two_digits)}
+            | {"Ratio": ratio(found).formatted(_two_digits)}
             for kind, found in self._found.items()
         )
 

@@ -11,12 +11,12 @@ from ttt_core.game.judge import references
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.training import train
 from ttt_core.support.errors import expect
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.wording import count, roughly
 from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.notebook.verdicts import BELOW, LOWER
 from ttt_lab.plots.bands import count_axis, curve
 from ttt_lab.plots.style import GREY, INK, in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.wording import count, roughly
 from ttt_studies.search.experiments import common
 from ttt_studies.search.experiments.common import PER, checked, rate, seeds_of
 from ttt_studies.search.experiments.exams import exam_3x3
@@ -57,9 +57,9 @@ class Strength:
         return pd.DataFrame(
             {
                 "Player": f"{name}, {count(cost, unit)}",
-                "Exact score": graded.score.spelled("{:.4f}".format),
+                "Exact score": graded.score.formatted("{:.4f}".format),
                 "Unbeatable": f"{graded.unbeatable} of {len(self._seeds)}",
-                "Blunders": graded.blunders.spelled(rate),
+                "Blunders": graded.blunders.formatted(rate),
             }
             for name, graded, cost, unit in rows
         )

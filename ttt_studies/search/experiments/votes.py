@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.wording import count
 from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.notebook.verdicts import contrast
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.wording import count
 from ttt_studies.search.batches import random_positions
 from ttt_studies.search.experiments import common
 from ttt_studies.search.experiments.common import MMTO, PER, RULES, rate
@@ -46,7 +46,7 @@ class Votes:
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
             {"Decided by": name}
-            | {f"Budget of {n}": rates[SIZES.index(n)].spelled(rate) for n in (1, 5, 15)}
+            | {f"Budget of {n}": rates[SIZES.index(n)].formatted(rate) for n in (1, 5, 15)}
             for name, rates in self._rates.items()
         )
 
@@ -102,7 +102,7 @@ class Votes:
 
 def verdict(rates: Mapping[str, Sequence[Estimate]]) -> str:
     free, alike = (rates[_label(correlation)] for correlation in (0.0, 0.9))
-    beside = partial(contrast, spell=rate, comparisons=COMPARISONS)
+    beside = partial(contrast, format=rate, comparisons=COMPARISONS)
     return (
         f"We count blunders in {PER:,} positions. Beside that of one alpha-beta voter, the rate of "
         f"{SIZES[-1]} with independent errors is {beside(free[-1], free[0])}. Beside "

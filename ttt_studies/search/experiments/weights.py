@@ -7,12 +7,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.wording import capitalised, count, decimals, grouped, listed
 from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.notebook.verdicts import contrast
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import COLOURS, DASHES, GREY, in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.wording import capitalised, count, decimals, grouped, listed
 from ttt_studies.search import mmto
 from ttt_studies.search.engine import Integers
 from ttt_studies.search.evaluation import Evaluation, feature_names
@@ -54,7 +54,7 @@ class Weights:
         for name, blunders in self._blunders.items():
             weights = np.mean([run.weights[name] for run in self._runs], axis=0)
             spelled = [decimals(weight, 2) for weight in weights]
-            columns[capitalised(name)] = [*spelled, blunders[self._depth].spelled(rate)]
+            columns[capitalised(name)] = [*spelled, blunders[self._depth].formatted(rate)]
         return pd.DataFrame(columns)
 
     @in_our_style

@@ -71,7 +71,9 @@ def distributed_uct(
     order = _order(position, seconds, workers, jobs, games, depth_first, seed)
     allowed = order.seconds + SECONDS.check("timeout", timeout)
     if not importlib.util.find_spec("mpi4py"):
-        raise InputError('Real ranks need the mpi extra: pip install -e ".[mpi]"')
+        raise InputError(
+            "Real ranks need the mpi extra: pip install mpi4py (and mpich, except on Windows)"
+        )
     settings = dict(os.environ)
     if launcher is None:
         launcher = [str(Path(sysconfig.get_path("scripts"), HERE))]
