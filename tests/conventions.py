@@ -221,5 +221,7 @@ def _packed(table, way):
         else:
             heading = ["state", "action" if way.layout == "move" else "value"]
             rows.append([key, value])
-    csv.writer(text := io.StringIO()).writerows([heading] * (way.container == "csv") + rows)
+    csv.writer(text := io.StringIO()).writerows(
+        [heading, *rows] if way.container == "csv" else rows
+    )
     return text.getvalue().encode()

@@ -236,7 +236,7 @@ def any_square(self, board, epsilon):
 
 
 def fixed_rewards(self, board, move, reward, next_board):
-    own = {board.to_move: 1, None: 0.5}.get(next_board.winner, -1) * next_board.is_over
+    own = {board.to_move: 1, None: 0.5}.get(next_board.winner, -1) if next_board.is_over else 0
     Plain.learn(self, board, move, own, next_board)
 
 
@@ -251,7 +251,7 @@ MISTAKES = {  # and what the finding says
     variant("BeforeReply", learn=before_the_reply): "before the opponent's reply",
     rewarded("NoLoss", lambda *_: 0): "nothing from a lost game",
     rewarded("WinnersReward", lambda self, *_: self.settings.reward_win): "loser's reward",
-    rewarded("NoLossAsO", lambda _, board, r: r * (board.to_move == "X")): "lost game",
+    rewarded("NoLossAsO", lambda _, board, r: r if board.to_move == "X" else 0): "lost game",
     variant(
         "MaxOverAll", future=lambda s, b: 0 if b.is_over else max(s.q_values(b))
     ): "taken squares",

@@ -106,7 +106,9 @@ def test_the_shipped_settings_are_the_defaults():
 @pytest.mark.parametrize("study", ["search", "blackjack", "hidden", "ppo", "arena"])
 def test_every_public_name_of_a_study_is_documented(study, part):
     names = pytest.importorskip(f"ttt_studies.{study}{part}").__all__
-    page = PAGES[f"{study}.md"] + PAGES["parallel.md"] * (study == "search")
+    page = PAGES[f"{study}.md"]
+    if study == "search":
+        page += PAGES["parallel.md"]
     if study == "hidden":
         page += PAGES["geister.md"]
         names = [*names, *pytest.importorskip("ttt_studies.hidden.geister.notebook").__all__]

@@ -1,5 +1,6 @@
 """The game for other libraries: a Gymnasium and a PettingZoo environment. See docs/grading.md."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,8 @@ try:
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        f"ttt_core.envs needs {error.name}. From the project's folder, install the envs extra: "
-        'python -m pip install -e ".[envs]"'
+        f"ttt_core.envs needs {error.name}, of the envs extra. Install it with this Python, which "
+        f'is {sys.executable}:\npython -m pip install "gymnasium>=1.1" "pettingzoo>=1.25"'
     ) from None
 
 __all__ = ["gymnasium_env", "observe", "pettingzoo_env"]

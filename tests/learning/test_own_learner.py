@@ -71,7 +71,7 @@ def test_each_move_comes_back_at_that_seats_next_turn_or_the_end(opponent):
             assert after == moved if moved.is_over else after in map(moved.play, moved.legal_moves)
             outcome = {board.to_move: 0, None: 1}.get(after.winner, 2)
             assert reward == (rewards[outcome] if after.is_over else 0)
-            ends += [(board.to_move, outcome)] * after.is_over
+            ends += [(board.to_move, outcome)] if after.is_over else []
     assert len(ends) == run.settings.games * (2 if opponent == "self" else 1)
     assert opponent == "self" or [seat for seat, _ in ends[:4]] == list("XOXO")
     assert ("X", 2) in ends and (("O", 0) in ends) == (opponent != "minimax")

@@ -90,7 +90,11 @@ def test_a_spreadsheets_copy_reads_the_same_and_can_be_appended_to(
     saved = (text.getvalue() if untidy else text.getvalue().removesuffix(end)).encode(encoding)
     log = log_with(saved)
     append(log)
-    assert log.path.read_bytes().startswith(saved)
+    before = saved.decode(encoding).replace(end, "\n")
+    if encoding == "cp1252":  # its accents are not text, so a copy keeps them
+        assert saved in [copy.read_bytes() for copy in log.path.parent.glob("replaced/*")]
+        before = saved.decode(errors="replace").replace(end, "\n")
+    assert log.path.read_bytes().decode("utf-8-sig").startswith(before)
     assert log.read().problems == []
     assert [replace(r, opponent="") for r in timeless(log)] == [
         replace(r, opponent="") for r in expected
@@ -140,6 +144,15 @@ def test_a_failed_write_is_taken_back_and_tried_again(log_with, monkeypatch):
     assert log.path.read_text() == SAMPLE
     log.save()
     assert [record.number for record in log.read().records] == [1, 2, 3, 4, 5]
+
+
+def test_a_log_in_utf_16_becomes_utf_8_and_needs_no_copy(project):
+    log = GameLog(project)
+    log.path.parent.mkdir()
+    log.path.write_bytes(f"Đức's games\n{SAMPLE}".encode("utf-16"))
+    append(log)
+    assert log.path.read_bytes().startswith(f"\ufeffĐức's games\n{SAMPLE}5,".encode())
+    assert not Path("report/replaced").exists()
 
 
 def test_a_file_that_is_no_log_is_never_written_to(log_with):

@@ -74,9 +74,9 @@ class Board:
         if stray := re.search("[^XO.]", cells):
             raise InputError(f"The board {text!r} has {stray[0]!r}; use X, O and '.' for empty.")
         if len(cells) != 9:
+            squares = "square" if len(cells) == 1 else "squares"
             raise InputError(
-                f"The board {text!r} needs 9 squares, and has {len(cells)}. "
-                "Write '.' for an empty one."
+                f"The board {text!r} has {len(cells)} {squares}, not 9. Write '.' for an empty one."
             )
         return cls(cells)
 

@@ -1,6 +1,5 @@
 """Reading text as editors save it, and writing files atomically."""
 
-import codecs
 import os
 import uuid
 from collections.abc import Iterator, Mapping
@@ -18,13 +17,6 @@ CHUNK_SIZE = 2**16
 _written: ContextVar[list[Path]] = ContextVar("written")
 
 
-def encoding_of(data: bytes) -> str:
-    """UTF-16 if a byte order mark says so, and otherwise UTF-8."""
-    return {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(
-        data[:2], "utf-8"
-    )
-
-
 def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes:
     try:
         with path.open("rb") as file:
@@ -38,8 +30,10 @@ def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes:
 
 
 def decoded(data: bytes, errors: str = "strict") -> str:
-    """UTF-8 or UTF-16 text, without a byte order mark and with \\n line ends."""
-    text = data.decode(encoding_of(data), errors).removeprefix("\ufeff")
+    """UTF-8 text, or UTF-16 if a byte order mark says so. Its lines end in \\n."""
+    import webencodings  # not at the top: `make clean` runs with nothing installed
+
+    text: str = webencodings.decode(data, "utf-8", errors)[0]
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -49,7 +43,7 @@ def read_text(path: Path, largest: int = LARGEST_FILE, errors: str = "strict") -
         return decoded(data, errors)
     except UnicodeDecodeError as error:
         # Guessing a legacy code page could misspell the author's name without a word.
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path.name}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
 
 

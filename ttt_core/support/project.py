@@ -11,7 +11,7 @@ SETTINGS_FILE = "settings.toml"
 PACKAGE = Path(__file__).parents[1]
 # A file whose path starts with none of these is the user's own.
 LIBRARIES = (
-    f"{PACKAGE}{os.sep}",
+    *(f"{package}{os.sep}" for package in PACKAGE.parent.glob("ttt_*/")),  # our own packages
     sysconfig.get_path("stdlib"),
     *site.getsitepackages(),
     site.getusersitepackages(),

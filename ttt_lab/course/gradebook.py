@@ -6,8 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+import webencodings
+
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import decoded, encoding_of, read_bytes, read_text, write_files
+from ttt_core.support.files import decoded, read_bytes, read_text, write_files
 from ttt_lab.course.entries import Entry
 from ttt_lab.course.identities import Identity, identity_of, is_outdated, is_replaced, matches
 from ttt_lab.course.ranks import Standing, ranks, rounded
@@ -106,7 +108,8 @@ def write_gradebook(path: Path, entries: Sequence[Entry]) -> list[str]:
     _compare_rows(sheet)
 
     # Without the byte order mark, Excel would misspell every name with an accent.
-    encoding = encoding_of(read_bytes(path)) if path.is_file() else "utf-8"
+    # It splits a file at tabs only if that is in UTF-16, so the encoding stays as it was.
+    encoding = webencodings.decode(read_bytes(path) if path.is_file() else b"", "utf-8")[1].name
     write_files({path: f"\ufeff{sheet.text()}".encode(encoding, "replace")})
     told = [f"Wrote {path}, with {count(len(sheet.rows), 'row')}."]
     if left:

@@ -6,7 +6,7 @@ from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Template
 from markupsafe import Markup
 
 from ttt_core.game.board import Board
@@ -16,6 +16,7 @@ from ttt_lab.grading import text
 from ttt_lab.grading.blunders import Blunder
 from ttt_lab.grading.foreign.rows import SURE_WAY
 from ttt_lab.grading.marks import MOST_BLUNDERS
+from ttt_lab.support.templates import templates_in
 from ttt_lab.support.wording import listed
 
 NEW, WRONG, BETTER = "#f3e9b8", "#f6c8c0", "#c5e8d8"
@@ -27,14 +28,7 @@ def page_of(entries: Sequence[Entry]) -> str:
 
 @cache
 def _template() -> Template:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = templates_in(Path(__file__).parent)
     environment.filters |= {"printable": text.printable, "file_name": _file_name}
     names: dict[str, Any] = {
         "text": text,

@@ -116,7 +116,8 @@ class Budget:
         source = Path(file.path) if is_on_disk else io.BytesIO(self.read(file, LARGEST_ZIP))
         with error_context(file.name):
             members = _members(source, file)
-        self._spent += 1000 * len(members) * bool(file.depth)
+        if not is_on_disk:
+            self._spent += 1000 * len(members)
         return members
 
 

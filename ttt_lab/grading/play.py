@@ -73,7 +73,7 @@ def ranges_of(play: Play, seats: tuple[int, ...]) -> Ranges:
     scores, may_lose, must_lose = {}, False, False
     for seat in seats:
         if (play.reached((seat,)) & play.is_open).any():
-            points, losses = game().result[seat] / 2, 1.0 * (game().result[seat] == LOSS)
+            points, losses = game().result[seat] / 2, (game().result[seat] == LOSS).astype(float)
             low, high = (_extreme(play, seat, points, pick) for pick in (np.fmin, np.fmax))
             scores[seat] = Range(low, high)
             # Random play tries everything, so an agent can be beaten if it ever loses to that.

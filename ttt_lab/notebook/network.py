@@ -47,7 +47,7 @@ def network_errors(run: Run[NetworkSettings]) -> str:
         ),
         "part3-worst",
         "The largest error of each kind"
-        + ", and the choice that costs most" * bool(len(wrong))
+        + (", and the choice that costs most" if len(wrong) else "")
         + ". Each square has the network's value above the exact one, in brackets. The move in "
         "question is framed, and the network's choice is shaded.",
     )

@@ -71,23 +71,26 @@ def ten_games(agent: Agent) -> str:
         " [The table below](#ten-games 'Table') lists the games, and "
         "[the figure](#ten-boards 'Figure') shows how they ended."
     )
-    say(summary + where * bool(ten) + how * (len(ten) < 10))
+    say(summary + (where if ten else "") + (how if len(ten) < 10 else ""))
     if ten:
         _show(ten)
     _show_the_rest(contents.records, tens, fingerprint)
     if contents.problems:
         say("Some rows of the log could not be used:")
         say("\n".join(f"- `{problem.replace('`', chr(39))}`" for problem in contents.problems[:10]))
-        say(f"There are {len(contents.problems) - 10:,} more." * (len(contents.problems) > 10))
+        if len(contents.problems) > 10:
+            say(f"There are {len(contents.problems) - 10:,} more.")
     for_the_build = {"games": len(ten), "bad_rows": contents.problems}
     display({"text/plain": ""}, metadata={"ttt": for_the_build}, raw=True)
     return summary
 
 
 def _summary(ten: list[Record], tries: int) -> str:
-    attempt = (
-        f" This is attempt {tries}." if tries > 1 else " This is the first attempt." * bool(ten)
-    )
+    attempt = ""
+    if tries > 1:
+        attempt = f" This is attempt {tries}."
+    elif ten:
+        attempt = " This is the first attempt."
     if not ten:
         return f"So far, **0 of 10** games between the author and the agent are recorded.{attempt}"
     points = sum(POINTS[record.result] for record in ten)

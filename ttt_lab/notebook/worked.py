@@ -42,15 +42,15 @@ def explain_update(settings: Settings) -> tuple[list[Board], str]:
     if not flips:
         (square,) = set(moved.legal_moves) - set(next_board.legal_moves)
         reply = f"The opponent answers on square {square}."
-    is_sarsa = settings.algorithm == "sarsa" and not settings.learner
+    remarks = " to the other side" if flips else ""
+    if settings.algorithm == "sarsa" and not settings.learner:
+        remarks += " (SARSA uses that value too, if its next move is greedy)"
     text = (
         f'[The figure below](#worked-update "Figure") shows one step, with the Q-matrix as it '
         f"stands after {count(early.epochs, 'epoch')}. The agent, as {board.to_move}, "
         f"plays square {move}, whose value is {signed(old, '.3f')}. {reply} The game goes on, so "
         f"$r = 0$, and the best move in $s'$ is worth {signed(-next_q if flips else next_q, '.3f')}"
-        + " to the other side" * flips
-        + " (SARSA uses that value too, if its next move is greedy)" * is_sarsa
-        + f". The update is\n\n$$Q(s,a) \\leftarrow {old:.3f} + {eta:.3g} \\times (0 + "
+        f"{remarks}. The update is\n\n$$Q(s,a) \\leftarrow {old:.3f} + {eta:.3g} \\times (0 + "
         f"{gamma:g} \\times {_term(next_q)} - {_term(old)}) = "
         f"{old + eta * (gamma * next_q - old):.3f}.$$"
     )

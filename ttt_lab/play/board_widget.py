@@ -4,13 +4,12 @@ import io
 from collections.abc import Callable
 from contextlib import redirect_stderr
 from functools import partial
-from html import escape
 from typing import NamedTuple
 
 import ipywidgets as widgets
 
-from ttt_lab.play.match import SEATS, Match, Reasons
-from ttt_lab.play.panel import Panel, row, show_if, styled
+from ttt_lab.play.match import SEATS, Match
+from ttt_lab.play.panel import Panel, html, row, show_if, styled
 from ttt_lab.play.records import tally
 
 LEGEND = (
@@ -19,7 +18,6 @@ LEGEND = (
 )
 _DROPS = "The game that you are playing would be dropped."
 _NEW_TEN = "The report will show the new ten in place of this one, and count the attempts."
-_OUTDATED = "This game is still against the earlier agent. The next will be against the new one."
 
 
 class _Question(NamedTuple):
@@ -69,26 +67,18 @@ class BoardWidget(Panel):
     def redraw(self) -> list[str]:
         match = self.match
         self._draw_squares()
-        counts = " ttt-counts" * match.standing.startswith(("counts", "recorded:"))
-        ten = match.ten
-        progress = f"<div>Your ten: {len(ten)} of 10{f' ({tally(ten)})' if ten else ''}</div>"
-        self.status.value = (
-            f'<div role="status"><div class="ttt-turn">{match.turn}</div>'
-            f'<div class="ttt-standing{counts}">{match.standing}</div></div>'
-            f"{f'<div><b>{_OUTDATED}</b></div>' * match.is_outdated}"
-            f"<div>Against this opponent: {match.score}</div>{progress * (not match.is_practice)}"
-        )
-        self.remark.value = escape(match.remark or (LEGEND if match.values else ""))
+        self.status.value = html("match_status", match, tally(match.ten))
+        self.remark.value = html("text", match.remark or (LEGEND if match.values else ""))
         if list(self.opponent.options) != match.opponent_names:
             self.opponent.options = match.opponent_names
         self.opponent.value, self.seats.value = match.opponent_name, match.seats
-        self.reasons.value = _as_table(match.reasons)
+        self.reasons.value = html("reasons_table", match.reasons) if match.reasons else ""
         show_if(self.reasons, bool(self.reasons.value))
         show_if(self.new_ten, not match.is_practice)
         show_if(self.save, bool(match.log.unsaved))
         self._asked, self._to_ask = self._to_ask, None  # any other click is a no
         if asked := self._asked:
-            self.warning.value = f'<div role="alert">{asked.warning}</div>'
+            self.warning.value = html("warning", asked.warning)
             self.confirm.description, self.keep.description = asked.yes, asked.no
         show_if(self.question, asked is not None)
         return match.trouble
@@ -110,7 +100,11 @@ class BoardWidget(Panel):
                 f"ttt-step-{steps.get(n)}": n in steps,
             }
             lines = [*(["play here"] if n == match.hint else []), *values.get(n, [])]
-            words = ["empty" if mark == "." else mark] + ["last move"] * is_last + ["wins"] * wins
+            words = ["empty" if mark == "." else mark]
+            if is_last:
+                words.append("last move")
+            if wins:
+                words.append("wins")
             states["ttt-text"] = bool(lines)
             with button.hold_sync():
                 button._dom_classes = ("ttt-square", *(name for name in states if states[name]))
@@ -136,7 +130,8 @@ class BoardWidget(Panel):
             action()
 
     def _new_ten(self) -> None:
-        warning, action = f"{_NEW_TEN} {_DROPS * self.match.is_under_way}", self.match.start_new_ten
+        warning = f"{_NEW_TEN} {_DROPS}" if self.match.is_under_way else _NEW_TEN
+        action = self.match.start_new_ten
         if self.match.ten:
             self._to_ask = _Question(warning, "Yes, start a new ten", "Keep this ten", action)
         else:
@@ -147,7 +142,7 @@ class BoardWidget(Panel):
             self._asked.action()
 
     def _meet(self, opponent: str) -> None:
-        self.status.value = '<div role="status" class="ttt-turn">Getting the opponent ready…</div>'
+        self.status.value = html("status", "Getting the opponent ready…")
         self.reasons.value = ""
         with redirect_stderr(io.StringIO()):  # a progress bar would end up in JupyterLab's log
             self.match.new_game(opponent)  # a network or a searcher takes some seconds
@@ -155,16 +150,3 @@ class BoardWidget(Panel):
     def _click(self, square: int) -> None:
         if square in self.match.board.legal_moves:  # a stray click is no error
             self.match.play(square)
-
-
-def _as_table(reasons: Reasons | None) -> str:
-    """A small copy of the board that the opponent faced, with its notes on the empty squares."""
-    if reasons is None:
-        return ""
-    cells = []
-    for square, mark in enumerate(reasons.board.cells):
-        notes = "<br>".join(map(escape, reasons.notes.get(square, [])))
-        kind = "chosen" if square == reasons.move else "note" if notes else f"mark-{mark.lower()}"
-        cells.append(f'<td class="ttt-{kind}">{notes or mark}</td>')
-    rows = "".join(f"<tr>{''.join(cells[start : start + 3])}</tr>" for start in (0, 3, 6))
-    return f"<table>{rows}</table>{escape(reasons.heading)}"

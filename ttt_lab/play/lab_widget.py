@@ -3,7 +3,6 @@
 import gc
 from dataclasses import replace
 from functools import partial
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from ttt_lab.play.board_widget import BoardWidget
 from ttt_lab.play.log import log_of
 from ttt_lab.play.match import Match
 from ttt_lab.play.opponents import Opponent, trained
-from ttt_lab.play.panel import Panel, row, show_if, styled
+from ttt_lab.play.panel import Panel, html, row, show_if, styled
 from ttt_lab.play.records import attempts, notation
 from ttt_lab.play.training_table import training_table
 from ttt_lab.plots.curves import plot_exact
@@ -79,10 +78,7 @@ class LabWidget(Panel):
             self._draw_results()
             self._drawn = True
         if self._toml_shown:
-            self.toml.value = (
-                "To make this your Part 1 agent, put this in place of the [training] table in "
-                f"{SETTINGS_FILE}. {self._cost()}<pre>{escape(self._table())}</pre>"
-            )
+            self.toml.value = html("lab_settings", self._table(), *self._cost())
         self.play.description = "Go to the board ↓" if self.board else "Play this agent"
         show_if(self.toml, self._toml_shown)
         self.show_toml.description = (
@@ -92,12 +88,8 @@ class LabWidget(Panel):
 
     def _draw_results(self) -> None:
         result, ceiling = grade(self.run.agent), references()["safe"].expected_score
-        line = result.losing_line
-        self.verdict.value = (
-            f'<div role="status"><div class="ttt-turn">It {"can" if line else "cannot"} be beaten.'
-            f"</div>Exact score {result.expected_score:.4f}; the ceiling is {ceiling:.4f}."
-            f"{f' It loses to {notation(line)}.' if line else ''}</div>"
-        )
+        losing_moves = notation(result.losing_line or ())
+        self.verdict.value = html("lab_verdict", result.expected_score, ceiling, losing_moves)
         margins = {"left": 0.08, "right": 0.98, "bottom": 0.29, "top": 0.91, "wspace": 0.45}
         self.curve.value = quick_png(plot_exact(self.run), **margins)
 
@@ -108,18 +100,18 @@ class LabWidget(Panel):
             present = ""
         return training_table(self.run.settings, present)
 
-    def _cost(self) -> str:
-        """What another Part 1 agent would mean for the ten games."""
+    def _cost(self) -> tuple[str, bool]:
+        """What another Part 1 agent would mean for the ten games, and whether that is a warning."""
         try:
             present = trained(Settings.load(self._project / SETTINGS_FILE)).fingerprint
             ten = attempts(log_of(self._project).read().records, present)[-1]
         except InputError:
-            return "If the agent then moves differently, your ten starts again."
+            return "If the agent then moves differently, your ten starts again.", False
         if present == Opponent.of(self.run.agent).fingerprint:
-            return "It moves just as your present one does, so your ten would go on."
+            return "It moves just as your present one does, so your ten would go on.", False
         if not ten:
-            return "Do so before you play your ten, since games count only for one agent."
-        return f"<b>That restarts your ten: {count(len(ten), 'game')} would no longer count.</b>"
+            return "Do so before you play your ten, since games count only for one agent.", False
+        return f"That restarts your ten: {count(len(ten), 'game')} would no longer count.", True
 
     def _change(self, name: str, value: float | str) -> None:
         # A slider's steps add up to numbers like 0.30000000000000004.

@@ -1,6 +1,5 @@
-"""report/games.csv. Rows are only ever appended, under a lock and in a single write."""
+"""report/games.csv. Each save rewrites it as UTF-8, under a lock and whole or not at all."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,9 +13,9 @@ from ttt_core.learning.agent import Agent
 from ttt_core.learning.learner_source import hash_of, source_of
 from ttt_core.learning.settings import Settings
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import encoding_of, read_text, writing
+from ttt_core.support.files import decoded, read_bytes, read_text, write_files, writing
 from ttt_core.support.interrupts import uninterrupted
-from ttt_core.support.written import write_outputs
+from ttt_core.support.written import keep_copy, write_outputs
 from ttt_lab.play.records import COLUMNS, Record
 from ttt_lab.settings_file import to_toml
 from ttt_lab.tables import Table, parse_table
@@ -66,14 +65,14 @@ class GameLog:
                         self._keep(agent, record.agent)
 
     def _table(self) -> Table | None:
-        # A kill during the very first write can leave part of the heading, and nothing else.
-        is_short = self.path.is_file() and self.path.stat().st_size < len(HEADING)
-        if not self.path.exists() or (
-            is_short and HEADING.startswith(read_text(self.path, errors="replace"))
-        ):
-            return None
+        return _parsed(self._text())
+
+    def _text(self) -> str:
+        if not self.path.exists():
+            return ""
         # Our own values are ASCII, so a legacy code page can only affect someone's notes.
-        return _parsed(read_text(self.path, errors="replace"))
+        text = read_text(self.path, errors="replace")
+        return "" if HEADING.startswith(text) else text  # a heading that was cut short is no fault
 
     def _back_up(self, records: list[Record]) -> None:
         """A spreadsheet that has the log open can save its older copy over the new games."""
@@ -95,23 +94,27 @@ class GameLog:
             write_outputs(files)
 
     def _append(self, records: list[Record]) -> None:
-        found = self._table()
-        table = found or Table(COLUMNS, ",", {})
+        text = self._text()
+        table = _parsed(text)
+        if table is None:
+            text, table = HEADING, Table(COLUMNS, ",", {})
         last = max((record.number for record in _contents(table).records), default=0)
         for number, record in enumerate(records, last + 1):
             record.number = number
         lines = [table.line(record.to_row()) for record in records]
-        with self.path.open("a+b", buffering=0) as file:
-            file.seek(0)
-            old = file.readall()
-            new = _continuation(old, lines if found else [HEADING, *lines])
-            try:
-                while new:  # once, unless the disk fills up
-                    new = new[file.write(new) :]
-                os.fsync(file.fileno())
-            except OSError:
-                file.truncate(len(old))  # or the next try would record a game twice
-                raise
+        text = "\n".join([text.removesuffix("\n"), *lines, ""])
+        self._copy_if_not_text()
+        # Without a byte order mark, Excel would misread the accents in someone's notes.
+        content = text.encode("utf-8" if text.isascii() else "utf-8-sig", "replace")
+        write_files({self.path.resolve(): content})  # a link to the log stays a link
+
+    def _copy_if_not_text(self) -> None:
+        """Bytes that are not text, such as accents in a legacy code page, are lost in rewriting."""
+        try:
+            if self.path.exists():
+                decoded(read_bytes(self.path))
+        except UnicodeDecodeError:
+            keep_copy(self.path)
 
 
 @cache
@@ -147,13 +150,3 @@ def _contents(table: Table | None) -> Contents:
             records.append(record)
             last = max(last, record.number)
     return Contents(sorted(records, key=lambda record: record.number), problems)
-
-
-def _continuation(old: bytes, lines: list[str]) -> bytes:
-    """Further lines in a file's own encoding and line ends, even if its last line was cut short."""
-    encoding = encoding_of(old)
-    text = old.decode(encoding, "replace")
-    end = next((end for end in ("\r\n", "\r") if end in text), "\n")
-    half_a_character = b" " if encoding != "utf-8" and len(old) % 2 else b""
-    start = "" if not text.strip("\ufeff") or text.endswith(("\n", "\r")) else end
-    return half_a_character + (start + end.join(lines) + end).encode(encoding, "replace")

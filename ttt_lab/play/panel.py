@@ -2,14 +2,15 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from html import escape
 from pathlib import Path
 
 import ipywidgets as widgets
 from IPython.display import display
 
 from ttt_core.support.errors import InputError
+from ttt_lab.support.templates import templates_in
 
+TEMPLATES = templates_in(Path(__file__).parent)
 CSS = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
 _SCRIPT = Path(__file__).with_name("widget.js").read_text(encoding="utf-8")
 _ADVICE = (
@@ -73,8 +74,14 @@ class Panel:
         return control
 
 
+def html(macro: str, *arguments: object) -> str:
+    """Render a macro of widgets.html."""
+    macros = TEMPLATES.get_template("widgets.html").module
+    return str(getattr(macros, macro)(*arguments))
+
+
 def alert(problem: str) -> str:
-    return f'<div class="ttt-error" role="alert"><b>Problem:</b> {escape(problem)}</div>'
+    return html("alert", problem)
 
 
 def problem_text(error: Exception) -> str:

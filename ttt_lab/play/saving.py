@@ -1,7 +1,6 @@
 """Saving from a widget, which never costs anybody a file."""
 
 from collections.abc import Callable
-from html import escape
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -9,7 +8,7 @@ import ipywidgets as widgets
 from ttt_core.support.errors import InputError
 from ttt_core.support.written import check_replaceable
 from ttt_lab.play.controls import FileBox
-from ttt_lab.play.panel import alert, problem_text
+from ttt_lab.play.panel import alert, html, problem_text
 
 
 class Saver:
@@ -31,8 +30,7 @@ class Saver:
         except (InputError, OSError) as error:
             self.note.value = alert(f"Not saved. {problem_text(error)}")
         else:
-            place = f"Saved {what} as <b>{escape(path.name)}</b>, in {escape(str(path.parent))}."
-            self.note.value = f'<div style="overflow-wrap: anywhere">{place}</div>'
+            self.note.value = html("saved", what, path)
 
     def forget(self) -> None:
         """What is saved next is something else, so it may replace none of the earlier saves."""

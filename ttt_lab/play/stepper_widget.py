@@ -1,13 +1,12 @@
 """The widget that steps through a learner's training games."""
 
 from functools import partial
-from html import escape
 
 import ipywidgets as widgets
 
 from ttt_core.learning.learner_source import name_of
 from ttt_lab.play.controls import dim
-from ttt_lab.play.panel import Panel, row, styled
+from ttt_lab.play.panel import Panel, html, row, styled
 from ttt_lab.play.step_markup import as_html
 from ttt_lab.play.stepper import Stepper
 
@@ -33,7 +32,7 @@ class StepperWidget(Panel):
 
     def redraw(self) -> list[str]:
         stepper, updates = self.stepper, self.stepper.updates
-        name = escape(name_of(stepper.settings.learner))
+        name = name_of(stepper.settings.learner)
         heading, detail = f"{name} has stopped", ""
         if updates:
             heading = f"Game {stepper.game:,}, step {stepper.at + 1} of {len(updates)}"
@@ -41,7 +40,7 @@ class StepperWidget(Panel):
                 f"{name} plays {updates[stepper.at].board.to_move} against "
                 f"{OPPONENTS[stepper.settings.opponent]}, with ε = {stepper.epsilon:g}"
             )
-        self._announce(heading, detail)
+        self.status.value = html("status", heading, detail)
         self.step.value = as_html(updates[stepper.at]) if updates else ""
         dim(self.back, stepper.at == 0)
         dim(self.forward, stepper.at + 1 >= len(updates))
@@ -50,9 +49,5 @@ class StepperWidget(Panel):
         return [stepper.failure] if stepper.failure else []
 
     def _train(self) -> None:
-        self._announce("Training…")
+        self.status.value = html("status", "Training…")
         self.stepper.next_game(MORE)
-
-    def _announce(self, heading: str, detail: str = "") -> None:
-        heading = f'<span class="ttt-turn">{heading}</span>'
-        self.status.value = f'<div role="status">{heading} {detail}</div>'

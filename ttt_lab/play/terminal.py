@@ -75,7 +75,8 @@ def screen(match: Match) -> str:
 
 
 def _new_ten(match: Match) -> None:
-    question = f"Leave this ten{' and this game' * match.is_under_way} for a new one?"
+    left = "this ten and this game" if match.is_under_way else "this ten"
+    question = f"Leave {left} for a new one?"
     if match.is_practice or _confirm(question):  # a practice match says why it won't
         match.start_new_ten()
 

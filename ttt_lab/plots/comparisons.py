@@ -41,7 +41,7 @@ def plot_curves(scores: Curves, smooth: int = 1) -> Figure:
 @in_our_style
 def plot_overestimates(curves: Curves, smooth: int = 1) -> Figure:
     """Each set-up's mean overestimate, with its 95% band."""
-    figure = new_figure(2.7 + 0.22 * (len(curves) > 4))
+    figure = new_figure(2.92 if len(curves) > 4 else 2.7)
     axes = figure.add_subplot()
     axes.axhline(0, color=GREY, linewidth=0.6)
     late = [0.0, *(x for mean in _bands(axes, curves, smooth) for x in mean[len(mean) // 10 :])]

@@ -40,7 +40,8 @@ def _settings(text: str) -> str:
     for (table, key), line in LINES.items():
         text = re.sub(rf"(?m)^#? *{key} *=.*\n", "", text)
         text, found = re.subn(rf"(?m)^\[{table}\].*\n", rf"\g<0>{line}\n", text, count=1)
-        text += f"\n[{table}]\n{line}\n" * (not found)
+        if not found:
+            text += f"\n[{table}]\n{line}\n"
     return text
 
 

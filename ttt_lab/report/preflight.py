@@ -25,8 +25,11 @@ TABLES = ("exploration", "learning_rates", "appendix")
 
 def check_sizes(settings: SettingsFile, volume: Volume) -> None:
     parts = settings.report.parts
-    tables = ["exploration", "appendix", *["learning_rates"] * (2 in parts)]
-    tables += ["network_comparison"] * (3 in parts)
+    tables = ["exploration", "appendix"]
+    if 2 in parts:
+        tables.append("learning_rates")
+    if 3 in parts:
+        tables.append("network_comparison")
     for name in tables if volume == REPORT else {"network_study"} & set(vars(settings)):
         epochs = (settings.network if name.startswith("network") else settings.training).epochs
         with error_context(f"{SETTINGS_FILE}, [{name}]"):
@@ -83,7 +86,8 @@ def _runs(file: SettingsFile) -> dict[AnySettings, int]:
     schedules = 1 + len(plan.epsilon) + len(plan.epsilon_step) + len(plan.epsilon_every)
     rates, seeds = file.learning_rates, file.network_comparison.seeds
     runs = schedules * plan.seeds * (1 if own else 2) + (2 if own else 9) * file.appendix.seeds + 10
-    runs += rates.seeds * (len(rates.rates) + (1 if own else 2)) * (2 in parts)
+    if 2 in parts:
+        runs += rates.seeds * (len(rates.rates) + (1 if own else 2))
     return {file.training: runs} | ({file.network: seeds + 1} if 3 in parts else {})
 
 

@@ -92,7 +92,8 @@ def flag_for(reading: Reading, others: list[Reading]) -> str:
     for theirs in map(choices_of, others):
         theirs = own | {"first": "", "me": ""} | theirs  # a choice that it lacks can't rule it out
         differing = [key for key in own if theirs[key] != own[key]]
-        keys += differing[:1] * (not set(differing) & set(keys))
+        if not set(differing) & set(keys):
+            keys += differing[:1]
     return ",".join(f"{key}={own[key]}" for key in keys or [reading.rule])
 
 
@@ -118,7 +119,9 @@ def described(reading: Reading) -> str:
         if reading.rule == "first"
         else f"{shown(reading.mark)} is the agent, in either seat, and {shown(other)} its opponent"
     )
-    parts = [text, roles + f", and {shown(reading.empty)} is empty" * (reading.empty != ".")]
+    if reading.empty != ".":
+        roles += f", and {shown(reading.empty)} is empty"
+    parts = [text, roles]
     low = reading.origin
     moves = {
         NUMBER: f"squares are {low} to {low + 8}",

@@ -57,7 +57,8 @@ def decide(layouts: Sequence[Layout], wanted: Choices) -> Reading:
         left = _survivors(left, test) if len(left) > 1 else left
     distinct: list[Reading] = []
     for reading in left:
-        distinct += [reading] * (not any(evidence.plays_alike(x, reading) for x in distinct))
+        if not any(evidence.plays_alike(x, reading) for x in distinct):
+            distinct.append(reading)
     muddled = partial(evidence.muddles_endings, is_worse=is_clearly_worse)
     plainest, *others = [
         x

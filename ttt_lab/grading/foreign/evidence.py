@@ -68,13 +68,13 @@ def fits(reading: Reading) -> bool:
 
 def unexplained(reading: Reading) -> int:
     """Boards that it would never have looked up, even if their rows say nothing."""
-    return int(_miscounted(reading).sum()) * (not is_complete(reading.layout))
+    return 0 if is_complete(reading.layout) else int(_miscounted(reading).sum())
 
 
 def unused(reading: Reading) -> int:
     """Boards with a learned value of their own, to which it never moves."""
     rows = reading.speaks & ~reading.in_play & ~_is_preset(reading)
-    return int(rows.sum()) * (reading.layout.holds == AFTERSTATES)
+    return int(rows.sum()) if reading.layout.holds == AFTERSTATES else 0
 
 
 def on_taken_squares(reading: Reading) -> int:
@@ -141,7 +141,8 @@ def muddles_endings(reading: Reading, other: Reading, is_worse: Callable[[int, i
         len(np.unique(x[np.linspace(0, len(x) - 1, size, dtype=int)])) for x in (own, others)
     )
     # Afterstates under a wrong reading are boards that were never met, all with one value.
-    size *= reading.layout.holds != AFTERSTATES
+    if reading.layout.holds == AFTERSTATES:
+        return False
     return size >= 100 and is_witness(other, reading) and is_worse(*distinct)
 
 

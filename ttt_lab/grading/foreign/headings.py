@@ -77,6 +77,7 @@ def _nines(names: list[str]) -> list[list[int]]:
     """Each set of nine columns whose names differ only in the square's number, in that order."""
     groups = defaultdict[str, list[int]](list)
     for n, name in enumerate(names):
-        groups[re.sub(r"\d", "", name)] += [n] * any(map(str.isdigit, name))
+        if any(map(str.isdigit, name)):
+            groups[re.sub(r"\d", "", name)].append(n)
     ordered = (sorted(group, key=names.__getitem__) for group in groups.values())
     return [x for x in ordered if [re.sub(r"\D", "", names[n]) for n in x] in NUMBERINGS]

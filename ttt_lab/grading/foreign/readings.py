@@ -183,15 +183,15 @@ class Reading:
             prefers = prefers | (self.best_if(None) != is_legal()).any(axis=1)
         trained = np.bincount(mover[prefers], minlength=2)
         is_ours = self.layout.spelling.table.is_ours
-        is_idle = trained.any() and trained.min() <= IDLE * (
-            trained.max() >= TELLING and not is_ours
-        )
+        most_when_idle = IDLE if trained.max() >= TELLING and not is_ours else 0
+        is_idle = trained.any() and trained.min() <= most_when_idle
         if is_idle and not self.view and (is_complete(self.layout) or not is_ours):
             covered &= mover == trained.argmax()
         seats = self.seats or "XO"
         if self.view:
             is_own = self.view == self.mark
-            seats = "XO" * is_own if self.rule == "me" else "X" if is_own else "O"
+            own_seats, other_seats = ("XO", "") if self.rule == "me" else ("X", "O")
+            seats = own_seats if is_own else other_seats
         return np.asarray(covered & np.isin(mover, ["XO".index(x) for x in seats]))
 
     @property

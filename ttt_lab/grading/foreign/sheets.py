@@ -105,7 +105,7 @@ def _unnamed(lines: list[str], top: list[int]) -> list[Rows]:
         is_data = has_board(sample[:1]) or counted[0].isdigit()
         if is_data and has_board(sample):
             note = f"Passed over: {count(skipped, 'line')} above the first board."
-            return [Rows(_with_numbers(body, separator), notes=[note] * bool(skipped))]
+            return [Rows(_with_numbers(body, separator), notes=[note] if skipped else [])]
     return []
 
 

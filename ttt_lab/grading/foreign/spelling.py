@@ -293,5 +293,5 @@ def _labelled(whole: Spelling) -> Iterator[Spelling]:
     else:
         for label in sorted(labels):
             own = [row._replace(rest=row.rest[1:]) for row in rows if symbol(row.rest[0]) == label]
-            name = ".".join(filter(None, [whole.table.name, label * (len(labels) > 1)]))
+            name = ".".join(filter(None, [whole.table.name, label if len(labels) > 1 else ""]))
             yield replace(whole, table=replace(whole.table, name=name), rows=own)
