@@ -63,7 +63,7 @@ def test_all_runs_fit_a_page(run, count):
 
 @pytest.fixture(scope="module")
 def drawings(run, network_run):
-    """A call of each function that `nb` has for drawing, and of each comparison's `plot`."""
+    """A call of each function that `nb` has for drawing, and of a comparison's `plot`."""
     board = ttt.Board.parse("XO./.../...")
     networks = nb.compare({"a": ttt.NetworkSettings(epochs=0)}, 6)
     study = nb.over_seeds(lambda _, seed: {"x": [seed, 1]}, {"a": 0}, 6, workers="serial")
@@ -77,8 +77,8 @@ def drawings(run, network_run):
         "plot_measures": lambda: nb.plot_measures({"a": networks}),
         "plot_scores": lambda: nb.plot_scores({"a": run}),
         "plot_training": lambda: nb.plot_training(network_run),
-        "scores": networks.plot,
-        "overestimates": lambda: networks.plot("overestimate"),
+        "plot_curves": lambda: nb.plot_curves(networks),
+        "overestimates": lambda: nb.plot_curves(networks, "overestimate"),
         "any column": lambda: study.plot("x"),
     }
 
@@ -91,7 +91,7 @@ STUDENTS_STYLE = [
 OFFERED = [name for name in nb.__all__ if name.startswith(("draw_", "plot_"))]
 
 
-@pytest.mark.parametrize("name", [*OFFERED, "scores", "overestimates", "any column"])
+@pytest.mark.parametrize("name", [*OFFERED, "overestimates", "any column"])
 def test_our_figures_ignore_a_students_style_and_have_no_bent_axis(name, drawings):
     usual = render(figure := drawings[name]())
     scales = {scale for axes in figure.axes for scale in (axes.get_xscale(), axes.get_yscale())}

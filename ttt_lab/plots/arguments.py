@@ -37,7 +37,7 @@ def _way_to_a_run(given: object) -> str:
     if isinstance(given, pd.DataFrame) and "seed" in given:
         return (
             "A sweep holds many runs: train one of them, "
-            "or draw set-ups over many seeds with nb.compare(...).plot()."
+            "or draw set-ups over many seeds with nb.plot_curves(nb.compare(...))."
         )
     if isinstance(given, pd.DataFrame | pd.Series):
         return "Pass the run itself instead of run.history."
