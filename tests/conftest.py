@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,10 @@ from hypothesis import settings
 
 import ttt_core as ttt
 from ttt_core.support.workers import collect_garbage_less_often
+from ttt_lab.method import probes
 from ttt_lab.play.match import Match
 
-pytest_plugins = ["lab_fixtures"]
+pytest_plugins = ["in_process", "lab_fixtures"]
 
 os.environ["TQDM_DISABLE"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each kernel would compile all our source again
@@ -34,6 +36,20 @@ def signals_work():
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_probes():
+    """Every build probes its learners. For the built-in ones, the same settings give the same."""
+    probed = probes.probed
+    remembered = cache(probed)
+
+    def probed_once(settings):
+        return probed(settings) if getattr(settings, "learner", "") else remembered(settings)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(probes, "probed", probed_once)
+        yield
 
 
 @pytest.fixture
@@ -77,9 +93,14 @@ def run():
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
+def project(tmp_path, monkeypatch, request):
     """A scratch project as the current folder, so that no test touches the user's games."""
     folder = tmp_path / "my café"
+    if "lab_server" in request.fixturenames:
+        server = request.getfixturevalue("lab_server")
+        server.reset()
+        request.addfinalizer(server.reset)
+        folder = server.project
     (folder / "notebooks").mkdir(parents=True)
     (folder / "settings.toml").write_text("")
     monkeypatch.chdir(folder)

@@ -1,6 +1,8 @@
 """Fixtures for clicking in a real JupyterLab, on loopback and in a scratch project.
 
 A test's module says what to open with a fixture `notebook`, which puts it there and names it.
+The tests of one process share a server and a browser. Each test gets an emptied project, new
+kernels and a new browser context.
 """
 
 import json
@@ -9,10 +11,18 @@ import secrets
 import shutil
 import subprocess
 import sys
+import sysconfig
 import time
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+from urllib.request import ProxyHandler, Request, build_opener
 
+import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from ttt_lab.cli.notebooks import find_notebook
 
 KERNEL_IS_READY = """() => {
     const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
@@ -20,9 +30,22 @@ KERNEL_IS_READY = """() => {
 }"""
 LAPTOP = {"viewport": {"width": 1366, "height": 768}}
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+HEADLESS = [
+    "--headless", "--no-sandbox", "--no-first-run", "--hide-scrollbars", "--disable-extensions",
+    "--disable-dev-shm-usage", "--disable-background-timer-throttling", "--password-store=basic",
+    "--disable-renderer-backgrounding", "--force-color-profile=srgb", "--use-mock-keychain",
+]  # fmt: skip
+FIRST_NOTEBOOK = "00_first"  # the one that the server is told to open
 
 
-@pytest.fixture
+def wait_for(is_ready, process, name):
+    deadline = time.monotonic() + 120
+    while not is_ready():
+        assert process.poll() is None and time.monotonic() < deadline, f"{name} didn't start"
+        time.sleep(0.1)
+
+
+@pytest.fixture(scope="session")
 def chromium():
     names = ("chromium", "chromium-browser", "google-chrome")
     if found := next(filter(None, map(shutil.which, names)), None):
@@ -31,15 +54,58 @@ def chromium():
     (pytest.fail if os.getenv("TTT_REQUIRE_BROWSER") else pytest.skip)(reason)
 
 
+@pytest.fixture(scope="session")
+def browser_address(chromium, tmp_path_factory):
+    """Playwright doesn't launch the browser: while it is open, no other test can use asyncio."""
+    profile = tmp_path_factory.mktemp("chromium")
+    arguments = [f"--user-data-dir={profile}", "--remote-debugging-port=0", *HEADLESS, *OFFLINE]
+    process = subprocess.Popen([chromium, *arguments, "about:blank"], stderr=subprocess.DEVNULL)
+    try:
+        note = profile / "DevToolsActivePort"
+        wait_for(lambda: note.exists() and "\n" in note.read_text(), process, "Chromium")
+        port, path = note.read_text().split()
+        yield f"ws://127.0.0.1:{port}{path}"
+    finally:
+        process.terminate()
+        process.wait(60)
+
+
 @pytest.fixture
-def lab_address(chromium, notebook, tmp_path):
-    """Start JupyterLab as `make play` does, with none of the user's own Jupyter settings."""
-    home, token = tmp_path / "jupyter", secrets.token_hex()
-    quiet = (
-        home / "lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
-    )
-    quiet.parent.mkdir(parents=True)
-    quiet.write_text('{"fetchNews": "false", "checkForUpdates": false}')
+def browser(browser_address):
+    with sync_playwright() as playwright:
+        connection = playwright.chromium.connect_over_cdp(browser_address)
+        yield connection
+        connection.close()  # with the pages that it opened; the browser stays
+
+
+@dataclass(frozen=True)
+class LabServer:
+    project: Path
+    home: Path
+    address: str
+    token: str
+
+    def open(self, path, method="GET"):
+        request = Request(f"{self.address}/{path}?token={self.token}", method=method)
+        return build_opener(ProxyHandler({})).open(request)
+
+    def reset(self):
+        """End all that a test has started, and forget its files and its open tabs."""
+        for kind, key in (("sessions", "id"), ("kernels", "id"), ("terminals", "name")):
+            with self.open(f"api/{kind}") as answer:
+                running = json.load(answer)
+            for each in running:
+                self.open(f"api/{kind}/{each[key]}", "DELETE").close()
+        for path in (*self.project.iterdir(), *self.home.glob("lab/workspaces/*")):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def lab_environment(home, token):
+    """As after `make lab`, which doesn't activate .venv. The user's Jupyter settings stay out."""
+    extension = home / "lab/user-settings/@jupyterlab/apputils-extension"
+    extension.mkdir(parents=True)
+    quiet = '{"fetchNews": "false", "checkForUpdates": false}'
+    (extension / "notification.jupyterlab-settings").write_text(quiet)
     config = {
         "ServerApp": {"ip": "127.0.0.1", "port": 0, "open_browser": False},
         "LabApp": {
@@ -52,18 +118,35 @@ def lab_address(chromium, notebook, tmp_path):
     (home / "jupyter_lab_config.json").write_text(json.dumps(config))
     folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     environment = os.environ | dict.fromkeys(folders, str(home)) | {"JUPYTER_TOKEN": token}
+    path = [x for x in os.environ["PATH"].split(os.pathsep) if x != sysconfig.get_path("scripts")]
+    environment["PATH"] = os.pathsep.join(path)
     del environment["TQDM_DISABLE"]
-    server = subprocess.Popen([sys.executable, "-m", "ttt_core", "lab", notebook], env=environment)
+    return environment
+
+
+@pytest.fixture(scope="session")
+def lab_server(chromium, tmp_path_factory):
+    """JupyterLab, started as `make play` does. For its tests, `project` is this server's folder."""
+    folder, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
+    project, home = folder / "my café", folder / "jupyter"
+    (project / "notebooks").mkdir(parents=True)
+    (project / "settings.toml").touch()
+    nbformat.write(nbformat.v4.new_notebook(), project / f"notebooks/{FIRST_NOTEBOOK}.ipynb")
+    command = [sys.executable, "-m", "ttt_core", "lab", FIRST_NOTEBOOK]
+    process = subprocess.Popen(command, cwd=project, env=lab_environment(home, token))
     try:
-        deadline = time.monotonic() + 120
-        while not list(home.glob("jpserver-*-open.html")):  # written after the server's details
-            assert server.poll() is None and time.monotonic() < deadline, "JupyterLab didn't start"
-            time.sleep(0.1)
+        # That page is written after the server's details.
+        wait_for(lambda: list(home.glob("jpserver-*-open.html")), process, "JupyterLab")
         port = json.loads(next(home.glob("jpserver-*.json")).read_text())["port"]
-        yield f"http://127.0.0.1:{port}/?token={token}"
+        yield LabServer(project, home, f"http://127.0.0.1:{port}", token)
     finally:
-        server.terminate()
-        server.wait(60)
+        process.terminate()
+        process.wait(60)
+
+
+@pytest.fixture
+def lab_address(lab_server, notebook):
+    return f"{lab_server.address}/?token={lab_server.token}"
 
 
 @pytest.fixture
@@ -73,16 +156,14 @@ def screen():
 
 
 @pytest.fixture
-def page(chromium, lab_address, run_all, screen):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-        page = browser.new_page(**screen)
-        page.set_default_timeout(120_000)
-        expect.set_options(timeout=60_000)
-        page.goto(lab_address)
-        run_all(page)
-        yield page
-        browser.close()
+def page(browser, lab_server, project, notebook, run_all, screen):
+    page = browser.new_page(**screen)
+    page.set_default_timeout(120_000)
+    expect.set_options(timeout=60_000)
+    path = quote(find_notebook(project, notebook).relative_to(project).as_posix())
+    page.goto(f"{lab_server.address}/lab/tree/{path}?token={lab_server.token}")
+    run_all(page)
+    return page
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import in_process
 import nbformat
 import numpy as np
 import pytest
@@ -20,6 +21,7 @@ from ttt_core.game.solver import reference_policies
 from ttt_core.learning.agent import Agent
 from ttt_lab.cli import main
 from ttt_lab.course import claims
+from ttt_lab.report import build
 
 STEPS = {
     "Step 1 of 3": "return self.q.setdefault(board.cells, [self.settings.initial_q] * 9)",
@@ -101,6 +103,7 @@ def handin(tmp_path_factory):
     """Its files. Without the code, so that the installed one is used and needn't be compiled."""
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("student"))
+        patch.setattr(build, "execute", in_process.execute)
         assert main(["init", "--exercise"]) == 0
         for step in STEPS:
             solve(step)

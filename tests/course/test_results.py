@@ -11,7 +11,6 @@ from bs4 import BeautifulSoup
 from conventions import Convention, written
 from hypothesis import given
 from hypothesis import strategies as st
-from lab_fixtures import OFFLINE
 
 import ttt_core as ttt
 from ttt_lab.cli import main
@@ -297,12 +296,9 @@ BROKEN_NUMBERS = """() => {
 }"""
 
 
-def test_the_pages_on_a_phone(all_kinds, chromium):
-    playwright = pytest.importorskip("playwright.sync_api")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=OFFLINE)
-        page = browser.new_page(viewport={"width": 390, "height": 844})
-        for path in Path("pages").iterdir():
-            page.goto(path.resolve().as_uri())
-            assert page.evaluate("document.documentElement.scrollWidth") <= 390, path.name
-            assert page.evaluate(BROKEN_NUMBERS) == [], path.name
+def test_the_pages_on_a_phone(all_kinds, browser):
+    page = browser.new_page(viewport={"width": 390, "height": 844})
+    for path in Path("pages").iterdir():
+        page.goto(path.resolve().as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390, path.name
+        assert page.evaluate(BROKEN_NUMBERS) == [], path.name

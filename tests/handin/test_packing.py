@@ -151,7 +151,9 @@ def test_an_output_that_changes_without_a_file_stops_it(project, capsys):
     [(NETWORK, {"network.npz"}), (new_markdown_cell("My own network does well."), set())],
     ids=["ours", "the author's"],
 )
-def test_an_agent_is_packed_only_if_the_report_is_about_it(project, capsys, cell, agents):
+def test_an_agent_is_packed_only_if_the_report_is_about_it(
+    project, no_kernels, capsys, cell, agents
+):
     Path("settings.toml").write_text("[network]\nepochs = 1")
     write("04_q_network", cell, part=3)
     assert main(["handin"]) == 0

@@ -1,35 +1,27 @@
-"""The terminal of a real JupyterLab, to which the tutorial sends people."""
+"""What `ttt lab` opens, and JupyterLab's terminal, to which the tutorial sends people."""
 
 import json
 import os
-import sysconfig
 from contextlib import closing
-from urllib.request import ProxyHandler, Request, build_opener
+from urllib.parse import urlsplit
 
-import nbformat
 import pytest
-from nbformat.v4 import new_notebook
+from lab_fixtures import FIRST_NOTEBOOK
 from websocket import create_connection
 
 
-@pytest.fixture
-def notebook(project, monkeypatch):
-    """As after `make lab`, which doesn't activate the environment."""
-    folders = os.environ["PATH"].split(os.pathsep)
-    others = [folder for folder in folders if folder != sysconfig.get_path("scripts")]
-    monkeypatch.setenv("PATH", os.pathsep.join(others))
-    nbformat.write(new_notebook(), "notebooks/01_a.ipynb")
-    return "01_a"
+def test_it_opens_the_notebook_that_was_named(lab_server):
+    with lab_server.open("") as answer:
+        assert f"/lab/tree/notebooks/{FIRST_NOTEBOOK}.ipynb" == urlsplit(answer.url).path
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it types a command for a Unix shell")
-def test_ttt_is_a_command_there(lab_address, project):
+def test_ttt_is_a_command_there(lab_server, project):
     """It talks to the server as the browser's terminal does."""
-    server, _, token = lab_address.partition("/?")
-    request = Request(f"{server}/api/terminals?{token}", method="POST")
-    with build_opener(ProxyHandler({})).open(request) as answer:
+    with lab_server.open("api/terminals", "POST") as answer:
         name = json.load(answer)["name"]
-    address = f"{server.replace('http', 'ws')}/terminals/websocket/{name}?{token}"
+    server = lab_server.address.replace("http", "ws")
+    address = f"{server}/terminals/websocket/{name}?token={lab_server.token}"
     with closing(create_connection(address, timeout=60, http_no_proxy=["127.0.0.1"])) as terminal:
         terminal.send(json.dumps(["stdin", "ttt --help > said 2>&1; echo $((6 * 7))end\r"]))
         shown = ""

@@ -51,3 +51,17 @@ class Author:
 @pytest.fixture
 def author(project, capsys):
     return Author(capsys)
+
+
+@pytest.fixture
+def join_notebooks(project):
+    """Make the report's notebooks one, so that a build starts only one kernel."""
+
+    def join():
+        paths = sorted(project.glob("notebooks/0*.ipynb"))
+        cells = [cell for path in paths for cell in nbformat.read(path, 4).cells]
+        for path in paths:
+            path.unlink()
+        nbformat.write(new_notebook(cells=cells), paths[0])
+
+    return join

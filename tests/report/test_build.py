@@ -1,4 +1,4 @@
-"""Whole builds in real kernels, in scratch projects: none reads the user's settings.toml."""
+"""Whole builds, in scratch projects: none reads the user's settings.toml."""
 
 import json
 import re
@@ -51,6 +51,7 @@ def build_ours(settings, capsys, edit=lambda text: text):
     return report_text()
 
 
+@pytest.mark.usefixtures("no_kernels", "rough_figures")
 def test_an_agent_that_learns_nothing_gets_a_true_report(project, capsys):
     text = build_ours("[report]\nparts = [1]\n[training]\nlearning_rate = 0\nepochs = 3\n", capsys)
     assert "exact score is 0.5000, and it can be beaten" in text
@@ -63,6 +64,7 @@ def test_an_agent_that_learns_nothing_gets_a_true_report(project, capsys):
     assert not Path("figures/part2-scores.png").exists()
 
 
+@pytest.mark.usefixtures("no_kernels", "rough_figures")
 def test_unusual_settings_are_described_and_the_try_it_cells_work(project, capsys):
     unusual = "opponent = 'self'\nalgorithm = 'sarsa'\nlearning_rate_decay = 0.3\ntest_games = 1\n"
 
@@ -87,6 +89,7 @@ def test_unusual_settings_are_described_and_the_try_it_cells_work(project, capsy
 
 
 @pytest.mark.skipif(not (NOTEBOOKS / "studies").exists(), reason="a hand-in has no studies")
+@pytest.mark.usefixtures("no_kernels", "rough_figures")
 def test_the_studies_are_a_volume_of_their_own(project, capsys):
     Path("notebooks/studies").mkdir()
     shutil.copy(NOTEBOOKS / "studies/01_network_parts.ipynb", "notebooks/studies")

@@ -6,12 +6,13 @@ import re
 import shutil
 from pathlib import Path
 
+import in_process
 import nbformat
 import pytest
-from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 from ttt_lab.cli import main
+from ttt_lab.report import build
 from ttt_lab.report.seals import code_cells, is_sealed
 
 ROOT = Path(__file__).parents[2]
@@ -65,7 +66,8 @@ def test_the_studies_are_sealed(path):
     assert code_cells(ours(path))
 
 
-def test_no_variable_style_or_folder_of_an_authors_changes_the_report(project):
+def test_no_variable_style_or_folder_of_an_authors_changes_the_report(join_notebooks, no_workers):
+    """The plain report is built in this process, and the meddled one in a real kernel."""
     shutil.copy(ROOT / "references.bib", ".")
     shutil.copy(ROOT / "notebooks/board.png", "notebooks")
     Path("settings.toml").write_text(SMALL)
@@ -74,10 +76,13 @@ def test_no_variable_style_or_folder_of_an_authors_changes_the_report(project):
     def built():
         for name, notebook in notebooks.items():
             nbformat.write(notebook, Path("notebooks", name))
+        join_notebooks()
         assert main(["report"]) == 0
         return Path("report/report.html").read_bytes()
 
-    before = built()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(build, "execute", in_process.execute)
+        before = built()
     taken = {"max", "min", "sum", "list", "len", "run", "settings", "network_run"}
     for notebook in notebooks.values():
         cells = code_cells(notebook)
@@ -88,11 +93,12 @@ def test_no_variable_style_or_folder_of_an_authors_changes_the_report(project):
     assert built() == before
 
 
-def test_part_1_runs_on_screen_with_the_cells_that_its_report_leaves_out(project):
+def test_part_1_runs_on_screen_with_the_cells_that_its_report_leaves_out(project, rough_figures):
     plain = "initial_q = 0\nreward_loss = -1\nsymmetry = false\n"
     Path("settings.toml").write_text(SMALL.replace("epochs = 2\n", f"epochs = 2\n{plain}"))
     notebook = ours(ROOT / "notebooks/02_q_learning.ipynb")
-    NotebookClient(notebook, resources={"metadata": {"path": project / "notebooks"}}).execute()
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    in_process.run_cells(cells, project / "notebooks")
     shown = str([cell.get("outputs") for cell in notebook.cells])
     assert "SARSA</td>" in shown and "textbook" not in shown.lower()
 

@@ -79,7 +79,7 @@ def test_the_lab_takes_the_same_names_from_both_volumes(named, project):
         find_notebook(project, "5")
 
 
-def test_an_excerpt_has_its_own_files_and_shares_its_outputs(author):
+def test_an_excerpt_has_its_own_files_and_shares_its_outputs(author, no_kernels):
     for number, name in enumerate("abc", 1):
         author.write(
             f"studies/0{number}_{name}", text(f"# On {name}"), DRAW.format(name), sealed=True
@@ -105,7 +105,7 @@ def test_an_excerpt_has_its_own_files_and_shares_its_outputs(author):
     assert not Path("figures/studies").exists()
 
 
-def test_only_a_link_that_leads_nowhere_in_the_whole_volume_fails(author):
+def test_only_a_link_that_leads_nowhere_in_the_whole_volume_fails(author, no_kernels):
     author.write("studies/01_a", text('<a id="first"></a>\n# First'), DRAW.format("drawn"))
     author.write("studies/02_b", text("# Second\n\nSee [Figure](#drawn) in [Section](#first)."))
     assert author.build("studies", "2") == []

@@ -128,6 +128,7 @@ def test_only_a_real_textbook_set_up_is_called_one(project):
     assert textbook(Arrays, reward_loss=-1) is None  # it is one already, whatever the settings say
 
 
+@pytest.mark.usefixtures("no_kernels", "rough_figures")
 def test_one_line_makes_a_learner_the_agent_and_it_is_compared_only_with_itself(started, capsys):
     text = Path("settings.toml").read_text(encoding="utf-8").replace("# learner =", "learner =")
     Path("settings.toml").write_text(text.replace("epochs = 250", "epochs = 2"), encoding="utf-8")
@@ -148,7 +149,8 @@ def test_one_line_makes_a_learner_the_agent_and_it_is_compared_only_with_itself(
     assert len(re.findall("lucky one|unusually good one", text)) == 1
 
 
-def test_another_algorithm_is_reported_as_such(started, no_workers, capsys):
+@pytest.mark.usefixtures("no_kernels", "rough_figures")
+def test_another_algorithm_is_reported_as_such(started, capsys):
     Path("mine.py").write_text(LEARNERS + "class Both(Softmax, Traces): pass", encoding="utf-8")
     Path("settings.toml").write_text(
         f"[report]\nparts = [1, 2]\n[training]\n{SHORT}learner = 'mine.py:Both'\n"
@@ -168,15 +170,15 @@ def test_another_algorithm_is_reported_as_such(started, no_workers, capsys):
 
 def edit_core(file, old, new):
     """In a copy in the current folder, which comes before the installed code."""
-    shutil.copytree(ROOT / "ttt_core", "ttt_core", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "ttt_core", "ttt_core", ignore=shutil.ignore_patterns("numba-*"))
     path = Path("ttt_core", file)
     source = path.read_text(encoding="utf-8")
     assert old in source
     path.write_text(source.replace(old, new), encoding="utf-8")
 
 
-def test_edited_code_is_what_runs_and_what_is_described(started):
-    shutil.copytree(ROOT / "ttt_lab", "ttt_lab", ignore=shutil.ignore_patterns("__pycache__"))
+def test_edited_code_is_what_runs_and_what_is_described(started, no_workers, join_notebooks):
+    shutil.copytree(ROOT / "ttt_lab", "ttt_lab")
     choice = inspect.getsource(q_learning.epsilon_greedy.py_func).partition('"""\n')[2]
     edit_core("learning/q_learning.py", choice, SOFTMAX)
     Path("settings.toml").write_text(
@@ -187,6 +189,8 @@ def test_edited_code_is_what_runs_and_what_is_described(started):
         path.read_text(encoding="utf-8").replace("*Double-click", "Mine. *Double-click", 1),
         encoding="utf-8",
     )
+    Path("notebooks/03_learning_rate.ipynb").unlink()
+    join_notebooks()
     subprocess.run([sys.executable, "-m", "ttt_core", "report"], check=True)
     text = report_text()
     assert "The code departs from the brief’s rule in how it chooses moves." in summary()

@@ -178,6 +178,8 @@ def checked_move(move: object, board: Board) -> int:
 
 def as_row(row: Any, board: Board) -> Any:
     """What `q_values` returned, as a list with an entry for each of the nine squares."""
+    if type(row) is list and len(row) == 9:  # the usual case, and much quicker to test
+        return row
     with suppress(TypeError, LookupError):
         if isinstance(row, Mapping):
             return [row[n] if n in board.legal_moves else None for n in range(9)]
