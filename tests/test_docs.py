@@ -13,9 +13,9 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.learning.settings_file import TABLES, class_of
 from ttt_lab.cli import main
 from ttt_lab.printing.exporter import ReportExporter
+from ttt_lab.settings_file import TABLES, class_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -110,7 +110,9 @@ def test_the_shipped_settings_are_the_defaults():
 @pytest.mark.parametrize("study", ["search", "blackjack", "hidden", "ppo", "arena"])
 def test_every_public_name_of_a_study_is_documented(study, part):
     names = pytest.importorskip(f"ttt_studies.{study}{part}").__all__
-    page = PAGES[f"{study}.md"] + PAGES["parallel.md"] * (study == "search")
+    page = PAGES[f"{study}.md"]
+    if study == "search":
+        page += PAGES["parallel.md"]
     if study == "hidden":
         page += PAGES["geister.md"]
         names = [*names, *pytest.importorskip("ttt_studies.hidden.geister.notebook").__all__]

@@ -10,14 +10,14 @@ from ttt_core.game.judge import policy_of, result_chances
 from ttt_core.game.positions import O, X
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
-from ttt_core.support.wording import count, listed
 from ttt_lab.notebook.display import figure, say, table
 from ttt_lab.play.log import AGENTS, GameLog
 from ttt_lab.play.match import Match
 from ttt_lab.play.opponents import SCRIPTED, Opponent
 from ttt_lab.play.records import PART_1, POINTS, Record, attempts, notation, tally
 from ttt_lab.plots.boards import draw_boards
-from ttt_lab.project import current_project
+from ttt_lab.support.project import current_project
+from ttt_lab.support.wording import count, listed
 
 
 def play(opponents: Mapping[str, Any] | None = None, *, first: str = PART_1) -> None:
@@ -71,23 +71,26 @@ def ten_games(agent: Agent) -> str:
         " [The table below](#ten-games 'Table') lists the games, and "
         "[the figure](#ten-boards 'Figure') shows how they ended."
     )
-    say(summary + where * bool(ten) + how * (len(ten) < 10))
+    say(summary + (where if ten else "") + (how if len(ten) < 10 else ""))
     if ten:
         _show(ten)
     _show_the_rest(contents.records, tens, fingerprint)
     if contents.problems:
         say("Some rows of the log could not be used:")
         say("\n".join(f"- `{problem.replace('`', chr(39))}`" for problem in contents.problems[:10]))
-        say(f"There are {len(contents.problems) - 10:,} more." * (len(contents.problems) > 10))
+        if len(contents.problems) > 10:
+            say(f"There are {len(contents.problems) - 10:,} more.")
     for_the_build = {"games": len(ten), "bad_rows": contents.problems}
     display({"text/plain": ""}, metadata={"ttt": for_the_build}, raw=True)
     return summary
 
 
 def _summary(ten: list[Record], tries: int) -> str:
-    attempt = (
-        f" This is attempt {tries}." if tries > 1 else " This is the first attempt." * bool(ten)
-    )
+    attempt = ""
+    if tries > 1:
+        attempt = f" This is attempt {tries}."
+    elif ten:
+        attempt = " This is the first attempt."
     if not ten:
         return f"So far, **0 of 10** games between the author and the agent are recorded.{attempt}"
     points = sum(POINTS[record.result] for record in ten)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ttt_core.game.board import LINES, SYMMETRIES
 from ttt_core.game.positions import START, O, X, boards, entries, game, is_legal, unfinished
-from ttt_core.support.arrays import Array, Flags, Floats, best_of, evenly
+from ttt_core.support.arrays import Array, Flags, Floats, best_of, uniform_policy
 from ttt_lab.grading.foreign.layouts import LABELS, NEXT, NUMBER, PAIR, Layout
 from ttt_lab.grading.foreign.rows import AFTERSTATES, MOVES, TELLING
 from ttt_lab.grading.foreign.spelling import BLANKS
@@ -183,15 +183,15 @@ class Reading:
             prefers = prefers | (self.best_if(None) != is_legal()).any(axis=1)
         trained = np.bincount(mover[prefers], minlength=2)
         is_ours = self.layout.spelling.table.is_ours
-        is_idle = trained.any() and trained.min() <= IDLE * (
-            trained.max() >= TELLING and not is_ours
-        )
+        most_when_idle = IDLE if trained.max() >= TELLING and not is_ours else 0
+        is_idle = trained.any() and trained.min() <= most_when_idle
         if is_idle and not self.view and (is_complete(self.layout) or not is_ours):
             covered &= mover == trained.argmax()
         seats = self.seats or "XO"
         if self.view:
             is_own = self.view == self.mark
-            seats = "XO" * is_own if self.rule == "me" else "X" if is_own else "O"
+            own_seats, other_seats = ("XO", "") if self.rule == "me" else ("X", "O")
+            seats = own_seats if is_own else other_seats
         return np.asarray(covered & np.isin(mover, ["XO".index(x) for x in seats]))
 
     @property
@@ -205,7 +205,7 @@ class Reading:
 
     @cached_property
     def policy(self) -> Floats:
-        return evenly(np.where(self.covered[:, None], self.best, is_legal()))
+        return uniform_policy(np.where(self.covered[:, None], self.best, is_legal()))
 
     def _filled(self, values: Floats) -> Floats:
         return np.where(np.isnan(values), 0.0, values) if self.layout.is_sparse else values
