@@ -226,6 +226,8 @@ class _Reader:
             return self.lines(body)
         if name == "eqnarray":
             rows = [[row[0], " ".join(row[1:])] for row in rows]
+        if name in ALIGNED:
+            rows = _with_column_of_tags(rows)
         lines = (" & ".join(self._aligned(cell, n) for n, cell in enumerate(row)) for row in rows)
         side = "center" if name in CENTRED else "right"
         return f"mat(delim: #none, align: #{side}, row-gap: #0.6em, {'; '.join(lines)})"
@@ -272,17 +274,17 @@ def _rows(tex: str) -> list[list[str]]:
                 rows.append([])
             done = sign.end()
     rows[-1].append(tex[done:])
-    if not "".join(rows[-1]).strip():
-        rows.pop()
-    return [_with_tag_last(row) for row in rows]
+    return rows if "".join(rows[-1]).strip() else rows[:-1]
 
 
-def _with_tag_last(row: list[str]) -> list[str]:
-    """A line's tag may be typed anywhere in it, and is printed at its end."""
-    for n, cell in enumerate(row):
-        if (found := TAG.search(cell)) and r"\begin" not in cell[: found.start()]:
-            end = argument(cell, found.end())[1]
-            row[n] = cell[: found.start()] + cell[end:]
-            row[-1] += cell[found.start() : end]
-            break
-    return row
+def _with_column_of_tags(rows: list[list[str]]) -> list[list[str]]:
+    """A line's tag may be typed anywhere in it. All are printed below each other, at the right."""
+    pairs = (max(map(len, rows), default=0) + 1) // 2
+    for row in rows:
+        for n, cell in enumerate(row):
+            if (found := TAG.search(cell)) and r"\begin" not in cell[: found.start()]:
+                end = argument(cell, found.end())[1]
+                row[n] = cell[: found.start()] + cell[end:]
+                row += [""] * (2 * pairs - len(row)) + [cell[found.start() : end]]
+                break
+    return rows
