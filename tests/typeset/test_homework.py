@@ -33,6 +33,8 @@ def across(made, word):
         '<ul><li dir="rtl">¤</ul>',
         '<div dir="rtl">\n\n> ¤\n\n</div>',
         '<h2 dir="rtl">¤</h2>',
+        '## <p style="direction: rtl">¤</p>',
+        '<span dir="rtl">¤</span>',
         '<div dir="rtl" class="alert">¤</div>',
     ],
 )
@@ -48,7 +50,8 @@ def test_code_and_marked_text_stay_left_to_right_within_it():
 
 
 def test_a_phrase_or_a_cell_may_have_its_own_direction():
-    for form in ('<span dir="rtl">¤</span>', '<table><tr><td dir="rtl">¤</table>'):
+    caption = f'<figure dir="rtl"><img src="{PICTURE}"><figcaption>¤</figcaption></figure>'
+    for form in ('a <span dir="rtl">¤</span>', '<table><tr><td dir="rtl">¤</table>', caption):
         made = Alone(form.replace("¤", "אחת <i>ALPHA</i> שתיים <b>BETA</b>"))
         assert across(made, "ALPHA") > across(made, "BETA") and not made.notes
 

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from PIL import Image
 from pypdf import PdfReader
-from typeset.exported import notebook_of, png
+from typeset.exported import Alone, notebook_of, png, shown
 
 from ttt_lab.cli import main
 
@@ -81,3 +81,15 @@ def test_a_tiny_picture_hides_no_large_one():
     (tiny,) = printed_pictures('<img src="b.png" width=1 height=1>')
     (usual,) = printed_pictures('<img src="b.png" width=300>')
     assert tiny.width < 10 and usual.size == (900, 600)
+
+
+def test_a_drawings_label_that_is_cut_short_gets_a_note():
+    def label(html, plain):
+        inside = f'<foreignObject requiredExtensions="a"><p>{html}</p></foreignObject>'
+        return f'<switch>{inside}<text y="20">{plain}</text></switch>'
+
+    complaint = '<switch><g requiredFeatures="a"/><a><text y="40">No viewer</text></a></switch>'
+    parts = label("release year", "rele...") + label("name", "name") + complaint
+    made = Alone(shown({"image/svg+xml": f'<svg xmlns="http://www.w3.org/2000/svg">{parts}</svg>'}))
+    assert made.notes == "cell 1: a picture is printed without its text “release year”."
+    assert "name" in made.text and "viewer" not in made.text

@@ -17,6 +17,7 @@ from ttt_lab.typeset.elements import CITATION, GALLERY, Content, element
 from ttt_lab.typeset.embeds import Context
 from ttt_lab.typeset.forms import Piece
 from ttt_lab.typeset.images import Images
+from ttt_lab.typeset.languages import is_right_to_left
 from ttt_lab.typeset.remarks import Remarks
 from ttt_lab.typeset.tags import notebook_at, place_of, tags
 from ttt_lab.typeset.volume_map import HEADINGS
@@ -158,7 +159,9 @@ def _take_alts(block: Block) -> None:
         for image in block.node.find_all("img") or [block.node]:
             if not NO_CAPTION.search(str(image["alt"])):
                 content += ["; ", *image.children]
-        block.alt = element("p", content[1:]) if content else None
+        if content:
+            block.alt = element("p", content[1:])
+            block.alt["dir"] = "rtl" if is_right_to_left(block.alt.text) else "ltr"
     for image in block.node.find_all("img"):
         image.clear()
 

@@ -18,7 +18,11 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.files import LARGEST_FILE
 from ttt_lab.typeset.remarks import excerpt
 
-FOREIGN = re.compile(rb"(?s)<foreignObject\b[^>]*(?<!/)>(.*?)</foreignObject>(\s*<text)?")
+FOREIGN = re.compile(
+    rb"(?s)<foreignObject\b[^>]*(?<!/)>(.*?)</foreignObject>(\s*<text\b.*?</text>)?"
+)
+# draw.io ends a drawing with a complaint to programs that skip HTML.
+COMPLAINT = re.compile(rb"(?s)<switch>\s*<g requiredFeatures=[^>]*/>\s*<a\b.*?</switch>")
 TEXT = re.compile(rb"(?s)<text\b.*?</text>")
 LINKED = re.compile(rb"""(?s)(<image\b[^>]*?href=["'])(?!data:|#)([^"']+)""")
 FINEST = 600 / 72  # pixels to a point: what a good printer shows
@@ -117,14 +121,15 @@ def _drawing(data: bytes, stem: str, name: str) -> tuple[Picture, bytes]:
     shape = (int(box[2]) or 1) / (int(box[1]) or 1) if box else 0.75
     size = re.search(rb"""\swidth=["'](\d+(?:\.\d+)?)(pt|px|)["']""", root)
     width = float(size[1]) * (1 if size[2] == b"pt" else 0.75) if size else 450
-    # Typst skips HTML inside SVG without a word, unless there is plain text to take its place.
-    html = b" ".join(found[1] for found in FOREIGN.finditer(data) if not found[2])
-    words = _words(html)
+    # Typst skips HTML inside SVG without a word. The plain text in its place may be cut short.
+    pairs = ((_words(found[1]), _words(found[2] or b"")) for found in FOREIGN.finditer(data))
+    lost = (html for html, plain in pairs if html.replace(" ", "") != plain.replace(" ", ""))
+    words = " ".join(filter(None, lost))
     linked = [found[2].decode(errors="replace") for found in LINKED.finditer(data)]
     lacks = [f"its text “{words}”"] if words else []
     lacks += [f"its part {x}" for x in linked]
     picture = Picture(f"{stem}.svg", width or 1, (width or 1) * shape, " and ".join(lacks))
-    return picture, LINKED.sub(rb"\1" + NOTHING, data)
+    return picture, COMPLAINT.sub(b"", LINKED.sub(rb"\1" + NOTHING, data))
 
 
 def _words(markup: bytes) -> str:

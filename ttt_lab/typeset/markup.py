@@ -12,6 +12,7 @@ from ttt_lab.typeset import embeds, page_breaks, terminal
 from ttt_lab.typeset.elements import (
     BLOCKS,
     FOOTNOTE_TEXT,
+    HEADINGS,
     MISSING,
     PARTS,
     STYLES,
@@ -273,10 +274,20 @@ def _made(
         made = element(name, content, side=within.side, dir=within.direction, fill=fill, **kept)
         if name in ("ul", "ol") and made.li and made.li.has_attr("dir"):
             made["dir"] = made.li["dir"]  # so that the numbers stand where the items start
+        if name in ("p", *HEADINGS) and not within.direction and _holds_only_right_to_left(made):
+            made["dir"] = "rtl"
         if name == "p" and (kind := _alert(given)):
             made["alert"] = kind
         return [made]
     return content
+
+
+def _holds_only_right_to_left(block: Tag) -> bool:
+    """As when Markdown makes a heading around a <p dir="rtl">, or a paragraph around a <span>."""
+    text, inner = block.get_text().strip(), block.find(dir="rtl")
+    if isinstance(inner, Tag):
+        return inner.get_text().strip() == text
+    return text.startswith(ISOLATES["rtl"]) and text.find(END_OF_ISOLATE) == len(text) - 1
 
 
 def _alert(given: dict[str, str]) -> str | None:

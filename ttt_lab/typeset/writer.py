@@ -68,9 +68,7 @@ class Writer:
             space = replace(space, width=space.width - ALERT_INSETS)
         if node.name in HEADINGS:
             size = CHAPTER_SIZE if self._book and node.name == "h1" else HEADING_SIZE
-            words = self._inline.line(node, replace(space, size=size))
-            if space.direction == "rtl":  # also where the contents repeat it
-                words = joined([string(ISOLATES["rtl"]), words, string(END_OF_ISOLATE)])
+            words = self._phrase(node, replace(space, size=size))
             return f"heading(level: {node.name[1]}, {words})"
         if node.name == "p":
             words = self._inline.line(node, space.narrowed(1.7))  # less the first line's indent
@@ -108,7 +106,7 @@ class Writer:
             kind, body = "raw", self._verbatim(node, space)
         if block.caption is None:
             return f"uncaptioned({body})" if kind != "raw" else body
-        caption = self._text(block.caption, replace(self._page, size=CAPTION_SIZE))
+        caption = self._phrase(block.caption, replace(self._page, size=CAPTION_SIZE))
         unnumbered = "" if block.is_numbered else ", numbering: none"
         return f"figure({body}, kind: {kind}, caption: {caption}{unnumbered})"
 
@@ -164,12 +162,20 @@ class Writer:
         inner = space.directed_as(parent)
         return directed(self._inline.line(parent, inner), inner, space)
 
+    def _phrase(self, parent: Tag, space: Space) -> str:
+        """A text that shares its line with a number of ours, and keeps its own direction there."""
+        space = space.directed_as(parent)
+        words = self._inline.line(parent, space)
+        if space.direction == "rtl":
+            return joined([string(ISOLATES["rtl"]), words, string(END_OF_ISOLATE)])
+        return words
+
     def _footnote(self, text: Block) -> str:
         """The first paragraph has to stay on the line of the footnote's number."""
         space = replace(self._page, size=FOOTNOTE_SIZE).narrowed(1.5)
         blocks = [x for x in _taken_apart(text.node, text.place) if x.node.name != PAGE_BREAK]
         if blocks and blocks[0].node.name == "p":
-            return joined([self._text(blocks[0].node, space), self._stacked(blocks[1:], space)])
+            return joined([self._phrase(blocks[0].node, space), self._stacked(blocks[1:], space)])
         return self._stacked(blocks, space)
 
     def _verbatim(self, node: Tag, space: Space) -> str:
