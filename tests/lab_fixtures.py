@@ -34,6 +34,7 @@ HEADLESS = [
     "--headless", "--no-sandbox", "--no-first-run", "--hide-scrollbars", "--disable-extensions",
     "--disable-dev-shm-usage", "--disable-background-timer-throttling", "--password-store=basic",
     "--disable-renderer-backgrounding", "--force-color-profile=srgb", "--use-mock-keychain",
+    "--disable-gpu",
 ]  # fmt: skip
 FIRST_NOTEBOOK = "00_first"  # the one that the server is told to open
 

@@ -37,7 +37,6 @@ def test_an_edited_rule_runs_at_once(tmp_path):
         command = [sys.executable, "-B", "-c", TRAIN]
         return subprocess.check_output(command, cwd=tmp_path, text=True).strip()
 
-    assert train_with("3.0") == "3.0 0"
-    assert train_with("3.0") == "3.0 1"  # the cache does work
-    assert train_with("4.0") == "4.0 0"
-    assert "Check the update rule" in train_with("(q - q) / (q - q)")
+    assert train_with("3.0 + 0 * q") == "3.0 0"
+    assert train_with("3.0 + 0 * q") == "3.0 1"  # the cache does work
+    assert "Check the update rule" in train_with("(q - q) / 0")

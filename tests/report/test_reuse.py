@@ -61,13 +61,17 @@ def test_installed_source_counts_and_a_rebuild_loads_nothing_that_runs_code(auth
         "print({'numba', 'pandas', 'joblib', 'ipykernel'} & set(sys.modules))"
     )
 
-    def rebuild():
+    # After an edit, probing the learner would compile it again.
+    no_probes = "from ttt_lab.report import passages as p; p.method_of = lambda _: p.Method();"
+
+    def rebuild(prelude=""):
         found = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
-        return subprocess.check_output([sys.executable, "-c", script], env=found, text=True)
+        command = [sys.executable, "-c", prelude + script]
+        return subprocess.check_output(command, env=found, text=True)
 
     assert "Running" in rebuild()
     assert "Reused" in (said := rebuild()) and said.endswith("set()\n")
     for name in ("ttt_core/envs.py", "ttt_lab/play/log.py"):  # which the notebook never imports
         with (tmp_path / "installed" / name).open("a") as file:
             file.write("# edited\n")
-        assert "Running" in rebuild()
+        assert "Running" in rebuild(no_probes)
