@@ -2,7 +2,8 @@
 
 A test's module says what to open with a fixture `notebook`, which puts it there and names it.
 The tests of one process share a server and a browser. Each test gets an emptied project, new
-kernels and a new browser context.
+kernels and a new browser context. Jupyter settings that it writes below `tmp_path / "jupyter"`,
+in `lab/user-settings`, apply to its page.
 """
 
 import json
@@ -91,22 +92,23 @@ class LabServer:
         return build_opener(ProxyHandler({})).open(request)
 
     def reset(self):
-        """End all that a test has started, and forget its files and its open tabs."""
+        """End all that a test has started, and forget its files, tabs and settings."""
         for kind, key in (("sessions", "id"), ("kernels", "id"), ("terminals", "name")):
             with self.open(f"api/{kind}") as answer:
                 running = json.load(answer)
             for each in running:
                 self.open(f"api/{kind}/{each[key]}", "DELETE").close()
-        for path in (*self.project.iterdir(), *self.home.glob("lab/workspaces/*")):
+        for path in (*self.project.iterdir(), *self.home.glob("lab/*")):
             shutil.rmtree(path) if path.is_dir() else path.unlink()
+        extension = self.home / "lab/user-settings/@jupyterlab/apputils-extension"
+        extension.mkdir(parents=True)
+        quiet = '{"fetchNews": "false", "checkForUpdates": false}'
+        (extension / "notification.jupyterlab-settings").write_text(quiet)
 
 
 def lab_environment(home, token):
     """As after `make lab`, which doesn't activate .venv. The user's Jupyter settings stay out."""
-    extension = home / "lab/user-settings/@jupyterlab/apputils-extension"
-    extension.mkdir(parents=True)
-    quiet = '{"fetchNews": "false", "checkForUpdates": false}'
-    (extension / "notification.jupyterlab-settings").write_text(quiet)
+    home.mkdir()
     config = {
         "ServerApp": {"ip": "127.0.0.1", "port": 0, "open_browser": False},
         "LabApp": {
@@ -157,7 +159,9 @@ def screen():
 
 
 @pytest.fixture
-def page(browser, lab_server, project, notebook, run_all, screen):
+def page(browser, lab_server, project, notebook, run_all, screen, tmp_path):
+    if (tmp_path / "jupyter").exists():
+        shutil.copytree(tmp_path / "jupyter", lab_server.home, dirs_exist_ok=True)
     page = browser.new_page(**screen)
     page.set_default_timeout(120_000)
     expect.set_options(timeout=60_000)
