@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from nbformat.v4 import new_markdown_cell
 
 ROOT = Path(__file__).parents[2]
@@ -52,6 +53,7 @@ def test_an_authors_notebook_finds_what_an_earlier_one_has_written(author):
     assert author.build() == A + B and "it is fresh" in author.report
 
 
+@pytest.mark.slow
 def test_installed_source_counts_and_a_rebuild_loads_nothing_that_runs_code(author, tmp_path):
     for code in ("ttt_core", "ttt_lab"):
         shutil.copytree(ROOT / code, tmp_path / "installed" / code)
@@ -61,13 +63,17 @@ def test_installed_source_counts_and_a_rebuild_loads_nothing_that_runs_code(auth
         "print({'numba', 'pandas', 'joblib', 'ipykernel'} & set(sys.modules))"
     )
 
-    def rebuild():
+    # After an edit, probing the learner would compile it again.
+    no_probes = "from ttt_lab.report import passages as p; p.method_of = lambda _: p.Method();"
+
+    def rebuild(prelude=""):
         found = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
-        return subprocess.check_output([sys.executable, "-c", script], env=found, text=True)
+        command = [sys.executable, "-c", prelude + script]
+        return subprocess.check_output(command, env=found, text=True)
 
     assert "Running" in rebuild()
     assert "Reused" in (said := rebuild()) and said.endswith("set()\n")
     for name in ("ttt_core/envs.py", "ttt_lab/play/log.py"):  # which the notebook never imports
         with (tmp_path / "installed" / name).open("a") as file:
             file.write("# edited\n")
-        assert "Running" in rebuild()
+        assert "Running" in rebuild(no_probes)
