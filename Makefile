@@ -28,8 +28,8 @@ play: .venv/installed ## Open the click-to-play board in JupyterLab
 handin: .venv/installed ## Build, then pack everything to hand in as report/handin.zip
 	@$(TTT) handin
 
-test: .venv/installed-dev ## Run the tests; ALL=1 adds the slow ones, as CI does
-	$(VENV_PYTHON) -m pytest -n auto --maxprocesses 4 --dist worksteal $(if $(ALL),,-m "not slow")
+test: .venv/installed-dev ## Run the tests
+	$(VENV_PYTHON) -m pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev ## Check style, types and the order of imports
 	$(VENV_PYTHON) -m ruff check .

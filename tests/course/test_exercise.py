@@ -129,7 +129,6 @@ def verified(handin, zipped, graded, capsys):
     return verified
 
 
-@pytest.mark.slow
 def test_an_honest_hand_in(handin, verified, graded):
     said = verified({"study.py": "from ttt_core.game import solver"}, "--whole", status=0)
     assert "no sandbox" in said and "PDF rightly gives" in said and "rebuilt report has all" in said

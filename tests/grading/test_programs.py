@@ -83,7 +83,6 @@ def test_a_line_for_each_board(graded):
     assert "a line for each board" in row["reading"]
 
 
-@pytest.mark.slow
 def test_the_contest_convention(graded):
     source = (
         "mark = input()\ncells = input() + input() + input()\n"

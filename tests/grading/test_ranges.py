@@ -156,7 +156,6 @@ WAYS = st.builds(
 
 @settings(max_examples=16, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
 @given(st.sampled_from(AGENTS), WAYS)
-@pytest.mark.slow
 def test_any_mix_of_conventions_and_habits(agent, way):
     # The costs of a player that has learned nothing are, byte for byte, another player's values.
     assume(not way.lowest or agent in LEARNERS)

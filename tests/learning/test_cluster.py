@@ -12,7 +12,6 @@ from learners import Softmax
 import ttt_core as ttt
 
 
-@pytest.mark.slow
 def test_a_cluster_gives_the_same_results_though_a_worker_dies(cluster):
     scheduler, workers = cluster
     matrices = {"settings": ttt.Settings(), "seeds": range(30), "learning_rate": [0.1, 0.7]}

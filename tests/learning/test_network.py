@@ -31,7 +31,6 @@ def trained():
     return ttt.train_network(ttt.NetworkSettings(seed=7000))
 
 
-@pytest.mark.slow
 def test_the_defaults_reach_their_targets():
     last = ttt.sweep(ttt.NetworkSettings(), seeds=range(7001, 7011)).groupby("seed").last()
     assert last.unbeatable.sum() >= 9

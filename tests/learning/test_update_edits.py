@@ -6,8 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import ttt_core
 
 RULE = """
@@ -28,7 +26,6 @@ except ttt.InputError as error:
 """
 
 
-@pytest.mark.slow
 def test_an_edited_rule_runs_at_once(tmp_path):
     package = Path(ttt_core.__file__).parent
     shutil.copytree(package, tmp_path / "ttt_core", ignore=shutil.ignore_patterns("__pycache__"))

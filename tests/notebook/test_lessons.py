@@ -48,7 +48,6 @@ def defined_in(name):
 
 
 @pytest.mark.parametrize("name", SMALL)
-@pytest.mark.slow
 def test_they_run_whatever_the_project_holds(name, project, request):
     if name == "learners":
         request.getfixturevalue("no_workers")

@@ -50,7 +50,6 @@ def run_all(project):
     return watch
 
 
-@pytest.mark.slow
 def test_a_bar_leaves_no_trace_and_a_game_is_stepped_through_by_keyboard(page):
     widget = page.locator(".ttt-stepper")
     expect(widget).to_contain_text("from 1 to 0.25; the rule gives 0.99")

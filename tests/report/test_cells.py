@@ -66,7 +66,6 @@ def test_the_studies_are_sealed(path):
     assert code_cells(ours(path))
 
 
-@pytest.mark.slow
 def test_no_variable_style_or_folder_of_an_authors_changes_the_report(join_notebooks, no_workers):
     """The plain report is built in this process, and the meddled one in a real kernel."""
     shutil.copy(ROOT / "references.bib", ".")

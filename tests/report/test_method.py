@@ -67,7 +67,6 @@ def short(**changes):
     return ttt.Settings(epochs=2, **changes)
 
 
-@pytest.mark.slow
 def test_what_is_true_of_a_learner_is_found_by_trying(shipped_learner, project):
     def lacks(learner):
         method = nb.method(short(learner=learner))
@@ -151,7 +150,6 @@ def test_one_line_makes_a_learner_the_agent_and_it_is_compared_only_with_itself(
 
 
 @pytest.mark.usefixtures("no_kernels", "rough_figures")
-@pytest.mark.slow
 def test_another_algorithm_is_reported_as_such(started, capsys):
     Path("mine.py").write_text(LEARNERS + "class Both(Softmax, Traces): pass", encoding="utf-8")
     Path("settings.toml").write_text(
@@ -179,7 +177,6 @@ def edit_core(file, old, new):
     path.write_text(source.replace(old, new), encoding="utf-8")
 
 
-@pytest.mark.slow
 def test_edited_code_is_what_runs_and_what_is_described(started, no_workers, join_notebooks):
     shutil.copytree(ROOT / "ttt_lab", "ttt_lab")
     choice = inspect.getsource(q_learning.epsilon_greedy.py_func).partition('"""\n')[2]
@@ -228,7 +225,6 @@ EDITS = {  # the file, its old and new text, and a trait that the matrix and the
 
 
 @pytest.mark.parametrize("edit", EDITS)
-@pytest.mark.slow
 def test_no_edit_keeps_a_trait_that_it_ends_or_ends_one_that_it_keeps(project, edit):
     *change, matrix_lacks, network_lacks = EDITS[edit]
     edit_core(*change)
@@ -291,7 +287,6 @@ def test_a_long_build_says_so_before_it_starts(project, monkeypatch, settings, f
     assert told[0].startswith(f"This build will take about {forecast}" if forecast else "Running")
 
 
-@pytest.mark.slow
 def test_a_class_from_a_cell_works_for_everything_in_its_notebook(project):
     cells = [
         "import ttt_core as ttt\nfrom functools import cache\nfrom ttt_core import notebook as nb\n"

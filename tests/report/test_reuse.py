@@ -6,7 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 from nbformat.v4 import new_markdown_cell
 
 ROOT = Path(__file__).parents[2]
@@ -53,7 +52,6 @@ def test_an_authors_notebook_finds_what_an_earlier_one_has_written(author):
     assert author.build() == A + B and "it is fresh" in author.report
 
 
-@pytest.mark.slow
 def test_installed_source_counts_and_a_rebuild_loads_nothing_that_runs_code(author, tmp_path):
     for code in ("ttt_core", "ttt_lab"):
         shutil.copytree(ROOT / code, tmp_path / "installed" / code)
