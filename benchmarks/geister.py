@@ -5,7 +5,7 @@ from functools import partial
 from timing import compare, in_turn, row, seconds
 
 from ttt_studies import hidden
-from ttt_studies.hidden.policies import Table
+from ttt_studies.hidden.policies import TabularPolicy
 from ttt_studies.hidden.tree import build
 
 GAME = hidden.load("geister 8")
@@ -18,7 +18,7 @@ def listing() -> None:
 
 if __name__ == "__main__":
     policy = hidden.belief_cfr(GAME, visits_per_ply=500_000)
-    table = Table(GAME, policy.chances(GAME.every_set()))
+    table = TabularPolicy(GAME, policy.chances(GAME.every_set()))
     sweep, listed, lists = in_turn(
         partial(seconds, partial(hidden.exploitability, GAME, policy)),
         partial(seconds, partial(hidden.exploitability, GAME, table)),

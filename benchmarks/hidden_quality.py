@@ -1,7 +1,6 @@
-"""How well poker and the duel are learned: `python benchmarks/hidden_quality.py [long | tuned]`.
+"""How well poker and the duel are learned: `python benchmarks/hidden_quality.py [long]`.
 
-Each run has a core to itself. "long" is the ten-minute recipe for Leduc poker, and "tuned" is
-the preset, which changes only the duel's settings.
+Each run has a core to itself. "long" is the ten-minute recipe for Leduc poker.
 """
 
 import sys
@@ -12,7 +11,7 @@ import numpy as np
 from ttt_core.support.parallel import in_parallel
 from ttt_studies import hidden
 
-FIRST_SEED, FIRST_TUNED_SEED = 60_000, 70_000
+FIRST_SEED = 60_000
 LONG = {
     "games": 60_000_000,
     "epsilon": 0.1,
@@ -37,8 +36,8 @@ def graded(name: str, method: str, seed: int, settings: dict) -> tuple[float, fl
     return hidden.exploitability(game, policy), took
 
 
-def report(name: str, method: str, count: int, first: int = FIRST_SEED, **settings: object) -> None:
-    seeds = range(first, first + count)
+def report(name: str, method: str, count: int, **settings: object) -> None:
+    seeds = range(FIRST_SEED, FIRST_SEED + count)
     runs = in_parallel(lambda s: graded(name, method, s, settings), seeds, "runs", "processes")
     grades, times = np.array(runs).T
     print(
@@ -51,15 +50,12 @@ def report(name: str, method: str, count: int, first: int = FIRST_SEED, **settin
 if __name__ == "__main__":
     if sys.argv[1:] == ["long"]:
         report("leduc", "nfsp", 2, **LONG)
-    elif sys.argv[1:] == ["tuned"]:
-        report("pocket", "nfsp", 10, FIRST_TUNED_SEED)
-        report("pocket", "nfsp", 10, FIRST_TUNED_SEED, preset="tuned")
-        report("standard", "nfsp", 10, FIRST_TUNED_SEED, preset="tuned")
     else:
         report("kuhn", "nfsp", 20)
         report("leduc", "nfsp", 10)
         report("standard", "dqn", 10)
         report("standard", "nfsp", 10)
+        report("pocket", "nfsp", 10)
         duel = hidden.load("standard")
         score = hidden.match(duel, hidden.rule_based(duel), hidden.uniform(duel), 2000, FIRST_SEED)
         print(f"The rule-based agent against random play: {score.value:.4f}")

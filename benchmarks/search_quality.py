@@ -6,7 +6,7 @@ from ttt_core import Board
 from ttt_core.game.positions import boards
 from ttt_core.game.solver import optimal_moves
 from ttt_studies.search import Tree, best_move
-from ttt_studies.search.notebook import Weights
+from ttt_studies.search import notebook as study
 from ttt_studies.search.settings import SearchStudy
 
 
@@ -24,7 +24,13 @@ def main(first: int = 50_000, count: int = 20) -> None:
         print(f"  the worst seed has {max(wrong)}")
     ends = [Tree(Board(), seed=seed).grow(10_000).line()[-1].position for seed in seeds]
     print(f"Most travelled lines that are draws: {sum(b.is_over and not b.winner for b in ends)}")
-    print(Weights(SearchStudy(seed=first, seeds=count)).table().to_string(index=False))
+    learned = [study.learn_weights(SearchStudy(), seed) for seed in seeds]
+    for name in ("MMTO", "plain", "fitted"):
+        rates = []
+        for weights, _, held_out in learned:
+            ratings = held_out.ratings(study.alpha_beta_player(weights[name], depth=2))
+            rates.append(held_out.blunder_rate(ratings))
+        print(f"{name} weights: {sum(rates) / count:.1f} held-out blunders in 10,000 positions")
 
 
 if __name__ == "__main__":

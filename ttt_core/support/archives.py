@@ -2,10 +2,10 @@
 
 import io
 import zipfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.lib.npyio import NpzFile
@@ -14,22 +14,24 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.files import LARGEST_FILE
 from ttt_core.support.written import write_outputs
 
-KINDS = {  # the newest format of each, and what to say if it is given to the wrong function
-    "q-matrix": (1, "a tic-tac-toe agent, for ttt.load_agent"),
-    "q-network": (1, "a tic-tac-toe agent, for ttt.load_agent"),
-    "blackjack": (1, "a blackjack strategy, for blackjack.load_policy"),
-    "hidden-network": (1, "a network for a game with hidden cards, for hidden.load_policy"),
-    "belief-policy": (1, "a policy for Geister, for hidden.load_policy"),
-    "duel-games": (1, "a recording of duels, for hidden.load_recording"),
-    "ppo-policy": (1, "a policy that PPO learned, for ppo.load_policy"),
-}
 Loaded = TypeVar("Loaded")
 
 
-def write_archive(path: str | PathLike[str], kind: str, **arrays: Any) -> None:
+class Kind(NamedTuple):
+    newest_format: int
+    description: str  # what to say if such a file is given to the wrong function
+
+
+AGENT = Kind(1, "a tic-tac-toe agent, for ttt.load_agent")
+KINDS = {"q-matrix": AGENT, "q-network": AGENT}  # another package may bring a longer list
+
+
+def write_archive(
+    path: str | PathLike[str], kind: str, known: Mapping[str, Kind] = KINDS, /, **arrays: Any
+) -> None:
     """The training is done by now, so a file in the way is kept as a copy, and doesn't stop us."""
     archive = io.BytesIO()
-    np.savez_compressed(archive, format_version=KINDS[kind][0], kind=kind, **arrays)
+    np.savez_compressed(archive, format_version=known[kind].newest_format, kind=kind, **arrays)
     write_outputs({Path(path): archive.getvalue()})
 
 
@@ -40,6 +42,7 @@ def read_archive(
     parse: Callable[[NpzFile], Loaded],
     if_foreign: str = "",
     content: bytes | None = None,
+    known: Mapping[str, Kind] = KINDS,
 ) -> Loaded:
     """Check the file, and hand its arrays to `parse`. Nothing in it is ever run.
 
@@ -56,7 +59,7 @@ def read_archive(
         with np.load(source(), allow_pickle=False) as stored:
             if "format_version" not in stored:
                 raise InputError(f"it is another program's file. {if_foreign}".strip())
-            _check(int(stored["format_version"]), str(stored.get("kind")), kinds)
+            _check(int(stored["format_version"]), str(stored.get("kind")), kinds, known)
             return parse(stored)
     except InputError as error:
         reason = str(error)
@@ -66,10 +69,13 @@ def read_archive(
     raise InputError(f"Can't load the {noun} {path}: {reason}")
 
 
-def _check(version: int, kind: str, wanted: Collection[str]) -> None:
-    if kind not in KINDS:
-        raise InputError(f"this release knows no agents of the kind {kind[:40]!r}.")
-    newest, description = KINDS[kind]
+def _check(version: int, kind: str, wanted: Collection[str], known: Mapping[str, Kind]) -> None:
+    if kind not in known:
+        raise InputError(
+            f"this function reads no agents of the kind {kind[:40]!r}. "
+            "The manual's page on files says which function reads each kind."
+        )
+    newest, description = known[kind]
     if version > newest:
         raise InputError(f"a newer release wrote it (format {version}). Upgrade to read it.")
     if kind not in wanted:

@@ -104,6 +104,10 @@ class Comparison:
         columns = next(iter(histories.values()))[0].dtypes.items()
         self._measures = _named(measures or {str(k): _final(str(k), v) for k, v in columns})
 
+    @property
+    def labels(self) -> list[str]:
+        return list(self._histories)
+
     def histories(self, label: str) -> list[pd.DataFrame]:
         """A set-up's runs, in the order of their seeds."""
         return list(choose(self._histories, str(label), "set-up"))
@@ -144,6 +148,11 @@ class Comparison:
         """Sentences on every clear difference from one of the set-ups."""
         self.histories(baseline)
         return verdicts.against(self._results(measures), str(baseline))
+
+    def standings(self, baseline: str, measure: str) -> str:
+        """Like `against` for one measure, but it also quotes the values that may be level."""
+        self.histories(baseline)
+        return verdicts.standings(*self._result(measure), str(baseline))
 
     def clearly(self, direction: str, measure: str, *, than: str) -> list[str]:
         """The set-ups that are clearly "higher" or "lower" than one of them."""

@@ -15,7 +15,7 @@ from ttt_lab.grading.players import load_player
 from ttt_lab.play.opponents import SCRIPTED
 from ttt_studies import search
 from ttt_studies.arena.client import move_in
-from ttt_studies.arena.games import Grid, Marks
+from ttt_studies.arena.games import BoardGame, Marks
 
 Chooser = Callable[[Marks, np.random.Generator, float], int]  # the last is the seconds that it has
 DEFAULTS = {"uct": 1000, "alpha-beta": 2}  # playouts, and plies
@@ -37,7 +37,7 @@ class BoardSeat:
         return str(self.choose(self.marks, self.rng, seconds))
 
 
-def chooser(player: Any, grid: Grid) -> Chooser:
+def chooser(player: Any, grid: BoardGame) -> Chooser:
     """From a name, a file, an agent of tic-tac-toe, or a function of a `Position`."""
     if isinstance(player, Path):
         return _tabled(grid, lambda: policy_of(load_player(player)), player.name)
@@ -49,7 +49,7 @@ def chooser(player: Any, grid: Grid) -> Chooser:
     return lambda marks, *_: int(expect(ask(marks.position), Integral, "Return a square's number"))
 
 
-def _named(player: str, grid: Grid) -> Chooser:
+def _named(player: str, grid: BoardGame) -> Chooser:
     name, colon, number = "-".join(player.lower().split()).partition(":")
     if name not in NAMES:
         raise InputError(f"{grid.name} has no player {player[:40]!r}. {suggestion(name, NAMES)}")
@@ -73,7 +73,7 @@ def _named(player: str, grid: Grid) -> Chooser:
     return found or _tabled(grid, lambda: SCRIPTED[name.replace("-", " ")]().policy, name)
 
 
-def _tabled(grid: Grid, make: Callable[[], Any], subject: str) -> Chooser:
+def _tabled(grid: BoardGame, make: Callable[[], Any], subject: str) -> Chooser:
     if grid.name != "3,3,3":
         raise InputError(f"{subject} can play only 3,3,3, and the server's game is {grid.name}.")
     policy = make()

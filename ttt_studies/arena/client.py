@@ -21,7 +21,7 @@ class HungUp(InputError):
     """The connection has ended."""
 
 
-class Outcome(NamedTuple):
+class GameResult(NamedTuple):
     game: int
     side: str
     opponent: str
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
     reason: str
 
 
-class Seat(Protocol):
+class SeatedPlayer(Protocol):
     """A player, for the length of one game."""
 
     def answer(self, line: str, seconds: float) -> str | None:
@@ -113,9 +113,10 @@ def logged_in(address: str, name: str, password: str) -> Iterator[Link]:
         yield link
 
 
-def play_game(link: Link, summary: Terms, seat: Seat, is_last: bool) -> Outcome:
+def play_game(link: Link, summary: Terms, seat: SeatedPlayer, is_last: bool) -> GameResult:
     """Agree to an offer, and play it out."""
-    link.send("AGREE", *["LOGOUT"] * is_last)
+    lines = ["AGREE", "LOGOUT"] if is_last else ["AGREE"]
+    link.send(*lines)
     sign, clock = summary["Your_Turn"], Clock.of(summary)
     left, asked = clock.total, 0.0
     while not (line := link.read()).startswith("#"):
@@ -126,7 +127,7 @@ def play_game(link: Link, summary: Terms, seat: Seat, is_last: bool) -> Outcome:
             link.send(sign + move)
     score = {WIN: 1.0, DRAW: 0.5, LOSE: 0.0}[link.read(DEADLINE)[1:]]
     opponent = summary[f"Name{SIGNS.replace(sign, '')}"]
-    return Outcome(int(summary["Game_ID"]), sign, opponent, score, line[1:])
+    return GameResult(int(summary["Game_ID"]), sign, opponent, score, line[1:])
 
 
 def move_in(line: str) -> str | None:

@@ -33,7 +33,9 @@ class Connection(asyncio.Protocol):
             return
         *lines, self._rest = (self._rest + data).replace(b"\r\n", b"\n").split(b"\n")
         is_endless = len(self._rest.removesuffix(b"\r")) > LONGEST_LINE
-        for line in filter(None, [*lines, self._rest * is_endless]):
+        if is_endless:
+            lines.append(self._rest)
+        for line in filter(None, lines):
             if len(line) > LONGEST_LINE:
                 self.hear(f"(a line of more than {LONGEST_LINE:,} bytes)")  # which is no command
                 self.close()

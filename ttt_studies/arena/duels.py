@@ -11,7 +11,7 @@ import numpy as np
 
 from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError, suggestion
-from ttt_studies.arena.games import Game, Play
+from ttt_studies.arena.games import GameInProgress, HostedGame
 from ttt_studies.arena.protocol import LIFE
 from ttt_studies.hidden.duel.card_file import read_decks
 from ttt_studies.hidden.duel.encoding import lane_at
@@ -20,7 +20,7 @@ from ttt_studies.hidden.duel.rules import EMPTY, STATE, UNKNOWN
 from ttt_studies.hidden.games import Seen
 
 
-class Cards(Game):
+class Cards(HostedGame):
     def __init__(self, duel: Duel, shuffle: Callable[[str], Array] | None = None) -> None:
         """By default the piles come from the system's entropy, which no client can work out."""
         self.duel, self.name = duel, duel.name
@@ -45,7 +45,7 @@ class Cards(Game):
         return Cards(self.duel, shuffle)
 
 
-class Dealt(Play):
+class Dealt(GameInProgress):
     """A player who can only end the turn is asked all the same, or the haste would show it."""
 
     is_open = False

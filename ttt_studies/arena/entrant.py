@@ -16,14 +16,14 @@ from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import whole
 from ttt_studies.arena.board_players import BoardSeat, Chooser, chooser
 from ttt_studies.arena.catalogue import load_game
-from ttt_studies.arena.client import Outcome, Seat, ask_terms, logged_in, play_game
+from ttt_studies.arena.client import GameResult, SeatedPlayer, ask_terms, logged_in, play_game
 from ttt_studies.arena.duel_players import DuelSeat, policy_for
 from ttt_studies.arena.duels import Cards
-from ttt_studies.arena.games import Game, Grid
+from ttt_studies.arena.games import BoardGame, HostedGame
 from ttt_studies.arena.protocol import SIGNS, check_login
 from ttt_studies.arena.uci import engine_for
 
-Seater = Callable[[int, np.random.Generator], Seat]  # from a seat's number
+Seater = Callable[[int, np.random.Generator], SeatedPlayer]  # from a seat's number
 
 
 class Uci(NamedTuple):
@@ -40,7 +40,7 @@ def join(
     games: int | None = None,
     seed: int = 0,
     cards: str | PathLike[str] | None = None,
-) -> list[Outcome]:
+) -> list[GameResult]:
     """Play at a server, for so many games or until its championship has none left."""
     with progress(games or 0, "games") as advance:
         outcomes = []
@@ -59,7 +59,7 @@ def visit(
     seed: int,
     cards: str | PathLike[str] | None,
     announce: Callable[[str], object] = lambda game: None,
-) -> Iterator[Outcome]:
+) -> Iterator[GameResult]:
     check_login(name, password)
     seed = SEED.check("seed", seed)
     games = None if games is None else whole(1, 10**9).check("games", games)
@@ -83,7 +83,7 @@ def play_on(
     games: int | None,
     seed: int,
     announce: Callable[[], object] = lambda: None,
-) -> Iterator[Outcome]:
+) -> Iterator[GameResult]:
     """A game's luck comes from the seed, the names and the round, not from the order of play."""
     with logged_in(address, name, password) as link:
         announce()
@@ -98,7 +98,7 @@ def play_on(
 
 
 @contextmanager
-def ready(player: Any, game: Game) -> Iterator[Seater]:
+def ready(player: Any, game: HostedGame) -> Iterator[Seater]:
     """It is asked for one move now, so that it compiles, or fails, while no clock runs."""
     if isinstance(player, PathLike) or (isinstance(player, str) and Path(player).suffix):
         player = Path(player)
@@ -109,7 +109,7 @@ def ready(player: Any, game: Game) -> Iterator[Seater]:
         policy = policy_for(player, game.duel)
         DuelSeat(game.duel, 0, policy, rng).action(game.start().seen)
         yield lambda seat, rng: DuelSeat(game.duel, seat, policy, rng)
-    elif isinstance(game, Grid):
+    elif isinstance(game, BoardGame):
         with _chooser(player, game) as choose:
             choose(marks := game.start(), rng, 0.1)
             marks.position.play(0).is_over  # noqa: B018  # the rules have compiled code too
@@ -117,7 +117,7 @@ def ready(player: Any, game: Game) -> Iterator[Seater]:
 
 
 @contextmanager
-def _chooser(player: Any, grid: Grid) -> Iterator[Chooser]:
+def _chooser(player: Any, grid: BoardGame) -> Iterator[Chooser]:
     if not isinstance(player, Uci):
         yield chooser(player, grid)
         return

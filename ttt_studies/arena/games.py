@@ -8,7 +8,7 @@ from ttt_studies import search
 from ttt_studies.arena.protocol import FULL_BOARD, LINE
 
 
-class Play(ABC):
+class GameInProgress(ABC):
     """One game in progress. A move is the text after its sign."""
 
     is_open = True  # whether both players hear each move
@@ -25,7 +25,7 @@ class Play(ABC):
         return []
 
 
-class Game(ABC):
+class HostedGame(ABC):
     name: str
 
     @property
@@ -34,15 +34,15 @@ class Game(ABC):
         return {"Game": self.name}
 
     @abstractmethod
-    def start(self, meeting: str = "") -> Play:
+    def start(self, meeting: str = "") -> GameInProgress:
         """`meeting` tells this game from the others of its event."""
 
-    def seeded(self, seed: int) -> "Game":
+    def seeded(self, seed: int) -> "HostedGame":
         """The same, with any luck drawn from the seed and the meeting."""
         return self
 
 
-class Grid(Game):
+class BoardGame(HostedGame):
     def __init__(self, m: int, n: int, k: int) -> None:
         self.empty = search.Position(m, n, k)
         self.m, self.n, self.k, self.name = m, n, k, f"{m},{n},{k}"
@@ -51,10 +51,10 @@ class Grid(Game):
         return Marks(self)
 
 
-class Marks(Play):
+class Marks(GameInProgress):
     """It looks only around the last move. A `Position` would replay the whole game each time."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: BoardGame) -> None:
         self.grid, self.moves = grid, list[int]()
         self.free = {str(square): square for square in range(grid.m * grid.n)}
         self.line: list[int] = []  # the winning squares
@@ -85,10 +85,10 @@ class Marks(Play):
         return found
 
 
-def grid_of(name: str) -> Grid | None:
+def grid_of(name: str) -> BoardGame | None:
     """None unless the name is all numbers."""
     if not re.fullmatch(r"[\d\s,x×.;-]+", name):
         return None
     if not (found := re.fullmatch(r"\s*[,x×]\s*".join([r"(\d{1,9})"] * 3), name.strip())):
         raise InputError(f"Give rows, columns and a line's length, as in 3,3,3, not {name[:40]!r}.")
-    return Grid(*map(int, found.groups()))
+    return BoardGame(*map(int, found.groups()))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.rules import whole
-from ttt_studies.arena.games import Game
+from ttt_studies.arena.games import HostedGame
 from ttt_studies.arena.pairing import Scheme
 from ttt_studies.arena.protocol import HOST, Clock
 from ttt_studies.arena.records import opened
@@ -34,7 +34,7 @@ def address_of(listener: socket.socket) -> str:
 
 @contextmanager
 def set_up(
-    game: Game, clock: Clock, scheme: Scheme, folder: Path, patience: float = PATIENCE
+    game: HostedGame, clock: Clock, scheme: Scheme, folder: Path, patience: float = PATIENCE
 ) -> Iterator[Server]:
     about = {key.lower(): value for key, value in game.terms.items()} | {"event": scheme.kind}
     with opened(folder, about) as files:

@@ -47,7 +47,10 @@ class Journal:
                     is_new = False
         with writing(self.path):
             self._size = self._file.truncate(kept)
-        self._write(b"\n" * (not last.endswith(b"\n")) + _encoded(heading) * is_new)
+        missing = b"" if last.endswith(b"\n") else b"\n"
+        if is_new:
+            missing += _encoded(heading)
+        self._write(missing)
 
     def append(self, entry: Entry) -> None:
         """Once this returns, the entry outlives the process. After `sync`, a power cut too."""

@@ -79,7 +79,7 @@ class League(Scheme):
         return (one, other) if met[one, other] <= met[other, one] else (other, one)
 
     def state(self, online: Collection[str]) -> str:
-        full = " That is the limit for one folder." * self.is_over
+        full = " That is the limit for one folder." if self.is_over else ""
         return f"{count(len(self.records), 'game')} recorded.{full}"
 
 
@@ -134,5 +134,5 @@ class Championship(Scheme):
         left = {name: self.games_left(name) for name in self.entrants}
         absent = [name for name in left if left[name] and name not in online]
         done = (self.total or 0) - sum(left.values()) // 2
-        waits = f" Waiting for {first_few(absent)}." * bool(absent)
+        waits = f" Waiting for {first_few(absent)}." if absent else ""
         return f"{done:,} of {self.total:,} games recorded.{waits}"

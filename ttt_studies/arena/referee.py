@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 
 from ttt_studies.arena.connection import Connection
-from ttt_studies.arena.games import Play
+from ttt_studies.arena.games import GameInProgress
 from ttt_studies.arena.journal import Entry
 from ttt_studies.arena.protocol import (
     DISCONNECTED,
@@ -55,7 +55,7 @@ class Referee:
         self,
         number: int,
         guests: Sequence[Guest],
-        play: Play,
+        play: GameInProgress,
         clock: Clock,
         keep: Callable[[Entry], bool],
         release: Callable[[Guest], None],
@@ -129,7 +129,8 @@ class Referee:
         self._left[seat] = self._clock.after(self._left[seat], used)
         self._moves.append(line)
         self._seconds.append(round(used, 3))
-        news = [[f"{line},T{int(used)}"] * (play.is_open or each == seat) for each in (0, 1)]
+        echo = f"{line},T{int(used)}"
+        news = [[echo] if play.is_open or each == seat else [] for each in (0, 1)]
         if play.ending:
             self._end(*play.ending, news)
         else:
@@ -163,6 +164,6 @@ class Referee:
     def _part(self) -> None:
         self.abandon()
         for seat, guest in enumerate(self._guests):
-            guest.free_since = self._loop.time() + REST * (not self._answers[seat])
+            guest.free_since = self._loop.time() + (0 if self._answers[seat] else REST)
             guest.strays = 0
             self._release(guest)

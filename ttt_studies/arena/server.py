@@ -10,7 +10,7 @@ from functools import partial
 from ttt_core.support.errors import InputError
 from ttt_core.support.written import tidy_record, write_outputs
 from ttt_studies.arena.connection import Connection
-from ttt_studies.arena.games import Game
+from ttt_studies.arena.games import HostedGame
 from ttt_studies.arena.journal import Entry
 from ttt_studies.arena.page import page
 from ttt_studies.arena.pairing import Championship, Scheme
@@ -30,7 +30,12 @@ HTTP = (
 
 class Server:
     def __init__(
-        self, game: Game, clock: Clock, scheme: Scheme, folder: Folder, patience: float = PATIENCE
+        self,
+        game: HostedGame,
+        clock: Clock,
+        scheme: Scheme,
+        folder: Folder,
+        patience: float = PATIENCE,
     ) -> None:
         self.game, self.clock, self.scheme, self.folder = game, clock, scheme, folder
         self.standings: list[Standing] = []

@@ -61,7 +61,8 @@ def standings(
     for (first, second, score, reason), times in results.items():
         scores[first, score] += times
         scores[second, 1 - score] += times
-        forfeits[second if score else first] += times * (reason in FORFEITS and score != 0.5)
+        if reason in FORFEITS and score != 0.5:
+            forfeits[second if score else first] += times
     rows = [
         Standing(name, rating, scores[name, 1], scores[name, 0.5], scores[name, 0], forfeits[name])
         for name, rating in zip(everyone, fitted(rated_points(results, everyone)), strict=True)

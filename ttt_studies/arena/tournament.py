@@ -106,7 +106,8 @@ class Tournament:
 
 def _as_code(name: str) -> str:
     """Markdown that shows any name as it is."""
-    fence, gap = "`" * (name.count("`") + 1), " " * ("`" in name)
+    fence = "`" * (name.count("`") + 1)
+    gap = " " if "`" in name else ""
     return f"{fence}{gap}{name}{gap}{fence}"
 
 

@@ -19,7 +19,7 @@ from typing import IO, cast
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import write_scratch
 from ttt_lab.processes import started
-from ttt_studies.arena.games import Grid, Marks
+from ttt_studies.arena.games import BoardGame, Marks
 
 DEADLINE = 10.0  # seconds for an answer, beyond those that it was given to think
 MOST_ROWS, MOST_COLUMNS = 10, 12  # Fairy-Stockfish's largest board
@@ -66,7 +66,7 @@ class Engine:
         m, n = marks.grid.m, marks.grid.n
         drops = [f"P@{FILES[square % n]}{m - square // n}" for square in range(m * n)]
         played = "".join(f" {drops[square]}" for square in marks.moves)
-        commands = [f"position startpos{' moves' * bool(played)}{played}"]
+        commands = [f"position startpos moves{played}" if played else "position startpos"]
         commands += [f"go movetime {max(1, round(1000 * seconds))}"]
         answer = [*self.ask(commands, "bestmove", seconds).split(), ""][1]
         if answer not in drops or drops.index(answer) in marks.moves:
@@ -86,7 +86,7 @@ class Engine:
 
 
 @contextmanager
-def engine_for(command: str, grid: Grid, deadline: float = DEADLINE) -> Iterator[Engine]:
+def engine_for(command: str, grid: BoardGame, deadline: float = DEADLINE) -> Iterator[Engine]:
     if grid.m > MOST_ROWS or grid.n > MOST_COLUMNS:
         raise InputError(
             f"An engine's board has up to {MOST_ROWS} rows and {MOST_COLUMNS} columns."

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 
 from ttt_core.support.errors import InputError
-from ttt_studies.arena.client import Link, Outcome, ask_terms, logged_in, move_in, play_game
+from ttt_studies.arena.client import GameResult, Link, ask_terms, logged_in, move_in, play_game
 from ttt_studies.arena.games import Marks, grid_of
 from ttt_studies.arena.protocol import SIGNS, check_login
 
@@ -25,10 +25,10 @@ class Visitor(threading.Thread):
         self.marks: Marks | None = None
         self.seat, self.opponent = 0, ""  # known from the start of the game
         self.seconds: float | None = None  # for the move, while one is due
-        self.ending: Outcome | Exception | None = None
+        self.ending: GameResult | Exception | None = None
 
     def run(self) -> None:
-        ending: Outcome | Exception
+        ending: GameResult | Exception
         try:
             ending = self._visit()
         except Exception as error:
@@ -59,7 +59,7 @@ class Visitor(threading.Thread):
 
         self._change(take_in)
 
-    def _visit(self) -> Outcome:
+    def _visit(self) -> GameResult:
         if not (grid := grid_of(ask_terms(self._login[0])["Game"])):
             raise InputError("That server hosts the card duel, and this board is for m,n,k games.")
         with logged_in(*self._login) as link:

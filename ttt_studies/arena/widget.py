@@ -6,13 +6,14 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
+from ttt_core.support.files import read_text
 from ttt_lab.play.panel import Panel, problem_text, row, show_if, styled
 from ttt_studies.arena import protocol
-from ttt_studies.arena.client import Outcome
+from ttt_studies.arena.client import GameResult
 from ttt_studies.arena.games import Marks
 from ttt_studies.arena.visitor import Visitor
 
-CSS = Path(__file__).with_name("board.css").read_text(encoding="utf-8")
+CSS = read_text(Path(__file__).with_name("board.css"))
 SIDE, LARGEST, SMALLEST = 400, 112, 28  # pixels: the board, and a square
 REASONS = {
     protocol.ILLEGAL_MOVE: "{} made an illegal move.",
@@ -79,7 +80,11 @@ class ArenaWidget(Panel):
                 "ttt-last": is_last,
                 "arena-wins": square in marks.line,
             }
-            words = [mark] + ["last move"] * is_last + ["wins"] * (square in marks.line)
+            words = [mark]
+            if is_last:
+                words.append("last move")
+            if square in marks.line:
+                words.append("wins")
             with button.hold_sync():
                 button._dom_classes = ("ttt-square", *filter(states.get, states))
                 button.description = button.tooltip = f"Square {square}: {', '.join(words)}"
@@ -110,7 +115,7 @@ def _status(visitor: Visitor) -> tuple[str, str]:
     """A heading and what goes below it, as HTML."""
     ending, opponent = visitor.ending, f"<bdi>{escape(visitor.opponent)}</bdi>"
     sides = f"You are {'XO'[visitor.seat]}, against {opponent}."
-    if isinstance(ending, Outcome):
+    if isinstance(ending, GameResult):
         heading = {1: "You won", 0.5: "A draw", 0: "You lost"}[ending.score]
         cause = REASONS.get(ending.reason, "").format("Your opponent" if ending.score else "You")
         return heading, f"{sides} {cause} The server has recorded it as game {ending.game}."

@@ -12,20 +12,29 @@ import numpy as np
 from ttt_core.game.positions import LOSS
 from ttt_core.support.arrays import Floats
 from ttt_studies.blackjack import rules as blackjack
-from ttt_studies.blackjack.rules import BUST, CARDS, CHANCES, HANDS, HIT, NATURAL, STAND, Rules
+from ttt_studies.blackjack.rules import (
+    BUST,
+    CARDS,
+    CHANCES,
+    HANDS,
+    HIT,
+    NATURAL,
+    STAND,
+    BlackjackRules,
+)
 
 STAKES = np.array([-1.0, 0.0, 1.0])  # [LOSS, DRAW or WIN]: what a hand returns
 UPWARDS = sorted(blackjack.PLAYABLE, key=blackjack.low_count)  # a card always leads to a later one
 
 
-class Standing(NamedTuple):
+class StandChances(NamedTuple):
     """The chances of LOSS, DRAW and WIN for a player who stands."""
 
     usual: Floats  # [hand, card, result]
     natural: Floats  # [card, result]: on a two-card 21
 
 
-def result_chances(rules: Rules, hits: Floats) -> Floats:
+def result_chances(rules: BlackjackRules, hits: Floats) -> Floats:
     """[..., LOSS, DRAW or WIN]: a strategy's chances before the deal."""
     stands, (usual, natural) = 1 - hits, standing(rules)
     ends = reach_chances(rules, hits) * stands
@@ -36,7 +45,7 @@ def result_chances(rules: Rules, hits: Floats) -> Floats:
     return np.asarray(chances)
 
 
-def reach_chances(rules: Rules, hits: Floats) -> Floats:
+def reach_chances(rules: BlackjackRules, hits: Floats) -> Floats:
     """[..., hand, card]: the chance that a game has the player choose there."""
     reach = np.zeros(hits.shape) + first_hands(rules)[:, None] * CHANCES
     for hand in UPWARDS:
@@ -47,7 +56,7 @@ def reach_chances(rules: Rules, hits: Floats) -> Floats:
     return np.asarray(reach)
 
 
-def best_q(rules: Rules, rewards: Floats = STAKES, discount: float = 1.0) -> Floats:
+def best_q(rules: BlackjackRules, rewards: Floats = STAKES, discount: float = 1.0) -> Floats:
     """[hand, card, STAND or HIT]: each choice's value, if the best play follows.
 
     On a soft 21, standing is valued as for three cards or more.
@@ -61,7 +70,7 @@ def best_q(rules: Rules, rewards: Floats = STAKES, discount: float = 1.0) -> Flo
     return q
 
 
-def mistake_costs(rules: Rules, hits: Floats) -> Floats:
+def mistake_costs(rules: BlackjackRules, hits: Floats) -> Floats:
     """[hand, card]: what each choice costs a hand, on average. They add up to all that is lost."""
     q, (usual, natural) = best_q(rules), standing(rules)
     regret = q.max(axis=2) - hits * q[..., HIT] - (1 - hits) * q[..., STAND]
@@ -76,18 +85,18 @@ def greedy(q: Floats) -> Floats:
     return np.asarray((1 + np.sign(q[..., HIT] - q[..., STAND])) / 2)
 
 
-def first_hands(rules: Rules) -> Floats:
+def first_hands(rules: BlackjackRules) -> Floats:
     """[hand]: the chance of being dealt it."""
     hands = rules.after[rules.after[blackjack.EMPTY]]
     return np.asarray(np.bincount(hands.ravel(), np.outer(CHANCES, CHANCES).ravel(), HANDS), float)
 
 
-def standing(rules: Rules) -> Standing:
+def standing(rules: BlackjackRules) -> StandChances:
     return _standing(rules.dealer_stands, rules.natural_wins)
 
 
 @cache
-def _standing(dealer_stands: int, natural_wins: bool) -> Standing:
+def _standing(dealer_stands: int, natural_wins: bool) -> StandChances:
     rules = blackjack.rules_of(dealer_stands, natural_wins)
     ends = np.eye(HANDS)  # [the dealer's hand, the one that it will stop on]
     for hand in reversed(UPWARDS):
@@ -102,4 +111,4 @@ def _standing(dealer_stands: int, natural_wins: bool) -> Standing:
             natural[shown, result] += chance
             for hand in blackjack.PLAYABLE:
                 usual[hand, shown, blackjack.result_of(hand, dealer, False, False)] += chance
-    return Standing(usual, natural)
+    return StandChances(usual, natural)

@@ -10,11 +10,11 @@ from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.ranges import VALUE
 from ttt_studies.blackjack.exact import best_q, greedy, result_chances
-from ttt_studies.blackjack.policy import Policy
+from ttt_studies.blackjack.policy import Strategy
 from ttt_studies.blackjack.rules import CARDS, HANDS, place_of, rules_of, situations
 from ttt_studies.blackjack.settings import BlackjackSettings
 
-Player = Policy | Callable[[int, int, bool], bool | float]
+Player = Strategy | Callable[[int, int, bool], bool | float]
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,13 @@ def solve(
     *,
     reward_win: float = 1.0,
     reward_loss: float = -1.0,
-) -> Policy:
+) -> Strategy:
     """The strategy with the largest expected reward. A push is worth 0.
 
     Whether a two-card 21 beats other 21s changes no choice.
     """
     rewards = [VALUE.check("reward_loss", reward_loss), 0, VALUE.check("reward_win", reward_win)]
-    return Policy(best_q(rules_of(dealer_stands, False), np.array(rewards)))
+    return Strategy(best_q(rules_of(dealer_stands, False), np.array(rewards)))
 
 
 def best_grade(settings: BlackjackSettings) -> Grade:
@@ -53,7 +53,7 @@ def best_grade(settings: BlackjackSettings) -> Grade:
 
 def hit_chances(player: Player) -> Floats:
     """[hand, dealer's card − 1]"""
-    if isinstance(player, Policy):
+    if isinstance(player, Strategy):
         return greedy(player._q)
     ask = getattr(player, "hits", player)
     expect(ask, Callable, "A player is a strategy, such as run.policy, or a function")
@@ -74,5 +74,5 @@ def hit_chances(player: Player) -> Floats:
 
 
 def described(total: int, dealer_card: int, soft: bool) -> str:
-    card = "an ace" if dealer_card == 1 else f"a{'n' * (dealer_card == 8)} {dealer_card}"
+    card = {1: "an ace", 8: "an 8"}.get(dealer_card, f"a {dealer_card}")
     return f"{'soft' if soft else 'hard'} {total} against {card}"

@@ -12,23 +12,28 @@ from ttt_core.support.errors import check_labelled, expect
 from ttt_core.support.ranges import SEED
 from ttt_core.support.wording import count, decimals, roughly, signed
 from ttt_studies.blackjack import plots
-from ttt_studies.blackjack.comparison import compare
 from ttt_studies.blackjack.exact import best_q, mistake_costs, reach_chances
 from ttt_studies.blackjack.judge import Grade, Player, described, hit_chances
-from ttt_studies.blackjack.plots import draw_strategies, plot_dealers, plot_learning
-from ttt_studies.blackjack.policy import Policy
+from ttt_studies.blackjack.measures import MEASURES, history
+from ttt_studies.blackjack.plots import (
+    draw_strategies,
+    plot_dealers,
+    plot_learning,
+    plot_shortfalls,
+)
+from ttt_studies.blackjack.policy import Strategy
 from ttt_studies.blackjack.rules import place_of, rules_of, situations
 from ttt_studies.blackjack.sample_size import hands_needed, share_told_apart
 from ttt_studies.blackjack.settings import BlackjackSettings
-from ttt_studies.blackjack.table import Table
+from ttt_studies.blackjack.table import BlackjackTable
 from ttt_studies.blackjack.training import checked, train
 
 if TYPE_CHECKING:
     from ttt_studies.blackjack.widgets.learn import LearnWidget
 
 __all__ = [
-    "compare", "draw_strategies", "explain_mistakes", "grades", "learn", "play", "plot_dealers",
-    "plot_learning", "telling_apart",
+    "MEASURES", "draw_strategies", "explain_mistakes", "grades", "history", "learn", "play",
+    "plot_dealers", "plot_learning", "plot_shortfalls", "telling_apart",
 ]  # fmt: skip
 
 _shown: list["LearnWidget"] = []
@@ -44,14 +49,14 @@ def learn(settings: BlackjackSettings) -> None:
     display(widget.view)
 
 
-def play(settings: BlackjackSettings, policy: Policy | None = None) -> None:
+def play(settings: BlackjackSettings, policy: Strategy | None = None) -> None:
     """Show the table, under these rules. Its learned strategy is trained now, unless given."""
     from ttt_studies.blackjack.widgets.play import PlayWidget
 
     rules = rules_of(checked(settings).dealer_stands, settings.natural_wins)
     policy = train(settings).policy if policy is None else policy
-    expect(policy, Policy, "Give a strategy, such as run.policy")
-    display(PlayWidget(Table(rules, policy)).view)
+    expect(policy, Strategy, "Give a strategy, such as run.policy")
+    display(PlayWidget(BlackjackTable(rules, policy)).view)
 
 
 def grades(players: Mapping[str, Grade]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The figures of the blackjack study."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from matplotlib import ticker
@@ -11,14 +11,15 @@ from matplotlib.patches import Patch, Rectangle
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import check_labelled, expect
 from ttt_core.support.estimates import Estimate
+from ttt_lab.notebook.seeds import Comparison
 from ttt_lab.plots.bands import curve, rate_axis
 from ttt_lab.plots.style import BLUE, INK, ORANGE, in_our_style, new_figure
 from ttt_studies.blackjack.exact import mistake_costs
 from ttt_studies.blackjack.judge import Player, best_grade, grade, hit_chances, solve
-from ttt_studies.blackjack.policy import Policy
+from ttt_studies.blackjack.policy import Strategy
 from ttt_studies.blackjack.rules import BUST, PLAYABLE, rules_of, total_of
 from ttt_studies.blackjack.settings import BlackjackSettings
-from ttt_studies.blackjack.training import Run, checked
+from ttt_studies.blackjack.training import BlackjackRun, checked
 
 PER = 100_000  # costs are stakes lost in this many hands
 NEGLIGIBLE = 1e-9  # a cost that is only rounding
@@ -35,9 +36,9 @@ def cost(value: float) -> str:
     return f"{value:.1f}" if 0 < value < 10 else f"{value:,.0f}"
 
 
-def plot_learning(run: Run) -> Figure:
+def plot_learning(run: BlackjackRun) -> Figure:
     """The exact return above; below, the exact chance of a win over the sampled share."""
-    expect(run, Run, "plot_learning takes a run of blackjack.train")
+    expect(run, BlackjackRun, "plot_learning takes a run of blackjack.train")
     history, best = run.history.iloc[1:], best_grade(run.settings)
     figure = new_figure(3.7)
     above, below = figure.subplots(2, 1, sharex=True)
@@ -59,14 +60,17 @@ def plot_learning(run: Run) -> Figure:
 
 
 @in_our_style
-def plot_shortfalls(curves: Mapping[str, tuple[Sequence[int], Sequence[Estimate]]]) -> Figure:
-    figure = new_figure(2.8 + 0.22 * (len(curves) > 3))
-    axes = figure.add_subplot()
-    for look, (label, (hands, estimates)) in enumerate(curves.items()):
-        curve(axes, hands, estimates, look, label)
+def plot_shortfalls(runs: Comparison) -> Figure:
+    """Each set-up's mean shortfall during training."""
+    expect(runs, Comparison, "plot_shortfalls takes the result of nb.over_seeds")
+    figure = new_figure(3.02 if len(runs.labels) > 3 else 2.8)  # room for a second row of legend
+    axes, all_hands = figure.add_subplot(), []
+    for look, label in enumerate(runs.labels):
+        hands = runs.histories(label)[0]["games"].tolist()
+        curve(axes, hands, runs.curve(label, "shortfall"), look, label)
+        all_hands += hands
     rate_axis(axes, f"Shortfall in {PER:,} hands")
-    hands = [n for each, _ in curves.values() for n in each]
-    _hands_axis(axes, min(hands), max(hands))
+    _hands_axis(axes, min(all_hands), max(all_hands))
     figure.legend(loc="outside lower center", ncols=3)
     return figure
 
@@ -90,7 +94,7 @@ def plot_dealers(settings: BlackjackSettings) -> Figure:
 @in_our_style
 def draw_strategies(policies: Mapping[str, Player], settings: BlackjackSettings) -> Figure:
     """The optimal chart for these rules, and beside it others with the cost of each difference."""
-    check_labelled(policies, Policy, Callable)  # type: ignore[arg-type]
+    check_labelled(policies, Strategy, Callable)  # type: ignore[arg-type]
     rules = rules_of(checked(settings).dealer_stands, settings.natural_wins)
     charts = [("Optimal", solve(rules.dealer_stands)), *policies.items()]
     figure = new_figure(5.2)
@@ -124,7 +128,8 @@ def _draw_chart(axes: Axes, hits: Floats, costs: Floats) -> None:
 
 
 def _row(hand: int) -> float:
-    return PLAYABLE.index(hand) + 0.5 * (hand > BUST)
+    gap = 0.5 if hand > BUST else 0  # between the hard hands and the soft ones
+    return PLAYABLE.index(hand) + gap
 
 
 def _hands_axis(axes: Axes, first: int, last: int) -> None:

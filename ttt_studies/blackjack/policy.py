@@ -6,16 +6,16 @@ from os import PathLike
 
 import numpy as np
 
-from ttt_core.support.archives import read_archive, write_archive
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
+from ttt_studies.archives import read_archive, write_archive
 from ttt_studies.blackjack.rules import CARDS, HANDS, HIT, PLAYABLE, STAND, place_of, situations
 from ttt_studies.blackjack.settings import BlackjackSettings
 
 KIND = "blackjack"
 
 
-class Policy:
+class Strategy:
     """Plays greedily from its values, `q[hand, dealer's card − 1, STAND or HIT]`."""
 
     def __init__(
@@ -48,12 +48,12 @@ class Policy:
         return f"<blackjack strategy{learned}>"
 
 
-def load_policy(path: str | PathLike[str]) -> Policy:
+def load_policy(path: str | PathLike[str]) -> Strategy:
     """Read a strategy that `policy.save` wrote."""
     return read_archive(path, "strategy", [KIND], _from_arrays)
 
 
-def _from_arrays(stored: np.lib.npyio.NpzFile) -> Policy:
+def _from_arrays(stored: np.lib.npyio.NpzFile) -> Strategy:
     rows, values = stored["situations"], stored["q"].astype(np.float64, casting="same_kind")
     wanted = situations()
     if values.shape != (len(wanted), 2) or sorted(map(tuple, rows.tolist())) != sorted(wanted):
@@ -64,6 +64,6 @@ def _from_arrays(stored: np.lib.npyio.NpzFile) -> Policy:
     for situation, pair in zip(rows.tolist(), values, strict=True):
         q[place_of(*situation)] = pair
     settings = json.loads(str(stored["settings"]))
-    return Policy(
+    return Strategy(
         q, None if settings is None else BlackjackSettings(**settings), int(stored["hands"])
     )

@@ -25,15 +25,15 @@ NATURAL = 21 + SOFT  # if it has two cards
 HARD_TOTAL, SOFT_TOTAL, CARD = whole(4, 21), whole(12, 21), whole(1, 10)
 
 
-class Rules(NamedTuple):
+class BlackjackRules(NamedTuple):
     after: NDArray[np.int64]  # [hand, card − 1]
     dealer_stands: int
     natural_wins: bool
 
 
-def rules_of(dealer_stands: int, natural_wins: bool) -> Rules:
+def rules_of(dealer_stands: int, natural_wins: bool) -> BlackjackRules:
     stands = DEALER_STANDS.check("dealer_stands", dealer_stands)
-    return Rules(_after(), stands, SWITCH.check("natural_wins", natural_wins))
+    return BlackjackRules(_after(), stands, SWITCH.check("natural_wins", natural_wins))
 
 
 def place_of(total: int, dealer_card: int, soft: bool) -> tuple[int, int]:
@@ -56,7 +56,7 @@ def total_of(hand: int) -> int:
 
 
 @compiled
-def dealer_hits(rules: Rules, dealer: int) -> bool:
+def dealer_hits(rules: BlackjackRules, dealer: int) -> bool:
     return total_of(dealer) < rules.dealer_stands
 
 

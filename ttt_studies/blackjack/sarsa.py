@@ -10,7 +10,7 @@ from ttt_core.learning.q_learning import Learner, epsilon_greedy, learn_from_mov
 from ttt_core.support.compiled import compiled
 from ttt_core.support.streams import Stream, random
 from ttt_studies.blackjack import rules as blackjack
-from ttt_studies.blackjack.rules import BUST, CARDS, EMPTY, HIT, NATURAL, STAND, Rules
+from ttt_studies.blackjack.rules import BUST, CARDS, EMPTY, HIT, NATURAL, STAND, BlackjackRules
 
 BOTH = choices(np.ones((blackjack.HANDS * CARDS, 2), bool))  # either choice is legal in every state
 
@@ -24,7 +24,9 @@ class Explorer(NamedTuple):
 
 
 @compiled
-def play_hand(agent: Learner, rules: Rules, how: Explorer, learning: bool, rng: Stream) -> int:
+def play_hand(
+    agent: Learner, rules: BlackjackRules, how: Explorer, learning: bool, rng: Stream
+) -> int:
     """Play a hand, and update Q after each choice if `learning`. Return LOSS, DRAW or WIN."""
     hand, shown = deal(rules, rules.after[EMPTY, draw(rng)], rng), draw(rng)
     natural = hand == NATURAL and rules.natural_wins
@@ -65,7 +67,7 @@ def softmax(stand: float, hit: float, temperature: float) -> float:
 
 
 @compiled
-def showdown(rules: Rules, hand: int, shown: int, natural: bool, rng: Stream) -> int:
+def showdown(rules: BlackjackRules, hand: int, shown: int, natural: bool, rng: Stream) -> int:
     dealer = deal(rules, rules.after[EMPTY, shown], rng)
     dealer_natural = dealer == NATURAL
     while blackjack.dealer_hits(rules, dealer):
@@ -74,7 +76,7 @@ def showdown(rules: Rules, hand: int, shown: int, natural: bool, rng: Stream) ->
 
 
 @compiled
-def deal(rules: Rules, hand: int, rng: Stream) -> int:
+def deal(rules: BlackjackRules, hand: int, rng: Stream) -> int:
     """The hand with one more card."""
     return int(rules.after[hand, draw(rng)])
 

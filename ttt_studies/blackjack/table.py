@@ -11,15 +11,15 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.rules import one_of
 from ttt_studies.blackjack.exact import STAKES, best_q, standing
 from ttt_studies.blackjack.judge import hit_chances
-from ttt_studies.blackjack.policy import Policy
-from ttt_studies.blackjack.rules import BUST, EMPTY, NATURAL, Rules, dealer_hits, result_of
+from ttt_studies.blackjack.policy import Strategy
+from ttt_studies.blackjack.rules import BUST, EMPTY, NATURAL, BlackjackRules, dealer_hits, result_of
 
 PERSON, RANDOM, LEARNED = PLAYERS = ("a person", "the random computer", "the learned strategy")
 RANKS = ("A", *map(str, range(2, 11)), "J", "Q", "K")
 SUITS = ("spades", "hearts", "diamonds", "clubs")
 
 
-class Card(NamedTuple):
+class PlayingCard(NamedTuple):
     rank: int  # 0 is the ace
     suit: int
 
@@ -32,14 +32,14 @@ class Card(NamedTuple):
 @dataclass
 class Seat:
     player: str
-    cards: list[Card] = field(default_factory=list)
+    cards: list[PlayingCard] = field(default_factory=list)
     result: int | None = None  # of this hand: LOSS, DRAW or WIN
     counts: Counter[int] = field(default_factory=Counter)  # by result
 
 
-class Table:
+class BlackjackTable:
     def __init__(
-        self, rules: Rules, policy: Policy, rng: np.random.Generator | None = None
+        self, rules: BlackjackRules, policy: Strategy, rng: np.random.Generator | None = None
     ) -> None:
         self.rules, self.policy = rules, policy
         self._rng = rng or np.random.default_rng()  # unseeded: no two evenings should be alike
@@ -52,10 +52,10 @@ class Table:
         if len(players) not in (1, 2):
             raise InputError(f"The table has one or two seats, not {len(players)}.")
         self.seats = [Seat(one_of(*PLAYERS).check("A seat", player)) for player in players]
-        self.dealer: list[Card] = []
+        self.dealer: list[PlayingCard] = []
         self.turn: Seat | None = None  # None between hands
 
-    def use(self, policy: Policy) -> None:
+    def use(self, policy: Strategy) -> None:
         """A strategy that chooses otherwise is another player, so the counters start again."""
         if not np.array_equal(hit_chances(policy), hit_chances(self.policy)):
             self.sit([seat.player for seat in self.seats])
@@ -81,7 +81,7 @@ class Table:
 
     # What a person sees
 
-    def hand_of(self, cards: Sequence[Card]) -> int:
+    def hand_of(self, cards: Sequence[PlayingCard]) -> int:
         hand = EMPTY
         for card in cards:
             hand = int(self.rules.after[hand, card.column])
@@ -119,7 +119,7 @@ class Table:
             seat.result = result_of(*hands, natural, self._is_natural(self.dealer))
             seat.counts[seat.result] += 1
 
-    def _is_natural(self, cards: Sequence[Card]) -> bool:
+    def _is_natural(self, cards: Sequence[PlayingCard]) -> bool:
         return len(cards) == 2 and self.hand_of(cards) == NATURAL
 
     def _person(self) -> Seat:
@@ -127,5 +127,5 @@ class Table:
             raise InputError("No hand is being played. Deal first.")
         return self.turn
 
-    def _draw(self) -> Card:
-        return Card(*divmod(int(self._rng.integers(52)), 4))
+    def _draw(self) -> PlayingCard:
+        return PlayingCard(*divmod(int(self._rng.integers(52)), 4))

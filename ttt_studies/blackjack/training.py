@@ -15,8 +15,8 @@ from ttt_core.support.errors import expect
 from ttt_core.support.parallel import progress
 from ttt_core.support.streams import Stream, streams
 from ttt_studies.blackjack.exact import greedy, result_chances
-from ttt_studies.blackjack.policy import Policy
-from ttt_studies.blackjack.rules import CARDS, HANDS, Rules, rules_of
+from ttt_studies.blackjack.policy import Strategy
+from ttt_studies.blackjack.rules import CARDS, HANDS, BlackjackRules, rules_of
 from ttt_studies.blackjack.sarsa import BOTH, Explorer, play_hand
 from ttt_studies.blackjack.settings import BlackjackSettings
 
@@ -25,15 +25,15 @@ EPOCHS_AT_ONCE = 500  # the judge takes their Q-values in one batch
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class BlackjackRun:
     settings: BlackjackSettings
-    policy: Policy = field(repr=False)  # as it stands after the last epoch
+    policy: Strategy = field(repr=False)  # as it stands after the last epoch
     history: pd.DataFrame = field(repr=False)  # a row per epoch; epoch 0 is the untrained agent
 
 
-def train(settings: BlackjackSettings | None = None) -> Run:
+def train(settings: BlackjackSettings | None = None) -> BlackjackRun:
     """Learn a strategy. The same settings, seed included, always give the same run."""
-    training = Training(checked(BlackjackSettings() if settings is None else settings))
+    training = BlackjackTraining(checked(BlackjackSettings() if settings is None else settings))
     with progress(training.settings.games, "hands") as advance:
         while not training.is_over:
             advance(training.advance(HANDS_AT_ONCE))
@@ -44,7 +44,7 @@ def checked(settings: BlackjackSettings) -> BlackjackSettings:
     return expect(settings, BlackjackSettings, "Give a blackjack.Settings")
 
 
-class Training:
+class BlackjackTraining:
     def __init__(self, settings: BlackjackSettings) -> None:
         s, size = settings, HANDS * CARDS * 2
         self.settings, self.hands = settings, 0
@@ -65,7 +65,7 @@ class Training:
             0 if softmax else s.epsilon, s.epsilon_step, s.epsilon_every, s.epochs
         )
         self._temperatures = falling(
-            s.temperature * softmax, s.temperature_step, s.epsilon_every, s.epochs
+            s.temperature if softmax else 0, s.temperature_step, s.epsilon_every, s.epochs
         )
         self._training, self._testing = streams(s.seed)
         # [epoch, LOSS, DRAW or WIN]
@@ -99,7 +99,7 @@ class Training:
         self._record(ended, start // length + 1)
         return self.hands - start
 
-    def run(self) -> Run:
+    def run(self) -> BlackjackRun:
         """The strategy as it stands, and the epochs that are over."""
         settings = self.settings
         epoch = np.arange(self.hands // settings.episodes_per_epoch + 1)
@@ -116,7 +116,9 @@ class Training:
         for kind, shares in results.items():
             columns[f"{kind}_wins"] = shares[:, WIN]
             columns[f"{kind}_return"] = shares[:, WIN] - shares[:, LOSS]
-        return Run(settings, Policy(self._q(), settings, self.hands), pd.DataFrame(columns))
+        return BlackjackRun(
+            settings, Strategy(self._q(), settings, self.hands), pd.DataFrame(columns)
+        )
 
     def _end_epoch(self, epoch: int) -> Floats:
         """Test hands have a random stream of their own, and teach nothing."""
@@ -141,7 +143,7 @@ class Training:
 @compiled
 def _play(
     agent: Learner,
-    rules: Rules,
+    rules: BlackjackRules,
     how: Explorer,
     hands: int,
     learning: bool,

@@ -6,7 +6,7 @@ from os import PathLike
 from ttt_core.support.errors import InputError, suggestion
 from ttt_studies.hidden.duel.card_file import read_decks
 from ttt_studies.hidden.duel.game import Duel
-from ttt_studies.hidden.games import Game, ListedGame
+from ttt_studies.hidden.games import HiddenGame, ListedGame
 from ttt_studies.hidden.geister.game import Geister
 from ttt_studies.hidden.geister.rules import GeisterRules
 from ttt_studies.hidden.phantom import Phantom
@@ -15,7 +15,7 @@ from ttt_studies.hidden.poker import KUHN, LEDUC
 POKER = {rules.name: rules for rules in (KUHN, LEDUC)}
 
 
-def load(name: str, cards: str | PathLike[str] | None = None) -> Game:
+def load(name: str, cards: str | PathLike[str] | None = None) -> HiddenGame:
     """ "kuhn", "leduc", "phantom" with an opening, "geister" with its plies, or a deck."""
     if not isinstance(name, str):
         raise InputError(f'Give a game\'s name, such as "kuhn", not {name!r:.60}.')

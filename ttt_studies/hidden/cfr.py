@@ -11,9 +11,9 @@ from ttt_core.support.parallel import progress
 from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import whole
 from ttt_core.support.streams import Stream, streams
-from ttt_studies.hidden.games import Game, checked_game
+from ttt_studies.hidden.games import HiddenGame, checked_game
 from ttt_studies.hidden.judge import collect_payoffs, make_plan
-from ttt_studies.hidden.policies import Policy, Table
+from ttt_studies.hidden.policies import Policy, TabularPolicy
 from ttt_studies.hidden.rules import CHANCE, OVER
 from ttt_studies.hidden.tree import Histories, Sequences, draw
 
@@ -21,18 +21,18 @@ ITERATIONS = whole(0, 10**9)
 VISITS_AT_ONCE = 5_000_000  # compiled code can't hear Ctrl-C, so it returns after about these
 
 
-def cfr_plus(game: Game, iterations: int = 1000) -> Policy:
+def cfr_plus(game: HiddenGame, iterations: int = 1000) -> Policy:
     """The average policy of CFR+. In each iteration both players are updated, one after another."""
     return _solved(CFRPlus(game), iterations)
 
 
-def mccfr(game: Game, iterations: int = 1_000_000, seed: int = 0) -> Policy:
+def mccfr(game: HiddenGame, iterations: int = 1_000_000, seed: int = 0) -> Policy:
     """The average policy of external-sampling Monte Carlo CFR."""
     return _solved(MonteCarloCFR(game, seed), iterations)
 
 
 class CFRPlus:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: HiddenGame) -> None:
         self._game, self._tree = game, checked_game(game).tree
         self.iterations = self.visits = 0  # a visit is to one history
         self._current = self._tree.to_slots(evenly(self._tree.legal))
@@ -40,10 +40,11 @@ class CFRPlus:
 
     @property
     def policy(self) -> Policy:
-        return Table(self._game, self._tree.to_chances(self._total))
+        return TabularPolicy(self._game, self._tree.to_chances(self._total))
 
     def run(self, until: int) -> None:
         """Go on to this number of iterations."""
+        until = ITERATIONS.check("iterations", until)
         with progress(until - self.iterations, "iterations") as advance:
             while self.iterations < until:
                 each = self.visits // self.iterations if self.iterations else self._tree.size
@@ -59,7 +60,7 @@ class CFRPlus:
 
 
 class MonteCarloCFR(CFRPlus):
-    def __init__(self, game: Game, seed: int) -> None:
+    def __init__(self, game: HiddenGame, seed: int) -> None:
         super().__init__(game)
         self._rng = streams(SEED.check("seed", seed))[0]
         self._visited = np.empty((self._tree.size, 2), np.intc)
@@ -72,7 +73,7 @@ class MonteCarloCFR(CFRPlus):
 
 
 def _solved(solver: CFRPlus, iterations: int) -> Policy:
-    solver.run(ITERATIONS.check("iterations", iterations))
+    solver.run(iterations)
     return solver.policy
 
 

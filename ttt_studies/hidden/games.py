@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,9 +13,9 @@ from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.streams import Stream
 from ttt_studies.hidden.lookup import Lookup
-from ttt_studies.hidden.rules import CHANCE, ListedRules, Rules
+from ttt_studies.hidden.rules import CHANCE, HiddenRules, ListedRules
 from ttt_studies.hidden.settings import BluffingSettings
-from ttt_studies.hidden.tree import Histories, Tree, build, draw
+from ttt_studies.hidden.tree import GameTree, Histories, build, draw
 
 
 class Seen(NamedTuple):
@@ -29,16 +29,16 @@ class Seen(NamedTuple):
         return Seen(*(column.take(which, axis=0) for column in self))
 
 
-class Game(ABC):
+class HiddenGame(ABC):
     """`states` is an array with an entry for each copy. Chance has always had its turn."""
 
-    Settings: ClassVar[type[BluffingSettings]] = BluffingSettings  # whose defaults suit it
+    Settings: type[BluffingSettings] = BluffingSettings  # whose defaults suit it
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: HiddenRules) -> None:
         self.rules, self.name, self.actions = rules, rules.name, rules.actions
 
     @property
-    def tree(self) -> Tree:
+    def tree(self) -> GameTree:
         return build(self.rules)
 
     @property
@@ -120,11 +120,11 @@ class Game(ABC):
         return f"<the game {self.name!r}>"
 
 
-def checked_game(game: Game) -> Game:
-    return expect(game, Game, 'Give a game, such as hidden.load("kuhn")')
+def checked_game(game: HiddenGame) -> HiddenGame:
+    return expect(game, HiddenGame, 'Give a game, such as hidden.load("kuhn")')
 
 
-class ListedGame(Game):
+class ListedGame(HiddenGame):
     """Played on its tree: a state is a history's number, and a view is its set's."""
 
     rules: ListedRules

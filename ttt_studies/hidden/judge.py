@@ -10,15 +10,15 @@ import numpy as np
 from ttt_core.support.arrays import Floats, evenly
 from ttt_core.support.compiled import compiled
 from ttt_core.support.threads import one_blas_thread
-from ttt_studies.hidden.games import Game
+from ttt_studies.hidden.games import HiddenGame
 from ttt_studies.hidden.geister.bounds import best_wins_between
 from ttt_studies.hidden.geister.judge import expected_payoff, machine_of
 from ttt_studies.hidden.geister.sweep import best_wins
-from ttt_studies.hidden.policies import Policy, Rule, Table, as_policy
+from ttt_studies.hidden.policies import Policy, Rule, TabularPolicy, as_policy
 from ttt_studies.hidden.tree import Sequences
 
 
-def value(game: Game, policy: Policy | Rule, opponent: Policy | Rule | None = None) -> float:
+def value(game: HiddenGame, policy: Policy | Rule, opponent: Policy | Rule | None = None) -> float:
     """The first player's expected payoff. The second plays `opponent`, or else the same policy."""
     one, other = (machine_of(game, x) for x in (policy, policy if opponent is None else opponent))
     if one and other:
@@ -29,14 +29,14 @@ def value(game: Game, policy: Policy | Rule, opponent: Policy | Rule | None = No
     return float((worth * first[ends[:, 0]] * second[ends[:, 1]]).sum())
 
 
-def exploitability(game: Game, policy: Policy | Rule) -> float:
+def exploitability(game: HiddenGame, policy: Policy | Rule) -> float:
     """What a best response wins from the policy, averaged over both seats. It is 0 at best."""
     machine = machine_of(game, policy)
     wins = best_wins(machine) if machine else best_values(game, policy)[:2]
     return max(0.0, float(np.mean(wins)))
 
 
-def exploitability_bounds(game: Game, policy: Policy | Rule) -> tuple[float, float]:
+def exploitability_bounds(game: HiddenGame, policy: Policy | Rule) -> tuple[float, float]:
     """A floor and a ceiling, for Geister of any length. In other games, they are equal."""
     if machine := machine_of(game, policy):
         floor, ceiling = np.mean(best_wins_between(machine), axis=0).clip(0).tolist()
@@ -44,21 +44,21 @@ def exploitability_bounds(game: Game, policy: Policy | Rule) -> tuple[float, flo
     return (exact := exploitability(game, policy)), exact
 
 
-def best_response(game: Game, policy: Policy | Rule) -> Policy:
+def best_response(game: HiddenGame, policy: Policy | Rule) -> Policy:
     """The policy that wins most from this one, in either seat. Exact ties are shared."""
     values, legal = best_values(game, policy), game.tree.legal
     table = np.full(legal.shape, -np.inf)
     table[legal] = values[2:]
-    return Table(game, evenly(table == table.max(axis=1, keepdims=True)))
+    return TabularPolicy(game, evenly(table == table.max(axis=1, keepdims=True)))
 
 
-def slot_chances(game: Game, policy: Policy | Rule) -> Floats:
+def slot_chances(game: HiddenGame, policy: Policy | Rule) -> Floats:
     with one_blas_thread():
         chances = as_policy(game, policy).chances(game.every_set()).astype(float)
     return game.tree.to_slots(chances / chances.sum(axis=1, keepdims=True))
 
 
-def plan_of(game: Game, policy: Policy | Rule) -> Floats:
+def plan_of(game: HiddenGame, policy: Policy | Rule) -> Floats:
     slots = slot_chances(game, policy)
     plan = np.ones_like(slots)
     for player in (0, 1):
@@ -66,7 +66,7 @@ def plan_of(game: Game, policy: Policy | Rule) -> Floats:
     return plan
 
 
-def best_values(game: Game, policy: Policy | Rule) -> Floats:
+def best_values(game: HiddenGame, policy: Policy | Rule) -> Floats:
     """[slot]: its owner's winnings with the best play from there on; [:2] is the whole game's."""
     plan = plan_of(game, policy)
     values = np.zeros_like(plan)

@@ -5,11 +5,11 @@ from os import PathLike
 import numpy as np
 
 from ttt_core.neural.mlp import MLP, parameter_count
-from ttt_core.support.archives import read_archive, write_archive
 from ttt_core.support.arrays import Array, Flags
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
-from ttt_studies.hidden.games import Game, Seen, checked_game
+from ttt_studies.archives import read_archive, write_archive
+from ttt_studies.hidden.games import HiddenGame, Seen, checked_game
 from ttt_studies.hidden.geister import policy as belief_policy
 from ttt_studies.hidden.geister.game import checked_geister
 from ttt_studies.hidden.policies import Policy
@@ -22,7 +22,7 @@ class Network(Policy):
 
     kind = "network"
 
-    def __init__(self, game: Game, mlp: MLP, *, greedy: bool, games: int = 0) -> None:
+    def __init__(self, game: HiddenGame, mlp: MLP, *, greedy: bool, games: int = 0) -> None:
         super().__init__(game)
         self.mlp, self.greedy = mlp, greedy
         self.games = games  # that it has learned from
@@ -38,7 +38,7 @@ class Network(Policy):
         write_archive(path, KIND, **about, **shape, weights=self.mlp.parameters)
 
 
-def load_policy(path: str | PathLike[str], game: Game) -> Policy:
+def load_policy(path: str | PathLike[str], game: HiddenGame) -> Policy:
     """Read a policy that `policy.save` wrote for this game."""
     checked_game(game)
 
@@ -58,7 +58,7 @@ def load_policy(path: str | PathLike[str], game: Game) -> Policy:
     return read_archive(path, "policy", [KIND, belief_policy.KIND], parse)
 
 
-def new_mlp(game: Game, hidden: tuple[int, ...], rng: np.random.Generator) -> MLP:
+def new_mlp(game: HiddenGame, hidden: tuple[int, ...], rng: np.random.Generator) -> MLP:
     sizes = game.inputs, *hidden, len(game.actions)
     return game.network(sizes, MLP.random(sizes, rng).parameters)
 

@@ -9,48 +9,47 @@ from IPython.display import display
 from ttt_core.support.errors import check_labelled
 from ttt_core.support.ranges import SEED
 from ttt_core.support.wording import count, listed, signed
-from ttt_studies.hidden.cfr import cfr_plus
+from ttt_studies.hidden.cfr import CFRPlus, MonteCarloCFR, cfr_plus
 from ttt_studies.hidden.duel.cards import MINION
 from ttt_studies.hidden.duel.game import checked_duel
 from ttt_studies.hidden.duel.plots import draw_position
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.duel.series import Series
-from ttt_studies.hidden.experiments.bluffs import Bluffs, least_pure_exploitability
-from ttt_studies.hidden.experiments.copying import Copying
-from ttt_studies.hidden.experiments.generations import Generations
-from ttt_studies.hidden.experiments.guessing import draw_guess, open_value
-from ttt_studies.hidden.experiments.league import RANDOM, RULES, League
-from ttt_studies.hidden.experiments.methods import Methods
-from ttt_studies.hidden.experiments.pocket import Pocket
-from ttt_studies.hidden.experiments.rewards import Rewards
-from ttt_studies.hidden.experiments.runs import small
-from ttt_studies.hidden.games import Game
+from ttt_studies.hidden.games import HiddenGame
 from ttt_studies.hidden.judge import exploitability, value
+from ttt_studies.hidden.measures.bluffs import (
+    bluffing_rate,
+    least_pure_exploitability,
+    plot_kuhn,
+    plot_leduc,
+)
+from ttt_studies.hidden.measures.guessing import draw_guess, open_value
+from ttt_studies.hidden.measures.work import plot_work, visits_to_reach, work_curve
 from ttt_studies.hidden.policies import Policy, Rule, as_policy, by_name, uniform
-from ttt_studies.hidden.presets import preset
 
 __all__ = [
-    "Bluffs", "Copying", "Generations", "League", "Methods", "Pocket", "Rewards", "card_table",
-    "describe_deck", "draw_guess", "draw_position", "game_table", "least_pure_exploitability",
-    "open_value", "play", "preset", "small",
+    "CFRPlus", "MonteCarloCFR", "bluffing_rate", "card_table", "describe_deck", "draw_guess",
+    "draw_position", "game_table", "least_pure_exploitability", "open_value", "play", "plot_kuhn",
+    "plot_leduc", "plot_work", "small", "visits_to_reach", "work_curve",
 ]  # fmt: skip
 
 
 def play(
-    game: Game, opponents: Mapping[str, Policy | Rule] | None = None, seed: int | None = None
+    game: HiddenGame, opponents: Mapping[str, Policy | Rule] | None = None, seed: int | None = None
 ) -> None:
     """Show the duel's table. Without a seed, the deals differ each time."""
     from ttt_studies.hidden.duel.widget import DuelWidget  # a build never needs ipywidgets
 
     duel = checked_duel(game)
-    opponents = {RULES: rule_based(duel), RANDOM: uniform(duel)} if opponents is None else opponents
+    if opponents is None:
+        opponents = {"Rule-based": rule_based(duel), "Random": uniform(duel)}
     named = {name: as_policy(duel, policy) for name, policy in by_name(opponents).items()}
     display(DuelWidget(Series(duel, named, seed and SEED.check("seed", seed))).view)
 
 
-def game_table(games: Mapping[str, Game], iterations: int = 1000) -> pd.DataFrame:
+def game_table(games: Mapping[str, HiddenGame], iterations: int = 1000) -> pd.DataFrame:
     """Each labelled game's size, its value by CFR+, and the exploitability of random play."""
-    check_labelled(games, Game)
+    check_labelled(games, HiddenGame)
     return pd.DataFrame(
         {
             "Game": label,
@@ -65,7 +64,7 @@ def game_table(games: Mapping[str, Game], iterations: int = 1000) -> pd.DataFram
     )
 
 
-def card_table(game: Game) -> pd.DataFrame:
+def card_table(game: HiddenGame) -> pd.DataFrame:
     """A duel's cards, for print."""
     rows = []
     for card in checked_duel(game).deck.cards:
@@ -74,10 +73,10 @@ def card_table(game: Game) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Card", "Copies", "Cost", "What it is"])
 
 
-def describe_deck(game: Game) -> str:
+def describe_deck(game: HiddenGame) -> str:
     """A duel's numbers; completes "The deck has ..."."""
     deck = checked_duel(game).deck
-    extra = f" ({deck.hand + deck.extra_cards} for the second player)" * bool(deck.extra_cards)
+    extra = f" ({deck.hand + deck.extra_cards} for the second player)" if deck.extra_cards else ""
     mana = deck.last_mana
     facts = [
         count(deck.size, "card"),
@@ -88,3 +87,11 @@ def describe_deck(game: Game) -> str:
         f"at most {count(deck.rounds, 'round')}",
     ]
     return listed(facts)
+
+
+def small(value: float) -> str:
+    """An exploitability, to two or three digits and without an exponent."""
+    if value < 5e-7:
+        return "0" if value < 1e-12 else "<0.000001"
+    places = 1 - int(np.floor(np.log10(value)))
+    return f"{value:.{min(6, max(2, places))}f}"

@@ -16,7 +16,7 @@ from ttt_studies.hidden.rules import OVER, one_hot
 _play = cache(Board.play)  # many histories lead to each board
 
 
-class Position(NamedTuple):
+class PhantomPosition(NamedTuple):
     board: Board
     attempts: tuple[tuple[int, ...], ...] = ((), ())  # X's squares, and O's
 
@@ -46,38 +46,39 @@ class Phantom:
     def name(self) -> str:
         return " ".join(["phantom", *(f"{'XO'[n % 2]}{s}" for n, s in enumerate(self.opening))])
 
-    def start(self) -> Position:
-        return Position(reduce(_play, self.opening, Board()))
+    def start(self) -> PhantomPosition:
+        return PhantomPosition(reduce(_play, self.opening, Board()))
 
-    def turn(self, position: Position) -> int:
+    def turn(self, position: PhantomPosition) -> int:
         return OVER if position.board.is_over else "XO".index(position.board.to_move)
 
-    def luck(self, position: Position) -> dict[Position, float]:
+    def luck(self, position: PhantomPosition) -> dict[PhantomPosition, float]:
         return {}
 
-    def moves(self, position: Position) -> dict[int, Position]:
+    def moves(self, position: PhantomPosition) -> dict[int, PhantomPosition]:
         known = (*self.opening, *position.attempts[self.turn(position)])
         return {square: self._after(position, square) for square in range(9) if square not in known}
 
-    def payoff(self, position: Position) -> float:
+    def payoff(self, position: PhantomPosition) -> float:
         return {"X": 1, "O": -1, None: 0}[position.board.winner]
 
-    def knowledge(self, position: Position) -> str:
+    def knowledge(self, position: PhantomPosition) -> str:
         """Such as "O 2 1! 6": the mover and its attempts, with a "!" for each bump."""
         board, mover = position.board, position.board.to_move
         tried = position.attempts[self.turn(position)]
-        return " ".join([mover, *(f"{s}{'!' * (board.cells[s] != mover)}" for s in tried)])
+        words = [str(square) if board.cells[square] == mover else f"{square}!" for square in tried]
+        return " ".join([mover, *words])
 
-    def features(self, position: Position) -> list[int]:
+    def features(self, position: PhantomPosition) -> list[int]:
         seat, cells = self.turn(position), position.board.cells
         tried = position.attempts[seat]
         marks = [int(s in tried and cells[s] == mark) for mark in "XO" for s in range(9)]
         turns = [*tried, *[None] * 9][: 8 - len(self.opening)]
         return [seat, *marks, *(bit for square in turns for bit in one_hot(square, range(9)))]
 
-    def _after(self, position: Position, square: int) -> Position:
+    def _after(self, position: PhantomPosition, square: int) -> PhantomPosition:
         board, attempts = position.board, list(position.attempts)
         attempts[self.turn(position)] += (square,)
-        return Position(
+        return PhantomPosition(
             _play(board, square) if board.cells[square] == "." else board, tuple(attempts)
         )

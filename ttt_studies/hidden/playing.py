@@ -9,7 +9,7 @@ from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.streams import Stream, random
-from ttt_studies.hidden.games import Game, Seen, new_stream
+from ttt_studies.hidden.games import HiddenGame, Seen, new_stream
 from ttt_studies.hidden.policies import Policy
 from ttt_studies.hidden.rules import OVER
 
@@ -25,7 +25,11 @@ class Trace(NamedTuple):
 
 
 def play(
-    game: Game, states: Array, players: Sequence[Policy], seating: Array, rng: np.random.Generator
+    game: HiddenGame,
+    states: Array,
+    players: Sequence[Policy],
+    seating: Array,
+    rng: np.random.Generator,
 ) -> Trace:
     """Play on from these states. `seating[game, seat]` says which of the players sits there."""
     live, payoffs, plies = np.arange(len(states)), np.zeros(len(states)), []

@@ -10,7 +10,7 @@ import numpy as np
 
 from ttt_core.support.arrays import Array, Floats, evenly
 from ttt_core.support.errors import InputError, expect
-from ttt_studies.hidden.games import Game, ListedGame, Seen, checked_game
+from ttt_studies.hidden.games import HiddenGame, ListedGame, Seen, checked_game
 
 Rule = Callable[[Any, tuple[str, ...]], str | int | Sequence[float] | Mapping[str, float]]
 
@@ -18,7 +18,7 @@ Rule = Callable[[Any, tuple[str, ...]], str | int | Sequence[float] | Mapping[st
 class Policy(ABC):
     kind: ClassVar[str]
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: HiddenGame) -> None:
         self.game = game
 
     @abstractmethod
@@ -51,12 +51,12 @@ class Uniform(Policy):
         return {self.game.actions[action]: 1 / len(legal) for action in legal}
 
 
-class Table(Policy):
+class TabularPolicy(Policy):
     """A row of chances for each information set."""
 
     kind = "tabular"
 
-    def __init__(self, game: Game, table: Floats) -> None:
+    def __init__(self, game: HiddenGame, table: Floats) -> None:
         super().__init__(game)
         self._table = table
 
@@ -69,7 +69,7 @@ class Function(Policy):
 
     kind = "function"
 
-    def __init__(self, game: Game, rule: Rule) -> None:
+    def __init__(self, game: HiddenGame, rule: Rule) -> None:
         super().__init__(game)
         self._rule = rule
 
@@ -83,19 +83,23 @@ class Function(Policy):
         return table
 
 
-def uniform(game: Game) -> Policy:
+def uniform(game: HiddenGame) -> Policy:
     """The random player: every legal action is equally likely."""
     return Uniform(checked_game(game))
 
 
-def as_policy(game: Game, policy: Policy | Rule) -> Policy:
+def as_policy(game: HiddenGame, policy: Policy | Rule) -> Policy:
     """A policy for this very game. A listed game asks a function once about each set."""
     checked_game(game)
     if isinstance(policy, Policy):
         game.check_stamp(policy.game.stamp, "That policy")
         return policy
     asked = Function(game, expect(policy, Callable, "Give a policy or a function"))
-    return Table(game, asked.chances(game.every_set())) if isinstance(game, ListedGame) else asked
+    return (
+        TabularPolicy(game, asked.chances(game.every_set()))
+        if isinstance(game, ListedGame)
+        else asked
+    )
 
 
 def by_name(opponents: Mapping[str, Policy | Rule]) -> dict[str, Policy | Rule]:

@@ -7,7 +7,7 @@ CHANCE, OVER = 2, 3  # whose turn it is, if not that of player 0 or player 1
 State = Any  # all that has happened, secrets included; it is never changed in place
 
 
-class Rules(Hashable, Protocol):
+class HiddenRules(Hashable, Protocol):
     @property
     def name(self) -> str: ...
 
@@ -36,7 +36,7 @@ class Rules(Hashable, Protocol):
         """All that the player to move has seen and done. It names an information set."""
 
 
-class ListedRules(Rules, Protocol):
+class ListedRules(HiddenRules, Protocol):
     def features(self, state: State) -> Sequence[int]:
         """The same knowledge as a network's inputs, each 0 or 1."""
 

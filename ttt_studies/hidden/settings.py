@@ -40,7 +40,7 @@ class DuelSettings(BluffingSettings):
 
     games: int = BluffingSettings.like("games", 40_000)
     hidden: tuple[int, ...] = BluffingSettings.like("hidden", (64,))
-    anticipation: float = BluffingSettings.like("anticipation", 0.5)
+    anticipation: float = BluffingSettings.like("anticipation", 0.8)
     epsilon: float = BluffingSettings.like("epsilon", 0.1)
     learning_rate: float = BluffingSettings.like("learning_rate", 0.003)
     average_learning_rate: float = BluffingSettings.like("average_learning_rate", 0.005)
@@ -48,9 +48,30 @@ class DuelSettings(BluffingSettings):
     games_at_once: int = setting(500, whole(1, 5000))
     moves_per_update: int = BluffingSettings.like("moves_per_update", 200)
     replay_size: int = setting(50_000, whole(1, 2_000_000))  # a move takes about 850 bytes
-    reservoir_size: int = setting(200_000, whole(1, 5_000_000))
+    reservoir_size: int = setting(50_000, whole(1, 5_000_000))
+    # The Q-network improves throughout, and its early moves would blur the average.
+    recency: float = BluffingSettings.like("recency", 9.0)
     target_every: int = BluffingSettings.like("target_every", 25)
     shaping: float = setting(1.0, number(0, 100))  # the weight of the reward for gaining a lead
+
+
+@dataclass(frozen=True, kw_only=True)
+class TinyDuelSettings(DuelSettings):
+    """For a deck of a few cards. Its games are so short that they need more updates each.
+
+    With the shaped reward or with less exploration, some runs never find a best response.
+    """
+
+    anticipation: float = DuelSettings.like("anticipation", 0.5)
+    epsilon: float = DuelSettings.like("epsilon", 0.6)
+    learning_rate: float = DuelSettings.like("learning_rate", 0.012)
+    games_at_once: int = DuelSettings.like("games_at_once", 200)
+    moves_per_update: int = DuelSettings.like("moves_per_update", 80)
+    replay_size: int = DuelSettings.like("replay_size", 10_000)
+    reservoir_size: int = DuelSettings.like("reservoir_size", 10_000)
+    recency: float = DuelSettings.like("recency", 3.0)
+    target_every: int = DuelSettings.like("target_every", 10)
+    shaping: float = DuelSettings.like("shaping", 0.0)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ NFSP has two networks. The Q-network learns a best response from all recent play
 network learns to copy all the moves that the Q-network has ever made, and is the one that counts.
 """
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -18,8 +19,7 @@ from ttt_core.support.interrupts import finishing_first
 from ttt_core.support.parallel import progress
 from ttt_core.support.rules import one_of, whole
 from ttt_core.support.threads import one_blas_thread
-from ttt_studies.hidden import presets
-from ttt_studies.hidden.games import Game, Seen, checked_game
+from ttt_studies.hidden.games import HiddenGame, Seen, checked_game
 from ttt_studies.hidden.networks import Network, greedily, new_mlp, revive
 from ttt_studies.hidden.playing import Trace, choose, play
 from ttt_studies.hidden.policies import Policy, Rule, as_policy
@@ -32,12 +32,12 @@ REVIVE_EVERY = 200  # updates
 STARTING_GAMES = 2000  # that a given network plays, to fill the reservoir
 
 
-def nfsp(game: Game, seed: int = 0, **options: Any) -> Network:
+def nfsp(game: HiddenGame, seed: int = 0, **options: Any) -> Network:
     """NFSP's average policy. The options are those of `Training`."""
     return Training(game, NFSP, seed=seed, **options).run().policy
 
 
-def dqn(game: Game, seed: int = 0, **options: Any) -> Network:
+def dqn(game: HiddenGame, seed: int = 0, **options: Any) -> Network:
     """Double DQN's greedy policy. The options are those of `Training`."""
     return Training(game, DOUBLE_DQN, seed=seed, **options).run().policy
 
@@ -46,21 +46,18 @@ class Training:
     """A run that can be stopped and taken up again.
 
     Double DQN plays itself, or `opponent`. NFSP starts from nothing, or from the network `start`.
-    A `preset` replaces some of the game's default settings, and those that are given replace its.
+    Settings that are not given have the game's defaults, which are those of `game.Settings()`.
     """
 
     def __init__(
         self,
-        game: Game,
+        game: HiddenGame,
         method: str = NFSP,
         *,
         opponent: Policy | Rule | None = None,
         start: Network | None = None,
-        preset: str | None = None,
         **settings: Any,
     ) -> None:
-        if preset is not None:
-            settings = presets.preset(game, preset) | settings
         self.game, self.settings = game, checked_game(game).Settings(**settings)
         self._fictitious = one_of(NFSP, DOUBLE_DQN).check("method", method) == NFSP
         if (opponent if self._fictitious else start) is not None:
@@ -102,6 +99,18 @@ class Training:
                     self._learn(moves, left)
                 advance(count)
         return self
+
+    def stages(self, count: int) -> Iterator[Network]:
+        """Train to the end, and give the policy `count` times, each after twice the games.
+
+        In a very short run, stages that would end with the same round of play come only once.
+        """
+        total, last = self.settings.games, None
+        for halvings in reversed(range(whole(1, 64).check("count", count))):
+            self.run(min(total, max(1, total >> halvings)))
+            if self.games != last:
+                last = self.games
+                yield self.policy
 
     def _play(self, count: int, epsilon: float) -> int:
         game, rng = self.game, self._rng
@@ -158,7 +167,7 @@ class Training:
 
 
 class _Exploring(Policy):
-    def __init__(self, game: Game, q: MLP, epsilon: float) -> None:
+    def __init__(self, game: HiddenGame, q: MLP, epsilon: float) -> None:
         super().__init__(game)
         self._q, self._epsilon = q, epsilon
 
@@ -170,7 +179,7 @@ def moves_of(trace: Trace) -> Moves:
     return Moves(trace.seen.features, trace.seen.legal, trace.action)
 
 
-def steps_of(game: Game, trace: Trace, rows: Array, shaping: float) -> Steps:
+def steps_of(game: HiddenGame, trace: Trace, rows: Array, shaping: float) -> Steps:
     """These decisions, each joined to the same player's next one, after the opponent has replied.
 
     A shaped reward adds the change in the player's lead. That counts as 0 once the game is over,

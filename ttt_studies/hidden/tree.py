@@ -20,7 +20,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.parallel import progress
 from ttt_core.support.streams import Stream, random
 from ttt_core.support.wording import roughly
-from ttt_studies.hidden.rules import CHANCE, OVER, Rules, State
+from ttt_studies.hidden.rules import CHANCE, OVER, HiddenRules, State
 
 MOST_HISTORIES = 1_000_000
 PROBES = 200  # random games, from which the size is estimated beforehand
@@ -47,7 +47,7 @@ class Sequences(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
+class GameTree:
     histories: Histories
     sequences: Sequences
     legal: Flags  # [set, action]; row by row, its true entries are the slots from 2 on
@@ -70,7 +70,7 @@ class Tree:
 
 
 @lru_cache(maxsize=6)
-def build(rules: Rules) -> Tree:
+def build(rules: HiddenRules) -> GameTree:
     if (estimate := estimate_size(rules)) > 1.5 * MOST_HISTORIES:
         raise too_big(rules, f"roughly {roughly(estimate):,}" if estimate < 1e9 else "far more")
     turns, set_of, first_child = array("i"), array("i"), array("i", [1])
@@ -105,7 +105,7 @@ def build(rules: Rules) -> Tree:
     return sets.tree(histories, ends)
 
 
-def estimate_size(rules: Rules) -> float:
+def estimate_size(rules: HiddenRules) -> float:
     """Knuth's estimate: suppose that all histories branch as those of one random game do."""
     rng, total = np.random.default_rng(0), 0.0
     for probe in range(PROBES):
@@ -120,7 +120,7 @@ def estimate_size(rules: Rules) -> float:
     return total / PROBES
 
 
-def too_big(rules: Rules, size: str) -> InputError:
+def too_big(rules: HiddenRules, size: str) -> InputError:
     return InputError(
         f"The game {rules.name!r} is too big to grade exactly: the limit is {MOST_HISTORIES:,} "
         f"histories, and it has {size}. {rules.advice}"
@@ -130,7 +130,7 @@ def too_big(rules: Rules, size: str) -> InputError:
 class _Sets:
     """The information sets, as they are found."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: HiddenRules) -> None:
         self._rules, self.first_slot = rules, [2]
         self._numbers: dict[str, int] = {}
         self._facts: list[tuple[int, int, tuple[int, ...]]] = []
@@ -150,14 +150,14 @@ class _Sets:
             )
         return number
 
-    def tree(self, histories: Histories, ends: dict[tuple[int, ...], float]) -> Tree:
+    def tree(self, histories: Histories, ends: dict[tuple[int, ...], float]) -> GameTree:
         legal = np.zeros((len(self._facts), len(self._rules.actions)), bool)
         for row, (_, _, actions) in zip(legal, self._facts, strict=True):
             row[list(actions)] = True
         owner, parent = ([facts[n] for facts in self._facts] for n in (0, 1))
         numbers = (np.array(each, np.intc) for each in (owner, parent, self.first_slot, list(ends)))
         sequences = Sequences._make([*numbers, np.array(list(ends.values()))])
-        return Tree(histories, sequences, legal, self._numbers, self._examples)
+        return GameTree(histories, sequences, legal, self._numbers, self._examples)
 
 
 @compiled

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ttt_core.support.arrays import Array, Floats
-from ttt_studies.hidden.games import Game
+from ttt_studies.hidden.games import HiddenGame
 from ttt_studies.hidden.judge import slot_chances
 from ttt_studies.hidden.policies import Policy
 
 
-def set_chances(game: Game, policy: Policy) -> Floats:
+def set_chances(game: HiddenGame, policy: Policy) -> Floats:
     """[set]: the chance that a game comes to it."""
     parents, chances = _edges(game, policy)
     reach = [1.0]
@@ -17,7 +17,7 @@ def set_chances(game: Game, policy: Policy) -> Floats:
     return np.asarray(np.bincount(game.tree.histories.set + 1, reach)[1:], float)
 
 
-def history_values(game: Game, policy: Policy) -> list[float]:
+def history_values(game: HiddenGame, policy: Policy) -> list[float]:
     """[history]: the first player's expected payoff from there."""
     parents, chances = _edges(game, policy)
     values: list[float] = game.tree.histories.payoff.tolist()
@@ -26,7 +26,7 @@ def history_values(game: Game, policy: Policy) -> list[float]:
     return values
 
 
-def _edges(game: Game, policy: Policy) -> tuple[Array, Floats]:
+def _edges(game: HiddenGame, policy: Policy) -> tuple[Array, Floats]:
     """For each history but the first: its parent, and the chance of coming from there."""
     histories, first_slot = game.tree.histories, game.tree.sequences.first_slot
     parents = np.repeat(np.arange(game.tree.size), np.diff(histories.first_child))

@@ -1,4 +1,15 @@
-"""PPO on tasks that can be graded exactly. The public names are described in docs/ppo.md."""
+"""PPO on tasks that can be graded exactly. The public names are described in docs/ppo.md.
+
+Read learner.py first, with playing.py and losses.py; then a task and its judge, such as
+tasks/ledges.py and judges/ledges.py.
+
+- A step that ends an episode gets no bonus, and teaches the bonus nothing, since the next
+  observation is another episode's.
+- DEIR's memories are stored during the rollout, so a gradient passes through only two steps of its
+  GRU.
+- The tests check every gradient by finite differences, run Gymnasium's and PettingZoo's
+  conformance checks, and play DoorKey step by step beside the minigrid package.
+"""
 
 from typing import TYPE_CHECKING
 

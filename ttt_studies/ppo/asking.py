@@ -6,7 +6,7 @@ import numpy as np
 
 from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.errors import InputError
-from ttt_studies.ppo.policy import SPREAD, Policy
+from ttt_studies.ppo.policy import SPREAD, PPOPolicy
 from ttt_studies.ppo.tasks.task import Task
 
 TOLERANCE = 1e-4  # of a sum of chances, which may come from float32
@@ -18,7 +18,7 @@ def ask(task: Task, policy: Any, observations: Array) -> Floats:
     shape = (3 if task.has_strength else 1, len(observations), len(task.actions))
     if policy is None:
         answers = np.full(shape, np.array([1 / shape[2], 0, SPREAD])[: shape[0], None, None])
-    elif isinstance(policy, Policy):
+    elif isinstance(policy, PPOPolicy):
         if (policy.shape, policy.kinds) != (task.shape, shape[2]):
             raise InputError(
                 f"This policy learned on {policy.task}, with observations of shape {policy.shape} "
@@ -62,8 +62,9 @@ def _answer(task: Task, given: Any) -> Floats:
         answer = np.empty((0, 0))
     if answer.shape != (parts, kinds) or not np.isfinite(answer).all():
         wanted = f"{kinds} chances, one for each of: {', '.join(task.actions)}"
-        more = ", and then as many means and standard deviations of the strength" * (parts > 1)
-        raise InputError(f"A policy must return {wanted}{more}. It gave {given!r:.80}.")
+        if parts > 1:
+            wanted += ", and then as many means and standard deviations of the strength"
+        raise InputError(f"A policy must return {wanted}. It gave {given!r:.80}.")
     if (answer[::2] < 0).any() or abs(answer[0].sum() - 1) > TOLERANCE:
         raise InputError(
             "A policy's chances must add up to 1, and no chance or standard deviation can be "

@@ -8,7 +8,7 @@ import numpy as np
 from ttt_core.neural.mlp import MLP
 from ttt_core.support.arrays import Array
 from ttt_studies.ppo.descent import Descent, Loss, minibatches
-from ttt_studies.ppo.learner import Learner, untrained
+from ttt_studies.ppo.learner import PPOLearner, untrained
 from ttt_studies.ppo.settings import Settings
 from ttt_studies.ppo.tasks.task import Task
 
@@ -17,7 +17,7 @@ HIDDEN, BETA = 64, 0.02
 RATE, BATCH, EPOCHS = 0.003, 100, 2
 
 
-class CodeLearner(Learner):
+class CodeLearner(PPOLearner):
     """First it plays at random, and learns a code of what it sees. PPO then gets that alone."""
 
     def __init__(self, task: Task, settings: Settings) -> None:

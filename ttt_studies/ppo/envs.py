@@ -77,7 +77,7 @@ class _Referee:
             kind = range(count).index(np.asarray(kind).item())
             strengths = np.asarray_chkfinite(strengths, float).reshape(count)
         except (TypeError, ValueError):
-            more = f", paired with {count} strengths" * task.has_strength
+            more = f", paired with {count} strengths" if task.has_strength else ""
             raise InputError(
                 f"An action is a number from 0 to {count - 1}{more}, not {action!r:.60}."
             ) from None

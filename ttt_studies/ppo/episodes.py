@@ -34,14 +34,14 @@ class Episode:
         return np.asarray(self.task.observe(np.array(self.states[-1:]), self._rng)[0])
 
 
-class Step(NamedTuple):
+class EpisodeStep(NamedTuple):
     answers: Floats  # [part, agent, kind], as from `ask`
     kinds: Array
     strengths: Array
     reward: float
 
 
-def play(task: Task, policy: Any, seed: int) -> tuple[Episode, list[Step]]:
+def play(task: Task, policy: Any, seed: int) -> tuple[Episode, list[EpisodeStep]]:
     """With one seed, all policies have the same start."""
     world, choices = np.random.default_rng(SEED.check("seed", seed)).spawn(2)
     episode, steps = Episode(checked(task), world), []
@@ -51,5 +51,5 @@ def play(task: Task, policy: Any, seed: int) -> tuple[Episode, list[Step]]:
         strengths = np.zeros(task.agents)
         if task.has_strength:
             strengths[:] = choices.normal(*answers[1:, range(task.agents), kinds])
-        steps.append(Step(answers, kinds, strengths, episode.step(kinds, strengths)))
+        steps.append(EpisodeStep(answers, kinds, strengths, episode.step(kinds, strengths)))
     return episode, steps

@@ -11,12 +11,12 @@ from ttt_studies.ppo.bonuses.catalogue import bonus_for
 from ttt_studies.ppo.descent import Descent, Loss, minibatches
 from ttt_studies.ppo.losses import Batch, choice_loss, gae, strength_loss, value_loss
 from ttt_studies.ppo.playing import Lanes, Rollout
-from ttt_studies.ppo.policy import Heads, Policy, softmax
+from ttt_studies.ppo.policy import Heads, PPOPolicy, softmax
 from ttt_studies.ppo.settings import Settings
 from ttt_studies.ppo.tasks.task import Task
 
 
-class Learner:
+class PPOLearner:
     """One network gives the policy and its values. A team's agents all use it."""
 
     def __init__(self, task: Task, settings: Settings) -> None:
@@ -29,7 +29,7 @@ class Learner:
         self.explained = np.nan  # the share of the latest advantages' variance due to the kind
 
     @property
-    def policy(self) -> Policy:
+    def policy(self) -> PPOPolicy:
         """As it stands now. Further learning leaves this copy alone."""
         return replace(self._policy, steps=self.steps, network=self._policy.network.copy())
 
@@ -99,10 +99,12 @@ def fading(done: int, steps: int) -> float:
     return min(1, 2 * (1 - done / steps))
 
 
-def untrained(task: Task, settings: Settings, rng: np.random.Generator) -> Policy:
+def untrained(task: Task, settings: Settings, rng: np.random.Generator) -> PPOPolicy:
     """It plays at random."""
     size, kinds = prod(task.shape), len(task.actions)
     sizes = [settings.code or size, *settings.hidden, Heads.width(kinds, task.has_strength)]
     encoder = MLP.random([size, settings.code], rng) if settings.code else None
     centre, spread = (np.full(size, each, np.float32) for each in (task.centre, task.spread))
-    return Policy(task.name, 0, task.shape, kinds, centre, spread, encoder, MLP.random(sizes, rng))
+    return PPOPolicy(
+        task.name, 0, task.shape, kinds, centre, spread, encoder, MLP.random(sizes, rng)
+    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from ttt_core.support.arrays import Array
 from ttt_core.support.compiled import compiled
-from ttt_studies.ppo.policy import Heads, Policy
+from ttt_studies.ppo.policy import Heads, PPOPolicy
 from ttt_studies.ppo.tasks.task import Action, Task
 
 
@@ -27,7 +27,7 @@ class Lanes:
         self._states, self._times = task.start(count, rng), np.zeros(count, int)
         self._seen = task.observe(self._states, rng)
 
-    def play(self, policy: Policy, steps: int) -> Rollout:
+    def play(self, policy: PPOPolicy, steps: int) -> Rollout:
         task, rng, shape = self._task, self._rng, (len(self._states), self._task.agents)
         inputs, outputs = (
             np.empty((steps + 1, shape[0] * shape[1], policy.network.sizes[n]), np.float32)

@@ -11,10 +11,10 @@ from numpy.lib.npyio import NpzFile
 from numpy.typing import ArrayLike
 
 from ttt_core.neural.mlp import MLP, parameter_count
-from ttt_core.support.archives import read_archive, write_archive
 from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.errors import InputError
 from ttt_core.support.rules import number
+from ttt_studies.archives import read_archive, write_archive
 
 KIND = "ppo-policy"
 SPREAD = 0.5  # of a strength, before any learning
@@ -44,7 +44,7 @@ class Heads(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Policy:
+class PPOPolicy:
     """It has no memory. Its methods take one observation, or an array of them."""
 
     task: str  # the name of the one on which it learned
@@ -69,7 +69,7 @@ class Policy:
         shape = (*batch, self.kinds)
         return heads.means.astype(float).reshape(shape), heads.spreads.astype(float).reshape(shape)
 
-    def softened(self, temperature: float) -> "Policy":
+    def softened(self, temperature: float) -> "PPOPolicy":
         """With its logits divided by the temperature: above 1, it acts more randomly."""
         network = self.network.copy()
         for part in network.layers[-1]:
@@ -118,12 +118,12 @@ def softmax(logits: Array) -> Array:
     return np.asarray(columns / columns.sum(axis=0)).T
 
 
-def load_policy(path: str | PathLike[str]) -> Policy:
+def load_policy(path: str | PathLike[str]) -> PPOPolicy:
     """Read a policy that `policy.save` wrote."""
     return read_archive(path, "policy", [KIND], _from_arrays)
 
 
-def _from_arrays(stored: NpzFile) -> Policy:
+def _from_arrays(stored: NpzFile) -> PPOPolicy:
     def numbers(name: str, count: int) -> Array:
         values: Array = stored[name].astype(np.float32, casting="same_kind")
         if values.shape != (count,) or not np.isfinite(values).all():
@@ -145,4 +145,4 @@ def _from_arrays(stored: NpzFile) -> Policy:
     if (spread <= 0).any():
         raise InputError("its spread should be above 0.")
     task, steps = str(stored["task"])[:40], int(stored["steps"])
-    return Policy(task, steps, shape, kinds, centre, spread, encoder, network)
+    return PPOPolicy(task, steps, shape, kinds, centre, spread, encoder, network)

@@ -12,8 +12,8 @@ from ttt_core.support.rules import whole
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.ppo.autoencoder import CodeLearner
 from ttt_studies.ppo.judge import grade, optimum
-from ttt_studies.ppo.learner import Learner
-from ttt_studies.ppo.policy import Policy
+from ttt_studies.ppo.learner import PPOLearner
+from ttt_studies.ppo.policy import PPOPolicy
 from ttt_studies.ppo.settings import STEPS, Settings
 from ttt_studies.ppo.tasks.catalogue import checked
 from ttt_studies.ppo.tasks.task import Task
@@ -41,12 +41,12 @@ class Training:
         self.task = checked(task)
         self.settings = Settings(**{**task.tuning, **given})
         _check(task, self.settings)
-        self._learner = (CodeLearner if self.settings.code else Learner)(task, self.settings)
+        self._learner = (CodeLearner if self.settings.code else PPOLearner)(task, self.settings)
         self._rows: list[dict[str, float]] = []
         self._note()
 
     @property
-    def policy(self) -> Policy:
+    def policy(self) -> PPOPolicy:
         return self._learner.policy
 
     @property

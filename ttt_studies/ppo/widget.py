@@ -12,7 +12,7 @@ from ttt_lab.play.controls import dim
 from ttt_lab.play.panel import Panel, row, styled
 from ttt_lab.plots.style import quick_png
 from ttt_studies.ppo.drawing import picture
-from ttt_studies.ppo.episodes import Step, play
+from ttt_studies.ppo.episodes import EpisodeStep, play
 from ttt_studies.ppo.tasks.task import Task
 
 CSS = """
@@ -80,10 +80,12 @@ class EpisodeWidget(Panel):
         self.at.value, self.at.max = 0, len(self._steps)
 
 
-def _table(task: Task, step: Step) -> str:
+def _table(task: Task, step: EpisodeStep) -> str:
     """Each action's chance, with a mark on the one that comes next."""
     names = ["Triangle", "Square"] if task.agents == 2 else ["The die" if task.die else "Chance"]
-    rows = ["".join(f"<th>{x}</th>" for x in ["Action", *names, *["Strength"] * task.has_strength])]
+    if task.has_strength:
+        names.append("Strength")
+    rows = ["".join(f"<th>{heading}</th>" for heading in ["Action", *names])]
     for kind, action in enumerate(task.actions):
         cells = [f"<td>{escape(action)}</td>"]
         for chance, taken in zip(step.answers[0, :, kind], step.kinds == kind, strict=True):
@@ -91,7 +93,7 @@ def _table(task: Task, step: Step) -> str:
             cells.append(f'<td{look}><meter value="{chance:.3f}"></meter>{chance:.0%}{mark}</td>')
         if task.has_strength:
             mean, spread = step.answers[1:, 0, kind]
-            drawn = f", drawn {signed(step.strengths[0], '.2f')}" * bool(step.kinds[0] == kind)
+            drawn = f", drawn {signed(step.strengths[0], '.2f')}" if step.kinds[0] == kind else ""
             cells.append(f"<td>{signed(mean, '.2f')} ± {spread:.2f}{drawn}</td>")
         rows.append("".join(cells))
     return f'<table class="ppo-chances">{"".join(f"<tr>{each}</tr>" for each in rows)}</table>'

@@ -1,4 +1,23 @@
-"""Search in m,n,k games. The public names are described in docs/search.md."""
+"""Search in m,n,k games. The public names are described in docs/search.md.
+
+Read engine.py and uct.py first; then solver.py, alphabeta.py, dfpn.py, mmto.py and q_table.py.
+
+- Depth-first searches keep their own stack, so they can pause for Ctrl-C and to enlarge a table.
+- A search's random numbers come from its position and seed, so a batch gives the same on any
+  number of cores.
+- df-pn has two refinements. An unseen position starts with δ equal to its number of moves, and a
+  branch is left only when it is 1.5 times as dear as the next. Together they save about three
+  quarters of the nodes on the empty 4×4.
+
+For search in parallel, read pruning.py and parallel_dfpn.py; then tds/worker.py, which
+tds/simulator.py and tds/rank.py both drive; then splitting.py.
+
+- Threads share the table without a lock. Both proof numbers are one word, which is replaced
+  atomically, in an order that holds on Arm as well. The threads pause together for the table to
+  grow, and for Ctrl-C.
+- At the end of a TDS search every job goes home, so the root's visits equal the playouts, and no
+  virtual loss is left.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -11,7 +11,7 @@ from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import number, one_of, whole
 from ttt_studies.search import splitting
 from ttt_studies.search.position import Position, unpack_unfinished
-from ttt_studies.search.splitting import Answer, Task
+from ttt_studies.search.splitting import Answer, Assignment
 
 WORKERS, PLAYOUTS = whole(1, 64), whole(2, 2_000_000)  # a worker's tree then takes 112 MB
 
@@ -28,7 +28,7 @@ def split_move(
     )
     is_alone = False
 
-    def run_all(tasks: Sequence[Task]) -> list[Answer]:
+    def run_all(tasks: Sequence[Assignment]) -> list[Answer]:
         nonlocal is_alone
         if not is_alone:
             try:

@@ -1,35 +1,46 @@
 """What the study's notebooks call, as `study`. See docs/search.md."""
 
-from collections.abc import Mapping, Sequence
-
 import pandas as pd
-from matplotlib.figure import Figure
 
-from ttt_core.support.estimates import Estimate
-from ttt_lab.notebook import listing, plot_estimates
-from ttt_lab.plots.style import in_our_style
+from ttt_lab.notebook import listing
 from ttt_studies.search.correlation import rank_correlation
 from ttt_studies.search.costs import proof_cost
-from ttt_studies.search.experiments.common import blunder_axis, quiet_position, rate
-from ttt_studies.search.experiments.evaluations import Evaluations
-from ttt_studies.search.experiments.exams import exam_3x3, exam_4x4, match_4x4
-from ttt_studies.search.experiments.league import League
-from ttt_studies.search.experiments.proofs import Proofs
-from ttt_studies.search.experiments.strength import Strength
-from ttt_studies.search.experiments.teams import simulated_proof, split_match
-from ttt_studies.search.experiments.votes import Votes
-from ttt_studies.search.experiments.weights import Weights
+from ttt_studies.search.measures.deciders import (
+    alpha_beta_vote,
+    deeper_search,
+    larger_tree,
+    uct_vote,
+)
+from ttt_studies.search.measures.exams import exam_3x3, exam_4x4, match_4x4
+from ttt_studies.search.measures.faults import EvaluationCurve
+from ttt_studies.search.measures.round_robin import elo, round_robin
+from ttt_studies.search.measures.teams import simulated_proof, split_match
+from ttt_studies.search.measures.testbed import (
+    FEATURES,
+    alpha_beta_player,
+    learn_weights,
+    quiet_position,
+    random_sample,
+    rate,
+    stream,
+    uct_player,
+)
+from ttt_studies.search.players import perfect_player, random_player
 from ttt_studies.search.plots.boards import draw_move_values, draw_normalised, draw_replies
+from ttt_studies.search.plots.league import plot_evaluation_curves, plot_ratings, plot_votes
 from ttt_studies.search.plots.tree import draw_tree
+from ttt_studies.search.plots.weights import plot_blunders, plot_weights
 from ttt_studies.search.q_table import QTable
 from ttt_studies.search.symmetry import count_positions, count_tree
 from ttt_studies.search.uct import grow
 
 __all__ = [
-    "Evaluations", "League", "Proofs", "QTable", "Strength", "Votes", "Weights", "count_plies",
-    "draw_move_values", "draw_normalised", "draw_replies", "draw_tree", "exam_3x3", "exam_4x4",
-    "match_4x4", "plot_blunders", "proof_cost", "quiet_position", "rank_correlation", "rate",
-    "show_uct", "simulated_proof", "split_match",
+    "FEATURES", "EvaluationCurve", "QTable", "alpha_beta_player", "alpha_beta_vote", "count_plies",
+    "deeper_search", "draw_move_values", "draw_normalised", "draw_replies", "draw_tree", "elo",
+    "exam_3x3", "exam_4x4", "larger_tree", "learn_weights", "match_4x4", "perfect_player",
+    "plot_blunders", "plot_evaluation_curves", "plot_ratings", "plot_votes", "plot_weights",
+    "proof_cost", "quiet_position", "random_player", "random_sample", "rank_correlation", "rate",
+    "round_robin", "show_uct", "simulated_proof", "split_match", "stream", "uct_player", "uct_vote",
 ]  # fmt: skip
 
 
@@ -42,16 +53,6 @@ def count_plies() -> pd.DataFrame:
         "Positions, merged": count_positions(True),
     }
     return pd.DataFrame(counts).rename_axis("Ply")
-
-
-@in_our_style
-def plot_blunders(
-    places: Sequence[float], lines: Mapping[str, Sequence[Estimate]], x: str
-) -> Figure:
-    """As `nb.plot_estimates`, on a logarithmic axis whose lower edge marks each rate of 0."""
-    figure = plot_estimates(places, lines, x, "")
-    blunder_axis(figure.axes[0])
-    return figure
 
 
 def show_uct(name: str, caption: str) -> None:

@@ -35,7 +35,7 @@ GAMES, PIECE = whole(0, 10**10), 100_000
 USED, IMAGES = range(2)  # the rows; the positions that they stand for
 
 
-class Learner(NamedTuple):
+class TableLearner(NamedTuple):
     rules: Rules
     slots: NDArray[np.int32]  # [slot]: a position's own marks and the other's; its row, or 0
     q: NDArray[np.float32]  # [row, square]; row 0 stands for all that it has never met
@@ -59,7 +59,7 @@ class QTable:
         self_play: bool = False,
     ) -> None:  # fmt: skip
         rules = rules_of(*self._game)
-        self._learner = Learner(
+        self._learner = TableLearner(
             rules,
             np.zeros((SLOTS, 2), np.int32),
             np.zeros((ROWS, rules.m * rules.n), np.float32),
@@ -97,13 +97,13 @@ class QTable:
 
 
 @compiled
-def _play_games(learner: Learner, first: int, last: int) -> None:
+def _play_games(learner: TableLearner, first: int, last: int) -> None:
     for game in range(first, last):
         _play_game(learner, game % 2)
 
 
 @compiled
-def _play_game(learner: Learner, seat: int) -> None:
+def _play_game(learner: TableLearner, seat: int) -> None:
     """The board is turned to its normal form whenever the learner is to move."""
     rules, q = learner.rules, learner.q
     own, other, _ = normal_form(rules, 0, 1 << _any(rules.full, learner.rng) if seat else 0)
@@ -138,7 +138,7 @@ def _play_game(learner: Learner, seat: int) -> None:
 
 
 @compiled
-def _rate_each(learner: Learner, batch: Integers, ratings: Floats) -> None:
+def _rate_each(learner: TableLearner, batch: Integers, ratings: Floats) -> None:
     for i in range(len(batch)):
         own, other, symmetry = normal_form(learner.rules, batch[i, 0], batch[i, 1])
         row = learner.slots[_slot(learner, own, other), 1]
@@ -149,7 +149,7 @@ def _rate_each(learner: Learner, batch: Integers, ratings: Floats) -> None:
 
 
 @compiled
-def _best(learner: Learner, row: int, empty: int) -> int:
+def _best(learner: TableLearner, row: int, empty: int) -> int:
     """The moves with the largest value."""
     best, found = -np.inf, 0
     for square in range(learner.q.shape[1]):
@@ -168,7 +168,7 @@ def _any(squares: int, rng: Stream) -> int:
 
 
 @compiled
-def _enter(learner: Learner, own: int, other: int) -> int:
+def _enter(learner: TableLearner, own: int, other: int) -> int:
     """A normal form's row, which is added if it is new."""
     rules, slot = learner.rules, learner.slots[_slot(learner, own, other)]
     if not slot[1]:
@@ -183,7 +183,7 @@ def _enter(learner: Learner, own: int, other: int) -> int:
 
 
 @compiled
-def _slot(learner: Learner, own: int, other: int) -> int:
+def _slot(learner: TableLearner, own: int, other: int) -> int:
     """Where a normal form is or belongs: at its hash, or at the next free place after that."""
     slot = np.int64(digest(own, other, 0)) & SLOTS - 1
     while learner.slots[slot, 1] and learner.slots[slot, 0] != _key(own, other):

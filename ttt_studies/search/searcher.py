@@ -54,7 +54,9 @@ class Searcher(Checked):
             f"Its last search, of {count(self.playouts, 'playout')}. A score is its mean result "
             "after that move: 1 for a win, ½ for a draw."
         )
-        return heading + " Symmetric moves share one count." * shared, notes
+        if shared:
+            heading += " Symmetric moves share one count."
+        return heading, notes
 
     def _choose(self, batch: Integers) -> Floats:
         settings = (as_int64(self.seed), self.playouts, self.exploration, self.symmetry)

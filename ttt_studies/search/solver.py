@@ -26,7 +26,7 @@ HALF = 3**8
 UNREACHED, OPEN = 2, 3  # besides the values -1, 0 and 1, which are the mover's
 
 
-class Table(NamedTuple):
+class SolvedTable(NamedTuple):
     values: NDArray[np.int8]
     powers: Integers  # [square]: 3 to that power
     marks: Integers  # [X or O, eight digits in base 3]: that player's squares among them
@@ -38,7 +38,7 @@ class Solution:
     positions: int  # that a game can reach, the empty and the finished ones included
     _unfinished: int = field(repr=False)
     _rules: Rules = field(repr=False)
-    _table: Table = field(repr=False)
+    _table: SolvedTable = field(repr=False)
 
     def value_of(self, position: Position | Board) -> int:
         """+1, 0 or −1 for the player to move, if both play perfectly."""
@@ -75,7 +75,7 @@ def _solve(m: int, n: int, k: int) -> Solution:
     rules, powers = rules_of(m, n, k), 3 ** np.arange(m * n, dtype=np.int64)
     digits = np.arange(HALF)[:, None] // 3 ** np.arange(8) % 3
     marks = np.array([(digits == digit) @ (1 << np.arange(8)) for digit in (1, 2)], np.int64)
-    table = Table(np.full(3 ** (m * n), UNREACHED, np.int8), powers, marks)
+    table = SolvedTable(np.full(3 ** (m * n), UNREACHED, np.int8), powers, marks)
     table.values[0] = OPEN
     pieces = list(pairwise([*range(0, len(table.values), 2**20), len(table.values)]))
     with heeding_ctrl_c():
@@ -85,7 +85,7 @@ def _solve(m: int, n: int, k: int) -> Solution:
 
 
 @compiled
-def _reach(rules: Rules, table: Table, start: int, stop: int) -> int:
+def _reach(rules: Rules, table: SolvedTable, start: int, stop: int) -> int:
     """Value the finished positions, mark what the others lead to, and count both kinds."""
     values, count = table.values, 0
     for place in range(start, stop):
@@ -103,7 +103,7 @@ def _reach(rules: Rules, table: Table, start: int, stop: int) -> int:
 
 
 @compiled
-def _value(rules: Rules, table: Table, start: int, stop: int) -> int:
+def _value(rules: Rules, table: SolvedTable, start: int, stop: int) -> int:
     """Value the unfinished positions, and count them."""
     values, count = table.values, 0
     for place in range(stop - 1, start - 1, -1):
@@ -118,7 +118,7 @@ def _value(rules: Rules, table: Table, start: int, stop: int) -> int:
 
 
 @compiled
-def _read(rules: Rules, table: Table, place: int) -> tuple[int, int, int]:
+def _read(rules: Rules, table: SolvedTable, place: int) -> tuple[int, int, int]:
     """The marks of the player who moved last, the empty squares, and the mover's digit."""
     high, low = place // HALF, place % HALF
     x = table.marks[0, high] << 8 | table.marks[0, low]

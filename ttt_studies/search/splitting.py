@@ -19,7 +19,7 @@ from ttt_studies.search.players import favourites, new_seed
 METHODS = SPLIT, TWO_ROUNDS, RECURSIVE = "split", "two-rounds", "recursive"
 
 
-class Task(NamedTuple):
+class Assignment(NamedTuple):
     """One worker's search."""
 
     rules: Rules
@@ -37,14 +37,14 @@ class Answer(NamedTuple):
 class Plan(NamedTuple):
     """A node of the master's tree."""
 
-    leaves: list[Task]
+    leaves: list[Assignment]
     deeper: list[tuple[Integers, "Plan"]]  # a move for each position, or −1; and the plan after it
 
 
-RunAll = Callable[[Sequence[Task]], list[Answer]]
+RunAll = Callable[[Sequence[Assignment]], list[Answer]]
 
 
-def run_here(tasks: Sequence[Task]) -> list[Answer]:
+def run_here(tasks: Sequence[Assignment]) -> list[Answer]:
     return [run(task) for task in tasks]
 
 
@@ -79,14 +79,16 @@ def plan(
     """
     left = np.where(is_over(rules, batch), 0, rules.full & ~(batch[:, 0] | batch[:, 1]))
     if workers == 1:
-        return Plan([Task(rules, batch, left, playouts, new_seed(rng))], [])
+        return Plan([Assignment(rules, batch, left, playouts, new_seed(rng))], [])
     ordering, playouts = playouts // 2, playouts - playouts // 2
     if method == TWO_ROUNDS:
         hands = _deal(rules, batch, workers)
-        answers = run_all([Task(rules, batch, hand, ordering, new_seed(rng)) for hand in hands])
+        answers = run_all(
+            [Assignment(rules, batch, hand, ordering, new_seed(rng)) for hand in hands]
+        )
         promise = np.fmax.reduce([answer.means for answer in answers])
     else:  # the workers wait for this
-        promise = run(Task(rules, batch, left, ordering, new_seed(rng))).merits
+        promise = run(Assignment(rules, batch, left, ordering, new_seed(rng))).merits
     ranked = np.lexsort((rng.random(promise.shape), -promise))  # taken squares come last
     shares = [1] * workers
     if method == RECURSIVE:
@@ -96,17 +98,17 @@ def plan(
     for squares, share in zip(ranked.T, shares, strict=False):
         allowed, left = left & 1 << squares, left & ~(1 << squares)
         if share == 1:
-            node.leaves.append(Task(rules, batch, allowed, playouts, new_seed(rng)))
+            node.leaves.append(Assignment(rules, batch, allowed, playouts, new_seed(rng)))
         else:
             after = np.where(allowed[:, None], play(batch, squares), [0, rules.full])
             below = plan(rules, after, share, playouts, method, rng, run_all)
             node.deeper.append((np.where(allowed, squares, -1), below))
     if method == RECURSIVE:
-        node.leaves.append(Task(rules, batch, left, playouts, new_seed(rng)))
+        node.leaves.append(Assignment(rules, batch, left, playouts, new_seed(rng)))
     return node
 
 
-def tasks_of(node: Plan) -> list[Task]:
+def tasks_of(node: Plan) -> list[Assignment]:
     return [*node.leaves, *(task for _, below in node.deeper for task in tasks_of(below))]
 
 
@@ -121,7 +123,7 @@ def minimax(node: Plan, answers: Iterator[Answer]) -> Floats:
     return np.asarray(values)
 
 
-def run(task: Task) -> Answer:
+def run(task: Assignment) -> Answer:
     rules, batch, allowed, playouts, seed = task
     merits = np.where(allowed[:, None] >> np.arange(rules.m * rules.n) & 1, 0.0, np.nan)
     means = merits.copy()

@@ -14,7 +14,7 @@ import ttt_core as ttt
 from ttt_lab.cli import main
 from ttt_studies import arena
 from ttt_studies.arena.entrant import Uci
-from ttt_studies.arena.games import Grid
+from ttt_studies.arena.games import BoardGame
 from ttt_studies.arena.notebook import Tournament
 from ttt_studies.arena.pairing import Championship
 from ttt_studies.arena.uci import engine_for
@@ -117,7 +117,9 @@ def test_a_player_that_crashes_ends_the_tournament_with_its_error():
 def test_bad_input_is_named(flags, cause, host, project, capsys):
     hall = host("4,4,4", scheme=Championship("ab", 1))
     words = flags.format(address=hall.address, port=hall.address.split(":")[1]).split()
-    assert main(["arena", *words, *["--name", "c", "--password", "pw"] * ("join" in words)]) == 1
+    if "join" in words:
+        words += ["--name", "c", "--password", "pw"]
+    assert main(["arena", *words]) == 1
     assert cause in capsys.readouterr().err and not (project / "arena").exists()
 
 
@@ -140,7 +142,7 @@ def test_a_copy_without_the_studies_says_so(monkeypatch, capsys):
     ],
 )
 def test_an_engine_that_misbehaves_is_an_error(on_go, cause):
-    grid = Grid(3, 4, 3)
+    grid = BoardGame(3, 4, 3)
     with engine_for(command(sys.executable, "-c", ENGINE.format(on_go)), grid) as engine:
         engine.deadline = 0 if "did not" in cause else 60
         with pytest.raises(ttt.InputError, match=cause):
@@ -152,7 +154,7 @@ def test_an_engine_that_misbehaves_is_an_error(on_go, cause):
 )
 def test_an_engine_that_does_not_take_the_variant_is_an_error(answer):
     program = ENGINE.format("pass").replace("variant mnk files 4 ranks 3", answer)
-    engine = engine_for(command(sys.executable, "-c", program), Grid(3, 4, 3))
+    engine = engine_for(command(sys.executable, "-c", program), BoardGame(3, 4, 3))
     with pytest.raises(ttt.InputError, match="took the variant for 3,4,3"), engine:
         pass
 
@@ -162,7 +164,7 @@ def test_fairy_stockfish_knows_the_board_and_the_line(fairy):
         ((3, 5, 3), (4, 0, 9, 1), {14}),
         ((8, 8, 5), (63, 0, 54, 1, 45, 2, 36, 7), {27}),
     ):
-        marks = (grid := Grid(*shape)).start()
+        marks = (grid := BoardGame(*shape)).start()
         assert all(marks.move(str(square)) for square in moves)
         with engine_for(fairy, grid, deadline=60) as engine:
             assert engine.move(marks, 0.2) in wanted

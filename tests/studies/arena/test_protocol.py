@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from ttt_core import InputError
 from ttt_studies.arena import accounts, connection, server
-from ttt_studies.arena.games import Grid
+from ttt_studies.arena.games import BoardGame
 from ttt_studies.arena.pairing import Championship
 from ttt_studies.arena.protocol import Clock
 
@@ -37,7 +37,7 @@ def test_a_game_line_by_line_and_then_the_other_way_round(host):
 
 @given(st.integers(1, 6), st.integers(1, 6), st.integers(1, 5), st.randoms(use_true_random=False))
 def test_the_referee_agrees_with_the_search_study(m, n, k, rng):
-    marks = Grid(m, n, k).start()
+    marks = BoardGame(m, n, k).start()
     for square in rng.sample(range(m * n), m * n):
         was_over = marks.position.is_over
         assert marks.move(str(square)) != was_over and not marks.move(str(square))

@@ -96,7 +96,8 @@ def test_hands_played_in_gymnasium(natural):
         while not over:
             seen, reward, over, _, _ = env.step(int(best.hits(*seen)))
         results.append(reward)
-        naturals += [reward] * (first[0] == 21)
+        if first[0] == 21:
+            naturals.append(reward)
     ours = grade(best, natural_wins=natural)
     shares = [np.mean(np.equal(results, reward)) for reward in (1, 0, -1)]
     assert shares == pytest.approx([ours.win, ours.push, ours.loss], abs=0.01)

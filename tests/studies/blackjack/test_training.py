@@ -8,13 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
+from ttt_core import notebook as nb
 from ttt_studies.blackjack import Settings, grade, load_policy, solve, train
 from ttt_studies.blackjack import notebook as study
 from ttt_studies.blackjack.exact import best_q
-from ttt_studies.blackjack.policy import Policy
+from ttt_studies.blackjack.policy import Strategy
 from ttt_studies.blackjack.rules import place_of, rules_of, situations
 from ttt_studies.blackjack.sarsa import softmax
-from ttt_studies.blackjack.training import Training
+from ttt_studies.blackjack.training import BlackjackTraining
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "blackjack-1.npz"
 RANDOM = Settings(epsilon=1, epsilon_step=0, epochs=1, episodes_per_epoch=2_000_000)
@@ -71,7 +72,7 @@ def test_sampled_hands_agree_with_the_judge(natural):
 )
 def test_pauses_and_test_hands_change_nothing_that_is_learned(pieces, choice):
     setup = Settings(epochs=6, episodes_per_epoch=70, epsilon_every=2, choice=choice)
-    training, whole = Training(setup), train(setup)
+    training, whole = BlackjackTraining(setup), train(setup)
     while not training.is_over:
         for hands in pieces:
             training.advance(hands)
@@ -122,7 +123,7 @@ def test_settings_come_from_their_own_table(project):
 @settings(max_examples=10)
 @given(st.integers(0, 2**32), st.sampled_from([None, Settings(seed=2**64, choice="softmax")]))
 def test_a_strategy_survives_its_file(tmp_path_factory, seed, setup):
-    policy = Policy(np.random.default_rng(seed).normal(size=(34, 10, 2)), setup, seed)
+    policy = Strategy(np.random.default_rng(seed).normal(size=(34, 10, 2)), setup, seed)
     policy.save(path := tmp_path_factory.mktemp("saved") / "stratégie.npz")
     loaded = load_policy(path)
     assert (values(loaded), loaded.settings, loaded.hands) == (values(policy), setup, seed)
@@ -137,7 +138,7 @@ def test_the_sample_of_format_1_still_opens():
 def test_rows_are_keyed_by_situation_and_wrong_files_are_named(policy, run, tmp_path):
     path = tmp_path / "a.npz"
     policy.save(path)
-    with pytest.raises(ttt.InputError, match="it is a blackjack strategy"):
+    with pytest.raises(ttt.InputError, match="no agents of the kind 'blackjack'"):
         ttt.load_agent(path)
     good = dict(np.load(path))
     np.savez(path, **good | {name: good[name][::-1] for name in ("q", "situations")})
@@ -157,15 +158,19 @@ def test_rows_are_keyed_by_situation_and_wrong_files_are_named(policy, run, tmp_
         load_policy(path)
 
 
+def compare(setups, seeds):
+    return nb.over_seeds(study.history, setups, seeds, study.MEASURES, workers="threads")
+
+
 def test_a_comparison_says_who_is_behind(short):
     setups = {"good": short, "same": short, "idle": replace(short, learning_rate=0)}
-    result = study.compare(setups, 6)
-    assert "cannot tell that from its value with same" in result.against("good")
-    assert "clearly higher with idle (34,934)" in result.against("good")
-    assert "clearly lower with idle (28.06%)" in result.against("good", "wins")
+    result = compare(setups, 6)
+    assert "cannot tell that from its value with same" in result.standings("good", "shortfall")
+    assert "clearly higher with idle (34,934)" in result.standings("good", "shortfall")
+    assert "clearly lower with idle (28.06%)" in result.standings("good", "wins")
     assert list(result.table("return", "shortfall").iloc[-1]) == ["idle", "−0.3959", "34,934"]
-    assert len(result.plot().axes[0].lines) == 3
-    for call in (lambda: result.against("god"), lambda: result.table("win")):
+    assert len(study.plot_shortfalls(result).axes[0].lines) == 3
+    for call in (lambda: result.standings("god", "wins"), lambda: result.table("win")):
         with pytest.raises(ttt.InputError, match="Did you mean"):
             call()
 
@@ -175,23 +180,26 @@ def test_a_comparison_measures_each_seed_against_its_own_rules(short):
     runs = [train(replace(setup, seed=seed)) for seed in range(3, 9)]
     final = np.mean([grade(run.policy, 16).expected_return for run in runs])
     paid = np.mean([run.history["training_return"].mean() for run in runs])
-    result = study.compare({f"copy {n}": setup for n in range(9)}, 6)
-    shortfall, training = result.table().iloc[0, 1:]
+    result = compare({f"copy {n}": setup for n in range(9)}, 6)
+    shortfall, training = result.table("shortfall", "training return").iloc[0, 1:]
     assert shortfall.startswith(f"{1e5 * (grade(solve(16), 16).expected_return - final):,.0f} (")
-    assert training.startswith(f"−{-paid:.4f} (") and len(result.plot().axes[0].lines) == 9
+    assert (
+        training.startswith(f"−{-paid:.4f} (")
+        and len(study.plot_shortfalls(result).axes[0].lines) == 9
+    )
 
 
 def test_the_chart_and_the_text_mark_exactly_the_mistakes():
     q = best_q(rules_of(17, False))
-    assert "optimal choice in every" in study.explain_mistakes(Policy(q), Settings())
+    assert "optimal choice in every" in study.explain_mistakes(Strategy(q), Settings())
     q[place_of(20, 8, False)] = (0, 1)
-    shortfall = 1e5 * (grade(solve()).expected_return - grade(Policy(q)).expected_return)
-    text = study.explain_mistakes(Policy(q), Settings())
+    shortfall = 1e5 * (grade(solve()).expected_return - grade(Strategy(q)).expected_return)
+    text = study.explain_mistakes(Strategy(q), Settings())
     assert f"in 1 of the 280 situations, for a shortfall of {shortfall:,.0f}." in text
     assert "It will hit hard 20 against an 8, where it should stand" in text
     assert "Worst of all, it may" in study.explain_mistakes(lambda *_: 0.3, Settings())
     assert len(study.draw_strategies({"any": lambda *_: 0.3}, Settings()).axes) == 2
-    best, ours = study.draw_strategies({"mine": Policy(q)}, Settings()).axes
+    best, ours = study.draw_strategies({"mine": Strategy(q)}, Settings()).axes
     pairs = zip(best.texts, ours.texts, strict=True)
     differing = [(b.get_position(), b.get_text()) for a, b in pairs if a.get_text() != b.get_text()]
     assert differing == [((6.5, 16.5), f"{shortfall:.0f}")]

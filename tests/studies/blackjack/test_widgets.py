@@ -15,10 +15,10 @@ from ttt_core.game.positions import DRAW, LOSS, WIN
 from ttt_studies.blackjack import Settings, grade, load_policy, solve, train
 from ttt_studies.blackjack import notebook as study
 from ttt_studies.blackjack.exact import best_q
-from ttt_studies.blackjack.policy import Policy
+from ttt_studies.blackjack.policy import Strategy
 from ttt_studies.blackjack.rules import rules_of
-from ttt_studies.blackjack.table import LEARNED, PERSON, RANDOM, RANKS, Card, Table
-from ttt_studies.blackjack.training import Training
+from ttt_studies.blackjack.table import LEARNED, PERSON, RANDOM, RANKS, BlackjackTable, PlayingCard
+from ttt_studies.blackjack.training import BlackjackTraining
 from ttt_studies.blackjack.widgets import learn, markup, worker
 from ttt_studies.blackjack.widgets.learn import LearnWidget
 from ttt_studies.blackjack.widgets.play import PlayWidget
@@ -26,8 +26,8 @@ from ttt_studies.blackjack.widgets.play import PlayWidget
 
 def stacked(cards, *players, natural=False):
     """A table that deals these ranks: two to each seat, two to the dealer, and then as needed."""
-    table, deck = Table(rules_of(17, natural), solve()), iter(cards.split())
-    table._draw = lambda: Card(RANKS.index(next(deck)), 1)
+    table, deck = BlackjackTable(rules_of(17, natural), solve()), iter(cards.split())
+    table._draw = lambda: PlayingCard(RANKS.index(next(deck)), 1)
     table.sit(players)
     return PlayWidget(table)
 
@@ -86,7 +86,7 @@ def test_the_hint_knows_a_two_card_21_and_the_table_refuses_what_is_out_of_turn(
 
 
 def test_the_computers_win_as_often_as_the_judge_says():
-    table = Table(rules_of(15, False), solve(15), np.random.default_rng(0))
+    table = BlackjackTable(rules_of(15, False), solve(15), np.random.default_rng(0))
     table.sit([RANDOM, LEARNED])
     widget = PlayWidget(table)
     for _ in range(10):
@@ -226,7 +226,7 @@ def test_numbers_as_people_type_them(widget, monkeypatch, name, typed, value):
     ],
 )
 def test_a_loaded_strategy_says_if_it_is_for_other_rules(policy, project, rules, trained, solved):
-    widget = PlayWidget(Table(rules_of(*rules), solve(12)))
+    widget = PlayWidget(BlackjackTable(rules_of(*rules), solve(12)))
     for saved, words in ((policy, trained), (solve(), solved)):
         saved.save("strategy.npz")
         widget.load.click()
@@ -251,7 +251,7 @@ def test_a_wrong_setting_is_shown_and_nothing_starts(widget, name, typed, messag
 
 
 def test_a_failure_in_the_worker_is_shown(widget, monkeypatch):
-    monkeypatch.setattr(Training, "advance", lambda *_: 1 / 0)
+    monkeypatch.setattr(BlackjackTraining, "advance", lambda *_: 1 / 0)
     press(widget, "Start")
     assert widget.state == "Stopped" and "ZeroDivisionError" in widget.errors.value
 
@@ -283,6 +283,6 @@ while widget.run is None and widget.worker.is_alive():
 def test_the_sheet_marks_the_choices_and_frames_the_wrong_one():
     q = best_q(rules_of(17, False))
     q[20, 7] = (0.25, 0.5)
-    sheet = markup.q_sheet(Policy(q), solve())
+    sheet = markup.q_sheet(Strategy(q), solve())
     assert '<td class="bj-hit bj-wrong"><span>0.25</span><span>0.50</span>' in sheet
     assert sheet.count("bj-wrong") == 1

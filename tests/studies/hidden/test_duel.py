@@ -15,7 +15,7 @@ from ttt_studies.hidden.duel.cards import MINION, SACRIFICE, SPELL, Card, Deck
 from ttt_studies.hidden.duel.game import Duel
 from ttt_studies.hidden.duel.histories import as_states, set_name
 from ttt_studies.hidden.duel.rules import EMPTY, UNKNOWN
-from ttt_studies.hidden.duel.sitting import Sitting
+from ttt_studies.hidden.duel.sitting import DuelSitting
 from ttt_studies.hidden.duel.situation import Minion, Side, Situation
 from ttt_studies.hidden.playing import choose, play
 from ttt_studies.hidden.policies import as_policy
@@ -30,7 +30,7 @@ ALL = Duel(Deck("all", tuple(replace(c, copies=2) for c in CARDS), 10, 2, 26, 0,
 
 def scene(*turns, game=ALL):
     """Each turn is a text like "archer 0, damage 1, end". Nearly all the cards are in hand."""
-    sitting = Sitting(game, np.tile(game.deck.unshuffled, (2, 1)) % 14)
+    sitting = DuelSitting(game, np.tile(game.deck.unshuffled, (2, 1)) % 14)
     sitting._states["hand"][0, :, :14] = 2
     for step in ", ".join(turns).split(", "):
         name, lane = f"{step} 0".split()[:2]
@@ -200,7 +200,7 @@ def test_a_face_down_minion_leaves_no_trace_in_the_others_memory_or_story():
     game = Duel(replace(ALL.deck, cards=(ALL.deck.cards[0], dear, *ALL.deck.cards[2:])))
     told = []
     for card in (0, 1):
-        sitting = Sitting(game, np.tile(game.deck.unshuffled, (2, 1)), viewer=1)
+        sitting = DuelSitting(game, np.tile(game.deck.unshuffled, (2, 1)), viewer=1)
         sitting.act(sitting.plays[card, 0])
         assert sitting.view["minion"][0, 0] == UNKNOWN
         during = sitting.view.tobytes()

@@ -1,108 +1,141 @@
-"""The experiments on tiny budgets, and their verdicts as functions of given estimates."""
+"""The notebooks' experiments on tiny budgets, and their verdicts on results that we give them."""
 
-from dataclasses import replace
+import re
+import shutil
+from dataclasses import asdict
+from functools import partial
+from types import SimpleNamespace
 
-import numpy as np
+import pandas as pd
 import pytest
 from joblib import parallel_config
 
 from ttt_core import InputError
 from ttt_core import notebook as nb
-from ttt_core.support.estimates import Estimate
 from ttt_studies import hidden
 from ttt_studies.hidden import notebook as study
-from ttt_studies.hidden.experiments import (
-    bluffs,
-    copying,
-    generations,
-    league,
-    methods,
-    rewards,
-    runs,
-)
-from ttt_studies.hidden.experiments import pocket as pocket_deck
-from ttt_studies.hidden.experiments.methods import Course
-from ttt_studies.hidden.settings import BluffingSettings, BluffingStudy, DuelSettings, DuelStudy
+from ttt_studies.hidden.settings import DuelSettings
 
-POKER = BluffingSettings(games=200, games_at_once=50, hidden=(8,), batch_size=16)
-DUEL = DuelSettings(games=80, games_at_once=20, hidden=(8,), batch_size=16)
-BLUFFING = BluffingStudy(games=100, iterations=10)
-MATCHES = DuelStudy(games=100, pocket_games=100, recorded_games=10, match_games=24)
+POKER = """
+[bluffing]
+games = 200
+games_at_once = 50
+hidden = [8]
+batch_size = 16
+[bluffing_study]
+games = 100
+iterations = 10
+"""
+DUEL = """
+[duel]
+games = 80
+games_at_once = 20
+hidden = [8]
+batch_size = 16
+[duel_study]
+games = 100
+pocket_games = 100
+recorded_games = 10
+match_games = 24
+"""
 
 
-def about(value):
-    return Estimate(value, value - 0.01, value + 0.01)
+def given(histories, measures=None):
+    """A comparison in which each set-up has this history, give or take a little luck."""
+
+    def run(columns, seed):
+        luck = 1 + 0.001 * (seed - 2.5)
+        return pd.DataFrame(columns).apply(lambda x: x * luck if x.dtype == float else x)
+
+    return nb.over_seeds(run, histories, 6, measures, workers="serial")
 
 
 def texts(figure):
     return [[text.get_text() for text in axes.texts] for axes in figure.axes]
 
 
-@pytest.fixture(autouse=True)
-def in_this_process():
-    with parallel_config(n_jobs=1):
-        yield
-
-
 def test_runs_are_the_same_in_other_processes(kuhn):
-    job = runs.Job(kuhn, "nfsp", replace(POKER, seed=9), 2000, stages=3)
+    small = {"games": 2000, "games_at_once": 50, "hidden": [8], "batch_size": 16}
+
+    def learn(game, seed):
+        stages = hidden.Training(game, seed=seed, **small).stages(3)
+        return pd.DataFrame({"games": each.games, "policy": each} for each in stages)
+
     with parallel_config(n_jobs=2):
-        second = nb.over_seeds(runs.Job.history, {"a": job}, 6).histories("a")[1]
-    assert [policy.games for policy in second.policy] == list(second.games) == [500, 1000, 2000]
-    alone = hidden.nfsp(kuhn, 10, games=2000, games_at_once=50, hidden=[8], batch_size=16)
-    assert second.policy[2].probabilities("K") == alone.probabilities("K")
+        second = nb.over_seeds(learn, {"a": kuhn}, range(9, 15)).histories("a")[1]
+    assert list(second.games) == [500, 1000, 2000]
+    assert second.policy[2].probabilities("K") == hidden.nfsp(kuhn, 10, **small).probabilities("K")
 
 
-def test_methods(monkeypatch):
-    monkeypatch.setitem(methods.GAMES, "phantom tic-tac-toe", "phantom X4 O0 X1 O7")
-    result = study.Methods(POKER, BLUFFING)
-    kuhn = hidden.load("kuhn")
-    expected = runs.small(hidden.exploitability(kuhn, hidden.cfr_plus(kuhn, 10)))
-    assert result.table().set_index("Method").loc["CFR+", "Kuhn"] == expected
-    assert len(result.plot().axes) == 3 and "33 of the longer" in result.explain()
-    final = runs.small(result.final("Double DQN", "Kuhn poker").value)
-    assert result.table().Kuhn[0].startswith(final)
-    assert final == "0.46" and "is the same (0.46)" in result.verdict()  # too short to learn
-    assert result.table().iloc[-1].tolist() == ["Random play", "0.46", "2.37", "0.64"]
-    with pytest.raises(InputError, match="Kuhn poker"):
-        result.final("NFSP", "Kuhn")
+@pytest.mark.parametrize(("games", "stages"), [(0, [0]), (100, [50, 100])])
+def test_a_short_run_repeats_no_stage(kuhn, games, stages):
+    run = hidden.Training(kuhn, games=games, games_at_once=50)
+    assert [policy.games for policy in run.stages(8)] == stages
 
 
-def test_the_verdict_on_the_methods():
-    courses = {
-        "Double DQN": Course([1, 2], [about(0.2), about(0.5)]),
-        "NFSP": Course([10, 5000], [about(0.9), about(0.1)]),
-        "CFR+": Course([10, 1000], [about(1), about(0.01)]),
-        "Monte Carlo CFR": Course([10, 70], [about(1), about(0.2)]),
+def test_four_methods(cells, kuhn, leduc):
+    bluffing, phantom = cells(6, POKER), hidden.load("phantom X4 O0 X1 O7")
+    games = {"Kuhn poker": kuhn, "Leduc poker": leduc, "Phantom, X4 O0 X8": phantom}
+    text = bluffing.run(12, 21, 22, 23, 5, games=games)
+    table = bluffing.tables["hidden-final"].set_index("Method")
+    assert table.Kuhn["CFR+"] == study.small(hidden.exploitability(kuhn, hidden.cfr_plus(kuhn, 10)))
+    assert len(bluffing.figures["hidden-work"].axes) == 3 and "33 of the longer" in text
+    assert table.Kuhn["Double DQN"] == "0.46" and "is the same (0.46)" in text  # too short to learn
+    assert table.loc["Random play"].tolist() == ["0.46", "2.37", "0.64"]
+
+
+def test_the_verdict_on_the_methods(cells, kuhn):
+    def curve(visits, *grades):
+        return {"visits": visits, "exploitability": grades}
+
+    bluffing = cells(6)
+    bluffing.run(12, games=dict.fromkeys(["Kuhn poker", "Leduc poker", "Phantom, X4 O0 X8"], kuhn))
+    learned = {
+        "Double DQN on Kuhn poker": curve([1, 2], 0.2, 0.5),
+        "NFSP on Kuhn poker": curve([10, 5000], 0.9, 0.1),
     }
-    assert methods.verdict({"Kuhn": courses}, {"Kuhn": 0.4}).endswith(
-        "final exploitability is clearly higher (0.50 against 0.40). NFSP goes from 0.90 to "
+    text = bluffing.run(
+        22,
+        5,
+        titled={"Kuhn poker": kuhn},
+        learned=given(learned),
+        sampled=given({"Kuhn poker": curve([10, 70], 1.0, 0.2)}),
+        swept={"Kuhn poker": pd.DataFrame(curve([10, 1000], 1.0, 0.01))},
+    )
+    assert text.endswith(
+        "final exploitability is clearly higher (0.50 against 0.46). NFSP goes from 0.90 to "
         "0.10, in 5,000 visits. CFR+ gets that low in about 100, and Monte Carlo CFR does not get "
         "that low in its 70."
     )
-    assert "less exploitable than Double DQN in Kuhn (0.10 " in methods.summary({"Kuhn": courses})
-    courses["Double DQN"] = Course([1, 2], [about(0.9), Estimate(0.35, 0.2, 0.5)])
-    fallen = methods.verdict({"Kuhn": courses}, {"Kuhn": 0.4})  # but not clearly below random play
-    assert "from 0.20 lower to 0.10 higher" in fallen.replace("0.100", "0.10")
-    assert "clearly" not in fallen
+    learned["Double DQN on Kuhn poker"] = curve([1, 2], 0.9, 0.4582)  # about random play's
+    assert "clearly" not in bluffing.run(5, learned=given(learned))
+
+    names = bluffing.names
+    some = names["final"]("NFSP", "Kuhn poker")
+    chase = SimpleNamespace(estimate=lambda *_: some, value=lambda *_: "0.1")
+    names |= dict.fromkeys(["late", "onlooker", "dqn", "nfsp"], some)
+    text = bluffing.run(20, chase=chase, yardstick=1, grades=pd.DataFrame([1]))
+    assert "NFSP is clearly less exploitable than Double DQN in Kuhn poker (0.10 " in text
 
 
-def test_bluffs(kuhn, leduc):
-    result = study.Bluffs(POKER, BluffingStudy())
-    assert result.table().iloc[0, 2] == "33%" and "CFR+ 33%" in result.summary()
-
+def test_bluffs(cells, kuhn, leduc):
     def bluffer(knowledge, actions):  # with the jack alone, and never when it has a pair
         bold = knowledge[0] == "J" and knowledge.count("J") == 1 and "raise" in actions
         return "raise" if bold else "call"
 
-    for name, game in (("kuhn", kuhn), ("leduc", leduc)):
-        result.policies[name]["Double DQN"] = hidden.policies.as_policy(game, bluffer)
+    bluffing = cells(6, POKER.replace("iterations = 10", ""))
+    trained = pd.DataFrame({"policy": [hidden.policies.as_policy(leduc, bluffer)]})
+    chase = SimpleNamespace(histories=lambda _: [trained])
+    bluffing.run(17, games={"Kuhn poker": kuhn}, leduc=leduc, chase=chase)
+    bluffing.names["on_kuhn"]["Double DQN"] = hidden.policies.as_policy(kuhn, bluffer)
+    assert re.search("200 hands.*CFR. bluffs with a chance of 33%", bluffing.run(7))
+    assert bluffing.tables["bluff-table"].iloc[0, 2] == "33%"
+    assert texts(bluffing.figures["leduc-bluffs"])[2] == ["0%", "100%", "100%", *["0%"] * 6]
+    bars = bluffing.figures["kuhn-bluffs"].axes[1].containers[2]
+    assert [bar.get_height() for bar in bars] == [1, 0, 0]
     for chance, habit in ((1, "always bluffs"), (0, "never bluffs"), (0.5, "is still undecided")):
         chances = {"CFR+": 0.3, "NFSP": 0.4, "Double DQN": chance}
-        assert f"NFSP with 40%. Double DQN {habit}" in bluffs.verdict(chances, chances)
-    assert texts(result.plot_leduc())[2] == ["0%", "100%", "100%", *["0%"] * 6]
-    bars = [bar.get_height() for bar in result.plot().axes[1].containers[2]]
-    assert bars == [1, 0, 0] and "200 hands" in result.explain()
+        assert f"NFSP with 40%. Double DQN {habit}" in bluffing.run(7, kuhn_bluffs=chances)
     assert study.least_pure_exploitability() == pytest.approx(1 / 6)
 
 
@@ -118,75 +151,45 @@ def test_the_guess():
     assert row == ["K", "58", "6 + 6", "−0.056", "0.46"]
 
 
-def test_copying_and_rewards(standard):
-    result = study.Copying(standard, DUEL, MATCHES)
-    assert result.table().shape == (3, 4) and "ending the turn" in result.explain()
-    plain, usual, _ = (cell.split()[0] for cell in result.table().Accuracy)
-    assert f"makes {plain} of" in result.verdict() and f"makes {usual} of" in result.summary()
-    result = study.Rewards(standard, DUEL, MATCHES)
-    assert result.plot().axes[0].get_xticks().tolist() == [20, 40, 60, 100]
-    _, unshaped, shaped = (list(line.get_ydata()) for line in result.plot().axes[0].lines)
-    assert unshaped != shaped and "lambda = 1" in result.explain()
+@pytest.fixture
+def duel(cells, project, samples, monkeypatch):
+    (project / "notebooks/studies").mkdir()
+    shutil.copy(samples / "cards-1.toml", project / "notebooks/studies/cards.toml")
+    monkeypatch.setattr(hidden, "imitate", partial(hidden.imitate, updates=20))
+    duel = cells(7, DUEL)
+    duel.run(17, 18)
+    return duel
 
 
-def test_the_verdicts_on_copying_and_rewards():
-    rows = (0.9, 0.5, 0.4), (0.9, 0.7, 0.3), (0.8, 0.7, 0.2)
-    text = copying.verdict(*(list(map(about, row)) for row in rows))
-    assert "root, the accuracy is anywhere from 1.6 points lower to 1.6 points higher" in text
+def test_copying(duel):
+    text, table = duel.run(28, 5), duel.tables["duel-imitation"]
+    assert table.shape == (3, 4) and "ending the turn" in text
+    assert f"makes {table.Accuracy[0].split()[0]} of" in text
+    rows = zip(table.Weights, [(0.9, 0.5, 0.4), (0.9, 0.7, 0.3), (0.8, 0.7, 0.2)], strict=True)
+    results = {k: {"accuracy": [a], "balanced": [b], "score": [c]} for k, (a, b, c) in rows}
+    text = duel.run(5, copying=given(results, duel.names["measures"]))
+    assert "root, the accuracy is the same (90.0%)" in text and "score 30.0% against their" in text
     assert "the balanced accuracy is clearly higher (70.0% against 50.0%)" in text
     assert "alike, the accuracy is clearly lower (80.0% against 90.0%)" in text
-    text = rewards.verdict([20, 40], [about(0.3)] * 2, [about(0.4), about(0.2)])
+
+
+def test_rewards(duel):
+    assert "lambda = 1" in duel.run(19, 7, percent="{:.1%}".format)
+    axes = duel.figures["duel-rewards"].axes[0]
+    unshaped, shaped, _ = (list(line.get_ydata()) for line in axes.lines)
+    assert axes.get_xticks().tolist() == [20, 40, 60, 100] and unshaped != shaped
+    scores = {"Win or loss": [0.3, 0.3], "Shaped": [0.4, 0.2]}
+    text = duel.run(7, rewards=given({k: {"games": [20, 40], "score": scores[k]} for k in scores}))
     assert "20 games the score with the shaped reward is clearly higher" in text
     assert "40 games the score with the shaped reward is clearly lower" in text
 
 
-def test_the_league_and_its_generations(standard):
-    start = hidden.nfsp(standard, games=0, hidden=[8])
-    start.mlp.layers[-1][1][0] = 5
-    result = study.League(standard, DUEL, MATCHES, start)
-    biases = [result.agents[name].mlp.layers[-1][1][0] for name in ("NFSP", "NFSP from imitation")]
-    assert biases == pytest.approx([0, 5], abs=0.5)
-    cells = result.table().set_index("Agent")
-    won, lost = (float(x.split()[0]) for x in (cells.loc["2. Rule-based", "1"], cells.iloc[0, 1]))
-    assert won > 80 and won + lost == pytest.approx(100) and "80 games" in result.explain()
-    assert f"scores {won}% against random" in result.verdict()
-    stages, older = result.generations["Double DQN"], study.Generations(result)
-    scores = [hidden.match(standard, stages[2], early, 24).value for early in stages[:2]]
-    assert texts(older.plot())[0][1:] == [f"{100 * score:.0f}" for score in scores]
-    assert "20, 40 and 80" in older.explain() and "of 9 pairings" in older.summary()
-
-
-def test_the_verdicts_on_a_league():
-    rivals = zip(league.LEARNED, (0.2, 0.5, 0.7, 0.6), strict=True)
-    scores = {(name, "Rule-based"): about(score) for name, score in rivals}
-    scores |= {("Rule-based", "Random"): about(0.9), (league.WARM, "NFSP"): about(0.4)}
-    for phrase in (
-        "imitation network (20.0%) is clearly behind",
-        "Double DQN (50.0%) is not clearly ahead or behind",
-        "NFSP (70.0%) and NFSP from imitation (60.0%) are clearly ahead",
-        "clearly ahead after 20 games (80.0%), and clearly behind at the end (40.0%)",
-    ):
-        assert phrase in league.verdict(scores, about(0.8), 20)
-    assert "70.0%, by NFSP. Each was trained only once" in league.summary(scores)
-    pairings = {"NFSP": {(1, 0): about(0.6), (2, 0): about(0.2), (2, 1): about(0.3)}}
-    assert "in 1 of 3 pairings, and clearly lose in 2" in generations.summary(pairings)
-    assert "only 1 training run, and so are not independent" in generations.summary(pairings)
-    assert "The last scores 30.0%" in generations.verdict(pairings)
-    assert "too short" in generations.verdict({"NFSP": {}})
-
-
-def test_the_pocket_deck(pocket):
-    result = study.Pocket(pocket, DUEL, MATCHES)
-    rows = result.table().set_index("Agent")
-    assert rows.loc["Random", "Against random"] == rows.loc["CFR+", "Against CFR+"] == "50.0%"
-    assert "**higher** than" in result.verdict() and "74,209 histories" in result.explain()
-    assert len(result.plot().axes[0].lines) == 2
-    rows = {"NFSP": (0.5, 0.99), "Double DQN": (0.2, 0.6), "CFR+": (0.02, 0.7)}
-    grades = {name: list(map(about, row)) for name, row in rows.items()}
-    assert "NFSP is clearly more exploitable" in pocket_deck.summary(grades)
-    assert "NFSP takes the most from random play on average, while CFR+" in pocket_deck.answer(
-        grades
-    )
+def test_plain_nfsp_is_spelled_out_for_the_pocket_deck(duel, pocket):
+    duel.run(29)
+    method, changes = duel.names["setups"]["plain NFSP"]
+    plain = hidden.Training(pocket, method, **changes).settings
+    standard = DuelSettings(recency=0, reservoir_size=200_000, anticipation=0.5)
+    assert asdict(plain) == asdict(standard)
 
 
 def test_the_deck_in_print(standard):
@@ -199,12 +202,15 @@ def test_the_deck_in_print(standard):
 
 
 def test_numbers_and_bad_input(kuhn, standard):
-    spelled = list(map(runs.small, [0, 1e-8, 8.7e-5, 0.0095, 0.167, 2.374]))
+    spelled = list(map(study.small, [0, 1e-8, 8.7e-5, 0.0095, 0.167, 2.374]))
     assert spelled == ["0", "<0.000001", "0.000087", "0.0095", "0.17", "2.37"]
     for call in (
-        lambda: study.Methods(BLUFFING, POKER),
-        lambda: study.Rewards(standard, POKER, MATCHES),
-        lambda: study.Generations(np.zeros(1)),
+        lambda: study.bluffing_rate(hidden.uniform(standard)),
+        lambda: study.plot_kuhn({"Leduc": hidden.uniform(hidden.load("leduc"))}),
+        lambda: study.plot_leduc({"Kuhn": hidden.uniform(kuhn)}, hidden.uniform(kuhn)),
+        lambda: study.work_curve([pd.DataFrame({"visits": [1]})]),
+        lambda: study.CFRPlus(kuhn).run(-1),
+        lambda: next(hidden.Training(kuhn).stages(0)),
         lambda: study.draw_guess(hidden.uniform(kuhn)),
         lambda: study.draw_guess(kuhn),
         lambda: study.draw_position(standard),

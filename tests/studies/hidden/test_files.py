@@ -174,7 +174,7 @@ def test_files_for_other_games_and_functions_are_refused(samples, text, kuhn, st
         (lambda: hidden.load_policy(network, edited), "another version of 'standard'"),
         (lambda: hidden.load_recording(games, edited), "another version of 'standard'"),
         (lambda: hidden.load_policy(games, standard), "for hidden.load_recording"),
-        (lambda: load_agent(network), "for hidden.load_policy"),
+        (lambda: load_agent(network), "no agents of the kind 'hidden-network'"),
     ):
         with pytest.raises(InputError, match=message):
             call()

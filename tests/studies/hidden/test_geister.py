@@ -12,15 +12,15 @@ from ttt_core import InputError
 from ttt_studies import hidden
 from ttt_studies.hidden.geister import beliefs, notebook, sampling, solver, sweep
 from ttt_studies.hidden.geister.policy import BeliefPolicy
-from ttt_studies.hidden.geister.rules import ACTIONS, NAMES, History
-from ttt_studies.hidden.policies import Table
+from ttt_studies.hidden.geister.rules import ACTIONS, NAMES, GeisterHistory
+from ttt_studies.hidden.policies import TabularPolicy
 from ttt_studies.hidden.rules import OVER
 
 SAMPLE = Path(__file__).parents[2] / "samples/hidden-geister-1.npz"
 
 
 def played(corners, moves):
-    history = History.of(*map(NAMES.index, corners.split()))
+    history = GeisterHistory.of(*map(NAMES.index, corners.split()))
     for move in moves.split():
         assert ACTIONS.index(move) in history.legal() and not history.result
         history = history.after(ACTIONS.index(move))
@@ -38,7 +38,7 @@ def arbitrary(game, seed, levels=3):
 
 def listed(policy):
     """The same policy as a table, which only the judge of listed games can grade."""
-    return Table(policy.game, policy.chances(policy.game.every_set()))
+    return TabularPolicy(policy.game, policy.chances(policy.game.every_set()))
 
 
 @pytest.fixture(scope="module")

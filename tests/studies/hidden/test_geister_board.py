@@ -8,7 +8,7 @@ from ttt_core import InputError
 from ttt_studies import hidden
 from ttt_studies.hidden.geister import notebook
 from ttt_studies.hidden.geister.rules import NAMES
-from ttt_studies.hidden.geister.sitting import Sitting
+from ttt_studies.hidden.geister.sitting import GeisterSitting
 from ttt_studies.hidden.geister.widget import GeisterWidget
 
 GAME = hidden.load("geister 8")
@@ -16,7 +16,7 @@ SAMPLE = Path(__file__).parents[2] / "samples/hidden-geister-1.npz"
 
 
 def board(opponent, seed=0, game=GAME):
-    return GeisterWidget(Sitting(game, {"it": opponent}, seed))
+    return GeisterWidget(GeisterSitting(game, {"it": opponent}, seed))
 
 
 def click(widget, names):

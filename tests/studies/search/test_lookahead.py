@@ -9,7 +9,7 @@ from ttt_studies.search import Position, alpha_beta, lookahead, mmto, prove, sol
 from ttt_studies.search.batches import class_numbers, random_positions
 from ttt_studies.search.engine import rules_of
 from ttt_studies.search.evaluation import Evaluation, features, plain_weights
-from ttt_studies.search.experiments.common import learned
+from ttt_studies.search.measures import testbed
 from ttt_studies.search.players import blunder_chances, look_ahead
 from ttt_studies.search.solver import exact_values
 
@@ -94,7 +94,8 @@ def test_equally_good_moves_carry_no_penalty():
 def test_mmto_cuts_the_blunders_on_other_symmetry_classes(monkeypatch):
     trained_on, learn = [], mmto.learn_from_moves
     monkeypatch.setattr(mmto, "learn_from_moves", lambda *a: trained_on.append(a[1]) or learn(*a))
-    weights, path, held_out = learned.__wrapped__(0, 30_000, 2)
+    monkeypatch.setattr(testbed, "Sample", lambda batch: batch)  # all of the held-out positions
+    weights, path, held_out = testbed._learn_weights.__wrapped__(0, 30_000, 2)
     classes = [set(class_numbers(RULES, batch, 0)) for batch in (trained_on[0], held_out)]
     assert not classes[0] & classes[1] and min(map(len, classes)) > 5000
     assert np.linalg.norm(path, axis=1) == pytest.approx(np.linalg.norm([1, 3, 9] * 2))

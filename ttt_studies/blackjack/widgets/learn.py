@@ -17,11 +17,11 @@ from ttt_lab.play.saving import Saver
 from ttt_studies.blackjack.judge import best_grade, grade, solve
 from ttt_studies.blackjack.rules import rules_of
 from ttt_studies.blackjack.settings import ALGORITHMS, CHOICES, BlackjackSettings
-from ttt_studies.blackjack.table import Table
-from ttt_studies.blackjack.training import Run
+from ttt_studies.blackjack.table import BlackjackTable
+from ttt_studies.blackjack.training import BlackjackRun
 from ttt_studies.blackjack.widgets.markup import CSS, q_sheet
 from ttt_studies.blackjack.widgets.play import PlayWidget
-from ttt_studies.blackjack.widgets.worker import Frame, Worker
+from ttt_studies.blackjack.widgets.worker import Frame, TrainingThread
 
 LABELS = {
     "dealer_stands": "The dealer stands on",
@@ -57,8 +57,8 @@ class LearnWidget(Panel):
     def __init__(self, settings: BlackjackSettings) -> None:
         super().__init__(CSS)
         self._settings, self.state, self._problem = settings, READY, ""
-        self.worker: Worker | None = None
-        self.run: Run | None = None  # as the picture shows it
+        self.worker: TrainingThread | None = None
+        self.run: BlackjackRun | None = None  # as the picture shows it
         self.controls = {name: _control(name, getattr(settings, name)) for name in LABELS}
         self.watched(self.controls["choice"], lambda _: None)
         texts = ("Start", "Suspend", "Resume", "Stop")
@@ -87,7 +87,7 @@ class LearnWidget(Panel):
         self._below.children = [self.table.view, self.sheet] if self.table else [self.sheet]
         show_if(self.curve, self.run is not None)
         show_if(self._keep, self.run is not None and self.state != TRAINING)
-        return [self._problem] * bool(self._problem)
+        return [self._problem] if self._problem else []
 
     def _applies(self, name: str) -> bool:
         return ONLY_FOR.get(name) in (None, self.controls["choice"].value)
@@ -115,10 +115,10 @@ class LearnWidget(Panel):
         self.run, self._problem, self.sheet.value = None, "", ""
         self.figures.value = "Getting ready…"
         self.saver.forget()
-        self.worker = Worker(self._settings, self._offer)
+        self.worker = TrainingThread(self._settings, self._offer)
         self.worker.start()
 
-    def _offer(self, worker: Worker, result: Frame | Exception) -> bool:
+    def _offer(self, worker: TrainingThread, result: Frame | Exception) -> bool:
         """Nothing on the screen changes once a click has suspended or stopped the run."""
         with self.lock:
             if wanted := worker is self.worker and self.state == TRAINING:
@@ -127,7 +127,7 @@ class LearnWidget(Panel):
                 )
             return wanted
 
-    def _show(self, run: Run, share_won: float, picture: bytes) -> None:
+    def _show(self, run: BlackjackRun, share_won: float, picture: bytes) -> None:
         s, hands = run.settings, run.policy.hands
         result = grade(run.policy, s.dealer_stands, natural_wins=s.natural_wins)
         best = best_grade(s)
@@ -157,7 +157,7 @@ class LearnWidget(Panel):
             self.table.act(partial(self.table.use, self.run.policy))
         elif self.run:
             rules = rules_of(self.run.settings.dealer_stands, self.run.settings.natural_wins)
-            self.table = PlayWidget(Table(rules, self.run.policy))
+            self.table = PlayWidget(BlackjackTable(rules, self.run.policy))
 
 
 def _control(name: str, value: object) -> widgets.Widget:

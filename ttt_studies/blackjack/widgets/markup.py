@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ttt_core.game.positions import DRAW, LOSS, WIN
+from ttt_core.support.files import read_text
 from ttt_core.support.wording import count, signed
 from ttt_studies.blackjack.judge import hit_chances
 from ttt_studies.blackjack.plots import CARD_NAMES, COLUMNS
-from ttt_studies.blackjack.policy import Policy
+from ttt_studies.blackjack.policy import Strategy
 from ttt_studies.blackjack.rules import BUST, PLAYABLE, total_of
-from ttt_studies.blackjack.table import RANKS, SUITS, Card, Seat, Table
+from ttt_studies.blackjack.table import RANKS, SUITS, BlackjackTable, PlayingCard, Seat
 
-CSS = Path(__file__).with_name("blackjack.css").read_text(encoding="utf-8")
+CSS = read_text(Path(__file__).with_name("blackjack.css"))
 RESULTS = {WIN: "wins", DRAW: "pushes", LOSS: "loses"}
 SHAPES = {  # each suit, about 20 units across, so that no font is needed
     "spades": "M0-10C5-4 10-1 10 3S3 9 1 4L3 10H-3L-1 4C-3 9-10 7-10 3S-5-4 0-10Z",
@@ -28,12 +29,13 @@ PIPS = (  # [rank]: places on the face, from −1 to 1
 )  # fmt: skip
 
 
-def felt(table: Table) -> str:
+def felt(table: BlackjackTable) -> str:
     """The dealer, with one card face down while anybody has to choose, and below it the seats."""
-    shown: Sequence[Card | None] = [table.dealer[0], None] if table.turn else table.dealer
+    shown: Sequence[PlayingCard | None] = [table.dealer[0], None] if table.turn else table.dealer
     total = "" if table.turn else total_text(table, table.dealer)
     rule = f"The dealer stands on {table.rules.dealer_stands}"
-    rule += " · Your two-card 21 beats other 21s" * table.rules.natural_wins
+    if table.rules.natural_wins:
+        rule += " · Your two-card 21 beats other 21s"
     seats = "".join(_seat(table, seat, n) for n, seat in enumerate(table.seats, 1))
     return (
         f'<div class="bj-felt"><div class="bj-dealer"><div class="bj-name">Dealer {total}</div>'
@@ -42,13 +44,16 @@ def felt(table: Table) -> str:
     )
 
 
-def total_text(table: Table, cards: Sequence[Card]) -> str:
+def total_text(table: BlackjackTable, cards: Sequence[PlayingCard]) -> str:
     hand = table.hand_of(cards)
-    text = "bust" if hand == BUST else f"{'soft ' * (hand > BUST)}{total_of(hand)}"
+    if hand == BUST:
+        text = "bust"
+    else:
+        text = f"soft {total_of(hand)}" if hand > BUST else str(total_of(hand))
     return f'<span class="bj-total">{text}</span>' if cards else ""
 
 
-def q_sheet(policy: Policy, best: Policy) -> str:
+def q_sheet(policy: Strategy, best: Strategy) -> str:
     """Both values in each situation, with the choice in bold, and a frame if it is wrong."""
     hits, right, sheets = hit_chances(policy), hit_chances(best), []
     cards = "".join(f"<th>{CARD_NAMES[card]}</th>" for card in COLUMNS)
@@ -58,7 +63,8 @@ def q_sheet(policy: Policy, best: Policy) -> str:
             cells = []
             for card in COLUMNS:
                 kind = {0: "bj-stand", 1: "bj-hit"}.get(hits[hand, card], "")
-                kind += " bj-wrong" * bool(abs(hits[hand, card] - right[hand, card]) == 1)
+                if abs(hits[hand, card] - right[hand, card]) == 1:
+                    kind += " bj-wrong"
                 values = policy.q_values(total_of(hand), card + 1, soft)
                 lines = "".join(f"<span>{_brief(value)}</span>" for value in values)
                 cells.append(f'<td class="{kind}">{lines}</td>')
@@ -67,13 +73,14 @@ def q_sheet(policy: Policy, best: Policy) -> str:
     return f'<div class="bj-sheets">{"".join(sheets)}</div>'
 
 
-def _seat(table: Table, seat: Seat, number: int) -> str:
+def _seat(table: BlackjackTable, seat: Seat, number: int) -> str:
     hands, (lost, pushed, won) = seat.counts.total(), (seat.counts[r] for r in (LOSS, DRAW, WIN))
     state = "to play" if seat is table.turn else "" if seat.result is None else RESULTS[seat.result]
-    badge = f'<span class="bj-badge bj-{state.replace(" ", "-")}">{state}</span>' * bool(state)
+    badge = f'<span class="bj-badge bj-{state.replace(" ", "-")}">{state}</span>' if state else ""
+    classes = "bj-seat bj-turn" if seat is table.turn else "bj-seat"
     share = f" · {won / hands:.1%} won · net {signed(won - lost, '+,.0f')}" if hands else ""
     return (
-        f'<div class="bj-seat{" bj-turn" * (seat is table.turn)}">{_cards(seat.cards)}'
+        f'<div class="{classes}">{_cards(seat.cards)}'
         f'<div class="bj-state">{total_text(table, seat.cards)} {badge}</div>'
         f'<div class="bj-name">Seat {number}: {seat.player}</div>'
         f'<div class="bj-counts">{won:,} won, {pushed:,} pushed, {lost:,} lost<br>'
@@ -81,12 +88,12 @@ def _seat(table: Table, seat: Seat, number: int) -> str:
     )
 
 
-def _cards(cards: Sequence[Card | None]) -> str:
+def _cards(cards: Sequence[PlayingCard | None]) -> str:
     drawn = "".join(f'<span class="bj-card">{_card(card)}</span>' for card in cards)
     return f'<div class="bj-cards">{drawn or 2 * "<span class=bj-place></span>"}</div>'
 
 
-def _card(card: Card | None) -> str:
+def _card(card: PlayingCard | None) -> str:
     name, face = "a card face down", (
         '<rect x="6" y="6" width="64" height="94" rx="4" fill="#1d4e89"/>'
         '<path d="M38 16L62 53 38 90 14 53ZM38 34L50 53 38 72 26 53Z" '

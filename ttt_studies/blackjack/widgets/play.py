@@ -9,16 +9,16 @@ from ttt_core.support.wording import count, listed, signed
 from ttt_lab.play.controls import FileBox, dim
 from ttt_lab.play.panel import Panel, row, show_if, styled
 from ttt_studies.blackjack.judge import grade, solve
-from ttt_studies.blackjack.policy import Policy, load_policy
-from ttt_studies.blackjack.rules import Rules
-from ttt_studies.blackjack.table import PERSON, PLAYERS, Table
+from ttt_studies.blackjack.policy import Strategy, load_policy
+from ttt_studies.blackjack.rules import BlackjackRules
+from ttt_studies.blackjack.table import PERSON, PLAYERS, BlackjackTable
 from ttt_studies.blackjack.widgets.markup import CSS, RESULTS, felt
 
 NOBODY, MANY = "nobody", 1000
 
 
 class PlayWidget(Panel):
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: BlackjackTable) -> None:
         super().__init__(CSS)
         self.table, self._source = table, ""
         self.felt, self.status, self.about = widgets.HTML(), widgets.HTML(), widgets.HTML()
@@ -58,7 +58,7 @@ class PlayWidget(Panel):
         )
         return []
 
-    def use(self, policy: Policy, source: str = "") -> None:
+    def use(self, policy: Strategy, source: str = "") -> None:
         self.table.use(policy)
         self._source = source
 
@@ -98,7 +98,7 @@ class PlayWidget(Panel):
         self.use(load_policy(path := self.file.path), f" from {path.name}")
 
 
-def _origin(policy: Policy, rules: Rules) -> str:
+def _origin(policy: Strategy, rules: BlackjackRules) -> str:
     """Completes "The strategy ...", with any rules that it was made for and this table lacks."""
     stands = rules.dealer_stands
     if not (then := policy.settings):  # a solved strategy keeps no record of its rules
@@ -112,7 +112,7 @@ def _origin(policy: Policy, rules: Rules) -> str:
     if then.natural_wins != rules.natural_wins:
         natural = "beat other 21s" if then.natural_wins else "was an ordinary 21"
         others.append(f"a two-card 21 {natural}")
-    warning = f" <b>It was trained for other rules:</b> {listed(others)}." * bool(others)
+    warning = f" <b>It was trained for other rules:</b> {listed(others)}." if others else ""
     return f"has had {count(policy.hands, 'training hand')}.{warning}"
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ttt_lab.plots.style import quick_png
 from ttt_studies.blackjack.plots import plot_learning
 from ttt_studies.blackjack.settings import BlackjackSettings
-from ttt_studies.blackjack.training import Run, Training
+from ttt_studies.blackjack.training import BlackjackRun, BlackjackTraining
 
 # Between two pictures. Most is learned early, so the steps start small.
 FEWEST_HANDS, GROWTH, MOST_HANDS = 5_000, 0.12, 10_000_000
@@ -16,16 +16,18 @@ MARGINS = {"left": 0.135, "right": 0.98, "bottom": 0.21, "top": 0.98, "hspace": 
 
 
 class Frame(NamedTuple):
-    run: Run
+    run: BlackjackRun
     share_won: float
     picture: bytes
 
 
-class Worker(threading.Thread):
+class TrainingThread(threading.Thread):
     """One run. `offer` is given each frame, or an error, and refuses it if just suspended."""
 
     def __init__(
-        self, settings: BlackjackSettings, offer: Callable[["Worker", Frame | Exception], bool]
+        self,
+        settings: BlackjackSettings,
+        offer: Callable[["TrainingThread", Frame | Exception], bool],
     ) -> None:
         super().__init__(daemon=True)
         self._settings, self._offer = settings, offer
@@ -52,7 +54,7 @@ class Worker(threading.Thread):
             atexit.unregister(self._end_and_wait)
 
     def _train(self) -> None:
-        training = Training(self._settings)
+        training = BlackjackTraining(self._settings)
         while self._may_go_on():
             step = min(MOST_HANDS, max(FEWEST_HANDS, int(GROWTH * training.hands)))
             goal = min(self._settings.games, training.hands + step)

@@ -11,12 +11,12 @@ from typing import Any
 
 from numpy.lib.npyio import NpzFile
 
-from ttt_core.support.archives import read_archive
 from ttt_core.support.errors import InputError, blaming, suggestion
 from ttt_core.support.files import read_text
 from ttt_core.support.project import SHIPPED, find_project
 from ttt_core.support.rules import Rule, whole
 from ttt_core.support.toml_slips import LARGEST_FILE, lower_case, parse
+from ttt_studies.archives import read_archive
 from ttt_studies.hidden.duel import cards as spec
 from ttt_studies.hidden.duel.cards import CARD_KEYS, DECK_KEYS, MOST_CARDS, MOST_KINDS, Card, Deck
 

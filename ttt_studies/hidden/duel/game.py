@@ -15,20 +15,21 @@ from ttt_studies.hidden.duel.card_text import card_text
 from ttt_studies.hidden.duel.cards import DECK_KEYS, Deck
 from ttt_studies.hidden.duel.histories import DuelRules, as_states, set_name
 from ttt_studies.hidden.duel.situation import Situation, situation
-from ttt_studies.hidden.games import Game, Seen
+from ttt_studies.hidden.games import HiddenGame, Seen
 from ttt_studies.hidden.rules import OVER
-from ttt_studies.hidden.settings import DuelSettings
+from ttt_studies.hidden.settings import DuelSettings, TinyDuelSettings
 from ttt_studies.hidden.tree import build
 
+TINY_DECK = 8  # cards, at most
 
-class Duel(Game):
+
+class Duel(HiddenGame):
     """A deal fixes the order of both piles, so no later step needs luck."""
-
-    Settings = DuelSettings
 
     def __init__(self, deck: Deck) -> None:
         super().__init__(DuelRules(deck))
         self.deck = deck
+        self.Settings = TinyDuelSettings if deck.size <= TINY_DECK else DuelSettings
 
     @cached_property
     def identity(self) -> str:

@@ -23,8 +23,11 @@ BY_KIND = {
 def how_to_play(deck: Deck) -> str:
     """As HTML, folded away."""
     kinds = {card.kind for card in deck.cards}
-    choice = " Of the lanes with no minion on either side, only the first is on offer."
-    extra = f", and whoever goes second starts with {count(deck.extra_cards, 'more card')}"
+    choice = extra = ""
+    if deck.lanes > 1 and MINION in kinds:
+        choice = " Of the lanes with no minion on either side, only the first is on offer."
+    if deck.extra_cards:
+        extra = f", and whoever goes second starts with {count(deck.extra_cards, 'more card')}"
     parts = [
         (
             "The aim",
@@ -35,16 +38,11 @@ def how_to_play(deck: Deck) -> str:
             "A turn",
             "starts with drawing a card, except the game's very first. To play a card, click it "
             "and then a lane that lights up. Play as many as you can pay for, and press End turn."
-            + choice
-            * (deck.lanes > 1 and MINION in kinds),
+            + choice,
         ),
         ("Mana", f"pays for cards; the cost is the number in a card's blue circle. {_mana(deck)}"),
         *(BY_KIND[kind] for kind in sorted(kinds)),
-        (
-            "Seats",
-            "swap after each finished game. You go first in the first game"
-            f"{extra * bool(deck.extra_cards)}.",
-        ),
+        ("Seats", f"swap after each finished game. You go first in the first game{extra}."),
     ]
     text = "".join(f"<p><b>{subject}</b> {rest}</p>" for subject, rest in parts)
     return f"<details><summary>How to play</summary>{text}</details>"

@@ -5,28 +5,31 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
+from ttt_core.support.files import read_text
 from ttt_core.support.wording import count
 from ttt_studies.hidden.duel.cards import KINDS, MINION, Card, Deck
 from ttt_studies.hidden.duel.rules import EMPTY, UNKNOWN, Record
 
-CSS = Path(__file__).with_name("duel.css").read_text(encoding="utf-8")
+CSS = read_text(Path(__file__).with_name("duel.css"))
 
 
 def face(card: Card, stats: tuple[int, int] | None = None, note: str = "") -> str:
     """`stats` are a minion's attack and health on the board, in place of the printed ones."""
     attack, health = stats or (card.attack, card.health)
-    numbers = (
-        f'<span class="duel-attack">{attack}<small>attack</small></span>'
-        f'<span class="duel-health">{health}<small>health</small></span>'
-    ) * (card.kind == MINION)
-    wordy = " duel-wordy" * (len(card.name) > 8 or len(card.text) > 60)
+    numbers = ""
+    if card.kind == MINION:
+        numbers = (
+            f'<span class="duel-attack">{attack}<small>attack</small></span>'
+            f'<span class="duel-health">{health}<small>health</small></span>'
+        )
+    wordy = " duel-wordy" if len(card.name) > 8 or len(card.text) > 60 else ""
+    badge = f"<span class=duel-note>{note}</span>" if note else ""
     return (
         f'<div class="duel-card duel-{KINDS[card.kind]}{wordy}">'
         f'<div class="duel-head"><span class="duel-cost" title="mana">{card.cost}</span>'
         f"<b>{escape(card.name)}</b></div>"
         f'<div class="duel-text"><i>{card.label}</i>{card.text}</div>'
-        f'<div class="duel-stats">{numbers}</div>'
-        f"{f'<span class=duel-note>{note}</span>' * bool(note)}</div>"
+        f'<div class="duel-stats">{numbers}</div>{badge}</div>'
     )
 
 
@@ -39,7 +42,7 @@ def discards(deck: Deck, view: Record, viewer: int) -> str:
     lines = []
     for title, player in (("Their discards", 1 - viewer), ("Your discards", viewer)):
         copies = Counter(deck.names(view["gone"][player]))
-        names = ", ".join(name + f" × {n}" * (n > 1) for name, n in copies.items())
+        names = ", ".join(f"{name} × {n}" if n > 1 else name for name, n in copies.items())
         lines.append(f"<b>{title}:</b> {escape(names) or 'none'}")
     return f'<div class="duel-discards">{"<br>".join(lines)}</div>'
 
@@ -81,4 +84,4 @@ def _place(deck: Deck, view: Record, player: int, lane: int) -> str:
     if card == UNKNOWN:
         return '<div class="duel-card duel-back"><span>a minion, face down</span></div>'
     stats = int(view["attack"][player, lane]), int(view["health"][player, lane])
-    return face(deck.cards[card], stats, "face down" * bool(view["face_down"][player, lane]))
+    return face(deck.cards[card], stats, "face down" if view["face_down"][player, lane] else "")

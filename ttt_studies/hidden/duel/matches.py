@@ -7,7 +7,7 @@ from ttt_core.support.parallel import progress
 from ttt_core.support.ranges import SEED
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.hidden.duel.game import checked_duel
-from ttt_studies.hidden.games import Game
+from ttt_studies.hidden.games import HiddenGame
 from ttt_studies.hidden.playing import play
 from ttt_studies.hidden.policies import Policy, Rule, as_policy
 from ttt_studies.hidden.settings import MATCH_GAMES
@@ -17,7 +17,7 @@ PURPOSE = 1  # keeps a match's deals apart from those of a training run with the
 
 
 def match(
-    game: Game, one: Policy | Rule, other: Policy | Rule, games: int = 2000, seed: int = 0
+    game: HiddenGame, one: Policy | Rule, other: Policy | Rule, games: int = 2000, seed: int = 0
 ) -> Estimate:
     """The first policy's share of the points, with a 95% interval. A draw is half a win.
 

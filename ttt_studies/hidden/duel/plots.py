@@ -43,7 +43,9 @@ def _draw(axes: Axes, deck: Deck, view: Record, title: str) -> None:
             hand[MOST_HELD - 1 :] = [f"{held - MOST_HELD + 1} more"]
         for place, name in enumerate(hand):
             _card(axes, place - (len(hand) - 1) / 2, 2.1 * side, 0.5, name, secret=side == 1)
-        note = f"{view['life'][player]} life" + f", {view['mana']} mana" * (side < 0)
+        note = f"{view['life'][player]} life"
+        if side < 0:
+            note += f", {view['mana']} mana"
         axes.text(0, 1.5 * side, note, ha="center", va="center", size=9.5)
         for lane in range(deck.lanes):
             card, x = view["minion"][player, lane], lane - (deck.lanes - 1) / 2

@@ -5,17 +5,17 @@ from os import PathLike
 
 import numpy as np
 
-from ttt_core.support.archives import read_archive, write_archive
 from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.errors import InputError
 from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import whole
 from ttt_core.support.threads import one_blas_thread
 from ttt_core.support.wording import count
+from ttt_studies.archives import read_archive, write_archive
 from ttt_studies.hidden.duel.batches import NOTHING, plays
 from ttt_studies.hidden.duel.game import Duel, checked_duel
-from ttt_studies.hidden.duel.sitting import Sitting
-from ttt_studies.hidden.games import Game, Seen
+from ttt_studies.hidden.duel.sitting import DuelSitting
+from ttt_studies.hidden.games import HiddenGame, Seen
 from ttt_studies.hidden.playing import play
 from ttt_studies.hidden.policies import Policy, Rule, as_policy
 from ttt_studies.hidden.settings import RECORDED_GAMES
@@ -50,10 +50,10 @@ class Recording:
         *_, sitting = self.positions(number)
         return "\n".join(" ".join(turn) for turn in sitting.story)
 
-    def positions(self, number: int) -> Iterator[Sitting]:
+    def positions(self, number: int) -> Iterator[DuelSitting]:
         """One sitting, again and again as the game goes on."""
         number = whole(0, len(self) - 1).check("the game's number", number)
-        sitting, choices = Sitting(self.game, self._piles[number]), iter(self._actions[number])
+        sitting, choices = DuelSitting(self.game, self._piles[number]), iter(self._actions[number])
         while not sitting.is_over:
             yield sitting
             play = int(next(choices)) if sitting.has_choice else 0
@@ -83,7 +83,7 @@ class Recording:
 
 
 def record(
-    game: Game, first: Policy | Rule, second: Policy | Rule, games: int = 1, seed: int = 0
+    game: HiddenGame, first: Policy | Rule, second: Policy | Rule, games: int = 1, seed: int = 0
 ) -> Recording:
     """Let two policies play, each always in the same seat."""
     duel, players = checked_duel(game), [as_policy(game, first), as_policy(game, second)]
@@ -104,7 +104,7 @@ def padded(actions: Array, lengths: Array) -> Array:
     return table
 
 
-def load_recording(path: str | PathLike[str], game: Game) -> Recording:
+def load_recording(path: str | PathLike[str], game: HiddenGame) -> Recording:
     """Read games that `recording.save` wrote for this deck. Every move is checked."""
     duel = checked_duel(game)
 

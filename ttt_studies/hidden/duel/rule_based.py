@@ -9,7 +9,7 @@ from ttt_studies.hidden.duel.cards import FLYER, GUARD, ITS_ATTACK, MINION, RAID
 from ttt_studies.hidden.duel.encoding import decode, lane_damage, open_damage
 from ttt_studies.hidden.duel.game import Duel, checked_duel
 from ttt_studies.hidden.duel.rules import EMPTY, Record, is_blocked, minions, will_attack
-from ttt_studies.hidden.games import Game, Seen
+from ttt_studies.hidden.games import HiddenGame, Seen
 from ttt_studies.hidden.policies import Policy
 
 # The habits, the most pressing first. Ending the turn is worth 0.
@@ -27,7 +27,7 @@ class RuleBased(Policy):
         return chances
 
 
-def rule_based(game: Game) -> Policy:
+def rule_based(game: HiddenGame) -> Policy:
     """A player of the duel who follows a few fixed rules."""
     return RuleBased(checked_duel(game))
 

@@ -8,7 +8,7 @@ import numpy as np
 from ttt_core.support.errors import InputError
 from ttt_studies.hidden.duel.game import Duel
 from ttt_studies.hidden.duel.records import Recording, padded
-from ttt_studies.hidden.duel.sitting import Sitting
+from ttt_studies.hidden.duel.sitting import DuelSitting
 from ttt_studies.hidden.playing import choose
 from ttt_studies.hidden.policies import Policy
 
@@ -18,14 +18,14 @@ class Series:
 
     def __init__(self, game: Duel, opponents: Mapping[str, Policy], seed: int | None) -> None:
         self.game, self.opponents, self._rng = game, opponents, np.random.default_rng(seed)
-        self.finished: list[tuple[Sitting, str]] = []
+        self.finished: list[tuple[DuelSitting, str]] = []
         for policy in opponents.values():  # so that no click has to wait for Numba
             policy.chances(game.look(game.deal(0, self._rng)))
         self.begin(next(iter(opponents)))
 
     def begin(self, opponent: str) -> None:
         self.opponent, self.seat = opponent, len(self.finished) % 2
-        self.sitting = Sitting(self.game, self.game.shuffle(1, self._rng)[0], self.seat)
+        self.sitting = DuelSitting(self.game, self.game.shuffle(1, self._rng)[0], self.seat)
         self._carry_on()
 
     def act(self, action: int) -> None:

@@ -13,7 +13,7 @@ from ttt_studies.hidden.duel.rules import UNKNOWN, Record, hide_from, is_blocked
 from ttt_studies.hidden.games import Seen
 
 
-class Sitting:
+class DuelSitting:
     """With a `viewer`, both `view` and `story` hold only what that seat may know."""
 
     def __init__(self, game: Duel, piles: Array, viewer: int | None = None) -> None:
@@ -62,29 +62,33 @@ class Sitting:
         if self.is_over or (action and action not in plays):
             raise InputError("The game is over." if self.is_over else "That move is not legal.")
         card, lane = plays.get(action, (0, -1))
-        self.choices += [1 + card * self.game.deck.lanes + lane] * bool(plays)
+        if plays:  # a turn that can only be ended is no choice
+            self.choices.append(1 + card * self.game.deck.lanes + lane)
         before, mover = copied(self._states)[0], self.mover
         self._states = self.game.act(self._states, np.array([action]), skipping=False)
         if len(self.story) <= before["turn"]:
             self.story.append([f"Round {before['turn'] // 2 + 1}."])
         told = [self._play(mover, card, lane)] if action else self._attacks(mover, before)
-        self.story[-1] += [*told, *self._losses(mover, before), *[self.result()] * self.is_over]
+        self.story[-1] += [*told, *self._losses(mover, before)]
+        if self.is_over:
+            self.story[-1].append(self.result())
 
     def result(self) -> str:
         life, winner = self.view["life"], self.winner
         if winner is None:
             return f"A draw: after {count(self.game.deck.rounds, 'round')} the heroes are level."
-        return f"{self._do(winner, 'win')}{', with more life left' * bool(min(life) > 0)}."
+        how = ", with more life left" if min(life) > 0 else ""
+        return f"{self._do(winner, 'win')}{how}."
 
     def _play(self, mover: int, number: int, lane: int) -> str:
         card = self.game.deck.cards[number]
-        where = self._where(lane) * card.needs_lane
+        where = self._where(lane) if card.needs_lane else ""
         if card.kind == MINION:
             name = "a minion" if self.view["minion"][mover, lane] == UNKNOWN else card.name
             return f"{self._do(mover, 'put')} {name} face down{where}."
-        text = f" ({card.text.replace('your', 'its').replace('the other', 'your')})" * (
-            self.viewer not in (None, mover)
-        )
+        text = ""
+        if self.viewer not in (None, mover):
+            text = f" ({card.text.replace('your', 'its').replace('the other', 'your')})"
         return f"{self._do(mover, 'play')} {card.name}{text}{where}."
 
     def _attacks(self, mover: int, before: Record) -> list[str]:
@@ -108,13 +112,16 @@ class Sitting:
             )
             lost = [card.name for card, n in gone for _ in range(n) if card.kind == MINION]
             life = int(after["life"][player] - before["life"][player])
-            lost += [f"{-life} life"] * (life < 0)
-            told += [f"{self._do(player, 'lose')} {listed(lost)}."] * bool(lost)
-            told += [f"{self._do(player, 'gain')} {life} life."] * (life > 0)
+            if life < 0:
+                lost.append(f"{-life} life")
+            if lost:
+                told.append(f"{self._do(player, 'lose')} {listed(lost)}.")
+            if life > 0:
+                told.append(f"{self._do(player, 'gain')} {life} life.")
         return told
 
     def _where(self, lane: int) -> str:
-        return f" in lane {lane + 1}" * (self.game.deck.lanes > 1)
+        return f" in lane {lane + 1}" if self.game.deck.lanes > 1 else ""
 
     def _name(self, player: int) -> str:
         if self.viewer is None:
@@ -122,4 +129,5 @@ class Sitting:
         return "You" if player == self.viewer else "The opponent"
 
     def _do(self, player: int, verb: str) -> str:
-        return f"{self._name(player)} {verb}{'s' * (player != self.viewer)}"
+        ending = "" if player == self.viewer else "s"
+        return f"{self._name(player)} {verb}{ending}"

@@ -75,8 +75,10 @@ class DuelWidget(Panel):
         playable = {card for card, _ in plays}
         for number, (card, tile) in enumerate(zip(deck.cards, self.cards, strict=True)):
             copies = int(view["hand"][seat, number])
-            html = markup.face(card, note=f"× {copies}" * (copies > 1)) if copies else ""
-            about = markup.in_full([card] * bool(copies))
+            html = about = ""
+            if copies:
+                html = markup.face(card, note=f"× {copies}" if copies > 1 else "")
+                about = markup.in_full([card])
             tile.show(html, about, chosen=number == self._chosen, idle=number not in playable)
             show_if(tile, copies > 0)
         dim(self.end, sitting.is_over)

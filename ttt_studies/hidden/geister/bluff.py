@@ -13,7 +13,7 @@ from ttt_core.support.errors import expect
 from ttt_core.support.ranges import SEED
 from ttt_lab.plots.style import BLUE, GREY, INK, ORANGE, in_our_style, new_figure
 from ttt_studies.hidden.geister.policy import BeliefPolicy
-from ttt_studies.hidden.geister.rules import COLUMNS, HOMES, ROWS, SQUARES, STEPS, History
+from ttt_studies.hidden.geister.rules import COLUMNS, HOMES, ROWS, SQUARES, STEPS, GeisterHistory
 from ttt_studies.hidden.rules import OVER
 
 GAMES = 2000
@@ -26,7 +26,7 @@ class Bluff(NamedTuple):
     The lists end just before that, and have the opponent's belief that this ghost is the good one.
     """
 
-    histories: list[History]
+    histories: list[GeisterHistory]
     exact: list[float]  # by Bayes's rule
     rounded: list[float]  # as the policy has it
     share: float  # of all the games, those that end so
@@ -52,19 +52,19 @@ def share_moved(policy: BeliefPolicy, seed: int = 0) -> float:
     return float(np.mean([max(policy.beliefs_after(x).values()) > 0.5 for x in histories]))
 
 
-def _games(policy: BeliefPolicy, count: int, seed: int) -> Iterator[list[History]]:
+def _games(policy: BeliefPolicy, count: int, seed: int) -> Iterator[list[GeisterHistory]]:
     """Against itself, from the deal to the end."""
     expect(policy, BeliefPolicy, "Give a policy of hidden.belief_cfr")
     rng = np.random.default_rng(SEED.check("seed", seed))
     for _ in range(count):
-        game = [History.deal(rng)]
+        game = [GeisterHistory.deal(rng)]
         while policy.game.rules.turn(game[-1]) != OVER:
             chances = policy.chances_after(game[-1])
             game.append(game[-1].after(int(rng.choice(len(chances), p=chances))))
         yield game
 
 
-def _is_bluff(game: list[History]) -> bool:
+def _is_bluff(game: list[GeisterHistory]) -> bool:
     end = game[-1]
     evil, exits = end.ghosts[end.mover][1], HOMES[1 - end.mover]
     if evil not in end.ghosts[1 - end.mover]:
@@ -74,7 +74,7 @@ def _is_bluff(game: list[History]) -> bool:
     return square == evil and (square in exits or is_beside)
 
 
-def _followed(policy: BeliefPolicy, histories: list[History]) -> Bluff:
+def _followed(policy: BeliefPolicy, histories: list[GeisterHistory]) -> Bluff:
     bluffer, real, imagined, exact, rounded = len(histories) % 2, 1.0, 1.0, [], []
     for history, move in zip(histories, [*histories[-1].moves, None], strict=True):
         ghosts = list(history.ghosts)
@@ -122,7 +122,7 @@ def draw_bluff(bluff: Bluff) -> Figure:
     return figure
 
 
-def _board(axes: Axes, history: History, bluffer: int) -> None:
+def _board(axes: Axes, history: GeisterHistory, bluffer: int) -> None:
     def place(square: int) -> tuple[int, int]:
         row, column = divmod(SQUARES[-1] - square if bluffer else square, COLUMNS)
         return column, row

@@ -17,7 +17,7 @@ WIDEST = 8  # moves in a position
 TAKEN = (0, 1)  # [seat]: its position after any capture, in which its earlier ghost was taken
 
 
-class Position(NamedTuple):
+class GeisterPosition(NamedTuple):
     seat: int
     own: Pair
     other: Pair
@@ -25,7 +25,7 @@ class Position(NamedTuple):
 
 class Edge(NamedTuple):
     step: Pair
-    position: Position | None  # None after a capture
+    position: GeisterPosition | None  # None after a capture
     flips: int  # 1 for the secret of the player who moves, plus 2 for the other's
     mirrors: bool
 
@@ -39,7 +39,7 @@ class Graph(NamedTuple):
     start: int
 
 
-START = Position(0, *HOMES)
+START = GeisterPosition(0, *HOMES)
 
 
 def mirrored(square: int) -> int:
@@ -47,12 +47,12 @@ def mirrored(square: int) -> int:
 
 
 @cache
-def edges(position: Position) -> tuple[Edge, ...]:
+def edges(position: GeisterPosition) -> tuple[Edge, ...]:
     steps = (step for step in STEPS if step[0] in position.own and step[1] not in position.own)
     return tuple(_edge(position, step) for step in steps)
 
 
-def _edge(position: Position, step: Pair) -> Edge:
+def _edge(position: GeisterPosition, step: Pair) -> Edge:
     seat, own, other = position
     if step[1] in other:
         return Edge(step, None, 2 * other.index(step[1]), False)
@@ -60,13 +60,13 @@ def _edge(position: Position, step: Pair) -> Edge:
     images = []
     for mirrors in (False, True):
         a, b, c, d = map(mirrored, squares) if mirrors else squares
-        image = Position(1 - seat, (min(a, b), max(a, b)), (min(c, d), max(c, d)))
+        image = GeisterPosition(1 - seat, (min(a, b), max(a, b)), (min(c, d), max(c, d)))
         images.append(Edge(step, image, (c > d) + 2 * (a > b), mirrors))
     return min(images, key=lambda edge: edge.position or START)
 
 
 @cache
-def numbers() -> dict[Position, int]:
+def numbers() -> dict[GeisterPosition, int]:
     """The positions in their sorted order, on which saved policies rely."""
     found, waiting = {START}, [START]
     while waiting:
@@ -111,7 +111,7 @@ def size(plies: int) -> Size:
             going = [secret for secret in own if left and not board.result[position, secret]]
             sets += count * len(going)
             positions.add(position)
-            for move in range(board.moves[position] * bool(going)):
+            for move in range(board.moves[position] if going else 0):
                 flip_other, flip_own = divmod(int(board.flips[position, move]), 2)
                 secrets = {s ^ flip_other for s in other}, {s ^ flip_own for s in going}
                 key = int(board.after[position, move]), *map(frozenset, secrets)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.parallel import progress
-from ttt_studies.hidden.games import Game
+from ttt_studies.hidden.games import HiddenGame
 from ttt_studies.hidden.geister.beliefs import Machine, turned
 from ttt_studies.hidden.geister.game import Geister
 from ttt_studies.hidden.geister.policy import BeliefPolicy, random_play
@@ -13,7 +13,7 @@ from ttt_studies.hidden.policies import Policy, Rule, Uniform, as_policy
 MOST_LEVELS, ANY_LEVELS_UP_TO = 49, 12  # two policies' levels multiplied, for 2 GB; and plies
 
 
-def machine_of(game: Game, policy: Policy | Rule) -> Machine | None:
+def machine_of(game: HiddenGame, policy: Policy | Rule) -> Machine | None:
     """None for any other game or kind of policy, which only the listed tree can judge."""
     if not isinstance(game, Geister) or not isinstance(policy, BeliefPolicy | Uniform):
         return None

@@ -6,14 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.support.archives import write_archive
 from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError
-from ttt_studies.hidden.games import Game, Seen
+from ttt_studies.archives import write_archive
+from ttt_studies.hidden.games import HiddenGame, Seen
 from ttt_studies.hidden.geister import beliefs
 from ttt_studies.hidden.geister.beliefs import Machine, States
-from ttt_studies.hidden.geister.graph import START, WIDEST, Position, edges, mirrored
-from ttt_studies.hidden.geister.rules import ACTIONS, NAMES, STEPS, GeisterRules, History, Pair
+from ttt_studies.hidden.geister.graph import START, WIDEST, GeisterPosition, edges, mirrored
+from ttt_studies.hidden.geister.rules import (
+    ACTIONS,
+    NAMES,
+    STEPS,
+    GeisterHistory,
+    GeisterRules,
+    Pair,
+)
 from ttt_studies.hidden.geister.settings import LEVELS
 from ttt_studies.hidden.policies import Policy
 
@@ -24,7 +31,7 @@ _ACTION = {step: number for number, step in enumerate(STEPS)}
 class Place(NamedTuple):
     """Where the moves so far have led, in the graph and in a machine."""
 
-    position: Position
+    position: GeisterPosition
     is_mirrored: bool
     state: int
 
@@ -43,7 +50,7 @@ def _actions(place: Place) -> list[int]:
 class BeliefPolicy(Policy):
     kind = "belief-state"
 
-    def __init__(self, game: Game, states: States, counts: Array, updated: Array) -> None:
+    def __init__(self, game: HiddenGame, states: States, counts: Array, updated: Array) -> None:
         """Each move's chance is in proportion to its count; even, where there are none."""
         super().__init__(game)
         assert isinstance(game.rules, GeisterRules)
@@ -64,7 +71,7 @@ class BeliefPolicy(Policy):
         rows = [self.chances_after(histories[view]) for view in seen.views]
         return np.reshape(rows, seen.legal.shape)
 
-    def chances_after(self, history: History) -> Array:
+    def chances_after(self, history: GeisterHistory) -> Array:
         """[action]. Of the two secrets, only the mover's own is looked at."""
         place = self._place(history)
         secret = place.real(place.position.own).index(history.ghosts[history.mover][0])
@@ -82,7 +89,7 @@ class BeliefPolicy(Policy):
         found = self.beliefs_after(self._rules.known_as(information_set))
         return {NAMES[square]: chance for square, chance in found.items()}
 
-    def beliefs_after(self, history: History) -> dict[int, float]:
+    def beliefs_after(self, history: GeisterHistory) -> dict[int, float]:
         place = self._place(history)
         levels, found = (
             list(divmod(int(place.state) % self.levels**2, self.levels)),
@@ -100,7 +107,7 @@ class BeliefPolicy(Policy):
         tables = {"counts": self._counts, "updated": self._updated}
         write_archive(path, KIND, **self.game.stamp, levels=self.levels, **tables)
 
-    def _place(self, history: History) -> Place:
+    def _place(self, history: GeisterHistory) -> Place:
         """Of a game that is not over."""
         place = Place(START, False, self.machine.states.start)
         for action in history.moves:
@@ -111,13 +118,13 @@ class BeliefPolicy(Policy):
         return place
 
 
-def random_play(game: Game) -> BeliefPolicy:
+def random_play(game: HiddenGame) -> BeliefPolicy:
     states = beliefs.all_states(1)
     counts = np.zeros((len(states.moves), 2, WIDEST), np.float32)
     return BeliefPolicy(game, states, counts, beliefs.unmoved(states))
 
 
-def parse(stored: np.lib.npyio.NpzFile, game: Game) -> BeliefPolicy:
+def parse(stored: np.lib.npyio.NpzFile, game: HiddenGame) -> BeliefPolicy:
     levels = LEVELS.check("its number of levels", stored["levels"].item())
     states = beliefs.all_states(levels)
     counts, updated = stored["counts"].astype(np.float32), stored["updated"]

@@ -25,19 +25,19 @@ _NUMBERS = {name: number for number, name in enumerate(ACTIONS)}
 _FROM = tuple([n for n, (start, _) in enumerate(STEPS) if start == square] for square in SQUARES)
 
 
-class History(NamedTuple):
+class GeisterHistory(NamedTuple):
     dealt: tuple[int, ...] = ()  # [player]: the corner in which its good ghost began
     ghosts: tuple[Pair, ...] = ()  # [player]: the squares of its good ghost and of its evil one
     moves: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, first: int, second: int) -> "History":
+    def of(cls, first: int, second: int) -> "GeisterHistory":
         """The start of a game, given the corners of the two good ghosts."""
         dealt = first, second
         return cls(dealt, tuple((good, sum(HOMES[p]) - good) for p, good in enumerate(dealt)))
 
     @classmethod
-    def deal(cls, rng: np.random.Generator) -> "History":
+    def deal(cls, rng: np.random.Generator) -> "GeisterHistory":
         return cls.of(*(corners[rng.integers(2)] for corners in HOMES))
 
     @property
@@ -56,12 +56,12 @@ class History(NamedTuple):
         own = self.ghosts[self.mover]
         return [move for start in sorted(own) for move in _FROM[start] if STEPS[move][1] not in own]
 
-    def after(self, move: int) -> "History":
+    def after(self, move: int) -> "GeisterHistory":
         """A ghost that is taken stays on its square, under its captor."""
         (start, end), ghosts = STEPS[move], list(self.ghosts)
         good, evil = ghosts[self.mover]
         ghosts[self.mover] = (end, evil) if start == good else (good, end)
-        return History(self.dealt, tuple(ghosts), (*self.moves, move))
+        return GeisterHistory(self.dealt, tuple(ghosts), (*self.moves, move))
 
 
 @dataclass(frozen=True)
@@ -85,34 +85,34 @@ class GeisterRules:
     def name(self) -> str:
         return f"geister {self.plies}"
 
-    def start(self) -> History:
-        return History()
+    def start(self) -> GeisterHistory:
+        return GeisterHistory()
 
-    def turn(self, history: History) -> int:
+    def turn(self, history: GeisterHistory) -> int:
         if not history.dealt:
             return CHANCE
         return OVER if history.result or len(history.moves) == self.plies else history.mover
 
-    def luck(self, history: History) -> dict[History, float]:
-        return {History.of(first, second): 0.25 for first in HOMES[0] for second in HOMES[1]}
+    def luck(self, history: GeisterHistory) -> dict[GeisterHistory, float]:
+        return {GeisterHistory.of(first, second): 0.25 for first in HOMES[0] for second in HOMES[1]}
 
-    def moves(self, history: History) -> dict[int, History]:
+    def moves(self, history: GeisterHistory) -> dict[int, GeisterHistory]:
         return {move: history.after(move) for move in history.legal()}
 
-    def payoff(self, history: History) -> float:
+    def payoff(self, history: GeisterHistory) -> float:
         return history.result * (1 - 2 * history.mover)
 
-    def knowledge(self, history: History) -> str:
+    def knowledge(self, history: GeisterHistory) -> str:
         """Such as "c4 a1a2": where the mover's good ghost began, and then all the moves."""
         return " ".join([NAMES[history.dealt[history.mover]], *(ACTIONS[m] for m in history.moves)])
 
-    def features(self, history: History) -> list[int]:
+    def features(self, history: GeisterHistory) -> list[int]:
         """The board as the mover sees it, and the ply; not the way there."""
         (good, evil), others = history.ghosts[history.mover], history.ghosts[1 - history.mover]
         planes = [*one_hot(good, SQUARES), *one_hot(evil, SQUARES), *(s in others for s in SQUARES)]
         return [*planes, *one_hot(len(history.moves), range(self.plies))]
 
-    def known_as(self, knowledge: object) -> History:
+    def known_as(self, knowledge: object) -> GeisterHistory:
         """A history in the information set of this name."""
 
         def unknown(cause: str) -> InputError:
@@ -125,7 +125,7 @@ class GeisterRules:
                 "name the corner in which the mover's good ghost began, and then the moves, as in "
                 f"'c4 a1a2'. Here the mover's corners are {corners[0]} and {corners[1]}"
             )
-        histories = [x for x in self.luck(History()) if NAMES[x.dealt[mover]] == corner]
+        histories = [x for x in self.luck(GeisterHistory()) if NAMES[x.dealt[mover]] == corner]
         for ply, name in enumerate(moves, 1):
             if (move := _NUMBERS.get(name, -1)) not in histories[0].legal():
                 raise unknown(f"move {ply}, {name!r:.20}, is not legal")

@@ -8,14 +8,14 @@ import numpy as np
 from ttt_core.support.errors import InputError, expect
 from ttt_studies.hidden.geister.game import Geister
 from ttt_studies.hidden.geister.policy import BeliefPolicy
-from ttt_studies.hidden.geister.rules import ACTIONS, STEPS, History
+from ttt_studies.hidden.geister.rules import ACTIONS, STEPS, GeisterHistory
 from ttt_studies.hidden.policies import Policy, Rule, as_policy, distribution
 from ttt_studies.hidden.rules import OVER
 
 GOOD, EVIL, HIDDEN = "good", "evil", "hidden"
 
 
-class Sitting:
+class GeisterSitting:
     """The person goes first, and changes seats after each finished game."""
 
     def __init__(
@@ -30,7 +30,7 @@ class Sitting:
         self.begin(next(iter(opponents)))
 
     def begin(self, opponent: str) -> None:
-        self._go_on(History.deal(self._rng), opponent, self._results.total() % 2)
+        self._go_on(GeisterHistory.deal(self._rng), opponent, self._results.total() % 2)
 
     @property
     def is_over(self) -> bool:
@@ -84,7 +84,7 @@ class Sitting:
         """The person's wins, draws and losses against this opponent."""
         return [self._results[self.opponent, payoff] for payoff in (1, 0, -1)]
 
-    def _go_on(self, history: History, opponent: str, seat: int) -> None:
+    def _go_on(self, history: GeisterHistory, opponent: str, seat: int) -> None:
         """If the opponent fails to answer, the game stays as it was."""
         rules = self.game.rules
         if rules.turn(history) == 1 - seat:
@@ -94,7 +94,7 @@ class Sitting:
         if self.is_over:
             self._results[opponent, rules.payoff(history) * (1 - 2 * seat)] += 1
 
-    def _chances(self, policy: Policy | Rule, history: History) -> np.ndarray:
+    def _chances(self, policy: Policy | Rule, history: GeisterHistory) -> np.ndarray:
         known = self.game.rules.knowledge(history)
         actions = tuple(ACTIONS[move] for move in history.legal())
         answer = (

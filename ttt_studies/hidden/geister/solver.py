@@ -8,7 +8,7 @@ from ttt_core.support.interrupts import finishing_first
 from ttt_core.support.parallel import progress
 from ttt_core.support.rules import whole
 from ttt_core.support.streams import streams
-from ttt_studies.hidden.games import Game
+from ttt_studies.hidden.games import HiddenGame
 from ttt_studies.hidden.geister import beliefs, sampling
 from ttt_studies.hidden.geister.game import checked_geister
 from ttt_studies.hidden.geister.graph import WIDEST
@@ -22,7 +22,7 @@ PRIOR = 0.01  # a level's own counts weigh this much, beside one move of the lat
 SHORT = 12  # plies; a longer game needs more secrecy, as an opponent has longer to gather hints
 
 
-def belief_cfr(game: Game, seed: int = 0, **settings: Any) -> BeliefPolicy:
+def belief_cfr(game: HiddenGame, seed: int = 0, **settings: Any) -> BeliefPolicy:
     """The average policy, with the beliefs that go with it."""
     return BeliefCFR(game, seed, **settings).run().policy
 
@@ -30,7 +30,7 @@ def belief_cfr(game: Game, seed: int = 0, **settings: Any) -> BeliefPolicy:
 class BeliefCFR:
     """A run that can be stopped and taken up again."""
 
-    def __init__(self, game: Game, seed: int = 0, **settings: Any) -> None:
+    def __init__(self, game: HiddenGame, seed: int = 0, **settings: Any) -> None:
         self.game, self.settings = checked_geister(game), GeisterSettings(seed=seed, **settings)
         self.rounds = self.visits = 0  # so far
         plies, given = self.game.plies, self.settings

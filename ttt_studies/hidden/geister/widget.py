@@ -5,11 +5,12 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
+from ttt_core.support.files import read_text
 from ttt_lab.play.panel import Panel, row, show_if, styled
 from ttt_studies.hidden.geister.rules import COLUMNS, HOMES, NAMES, SQUARES
-from ttt_studies.hidden.geister.sitting import HIDDEN, Sitting
+from ttt_studies.hidden.geister.sitting import HIDDEN, GeisterSitting
 
-CSS = Path(__file__).with_name("geister.css").read_text(encoding="utf-8")
+CSS = read_text(Path(__file__).with_name("geister.css"))
 RULES = """<details><summary>How to play</summary>
 You have a good ghost and an evil one, and so has your opponent. Neither sees which is which.
 Move a ghost one square up, down or sideways. Landing on one of theirs takes it, and ends the game:
@@ -19,7 +20,7 @@ one of the far corners, marked ↑, when your turn begins. A ply is one move by 
 
 
 class GeisterWidget(Panel):
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, sitting: GeisterSitting) -> None:
         super().__init__(CSS)
         self.sitting, self._notice = sitting, ""
         self._chosen: int | None = None  # the square of the ghost in the person's fingers
@@ -52,7 +53,9 @@ class GeisterWidget(Panel):
             }  # fmt: skip
             button._dom_classes = ["geister-square", *(f"geister-{x}" for x in looks if looks[x])]
             whose = "your" if is_own else "their"
-            ghost = f"{whose} ghost" if kind == HIDDEN else f"{whose} {kind} one" * bool(kind)
+            ghost = ""
+            if kind:
+                ghost = f"{whose} ghost" if kind == HIDDEN else f"{whose} {kind} one"
             lines = [NAMES[square], ghost, f"looks {beliefs[square]:.0%} good" if told else ""]
             button.description = "\n".join(lines).strip()
         order = sorted(SQUARES, key=lambda x: (-(x // COLUMNS), x), reverse=bool(sitting.seat))

@@ -11,7 +11,7 @@ import numpy as np
 from ttt_core.support.arrays import Array
 
 
-class Step(NamedTuple):
+class GRUStep(NamedTuple):
     memory: Array  # the new one
     old: Array
     reset: Array  # how much of the old memory the candidate hears
@@ -20,16 +20,16 @@ class Step(NamedTuple):
     candidate: Array
 
 
-def step(from_input: Array, from_memory: Array, old: Array) -> Step:
+def step(from_input: Array, from_memory: Array, old: Array) -> GRUStep:
     size = old.shape[1]
     gates = 0.5 + 0.5 * np.tanh(0.5 * (from_input + from_memory))  # the logistic function
     reset, keep = gates[:, :size].copy(), gates[:, size : 2 * size].copy()
     heard = from_memory[:, 2 * size :].copy()
     candidate = np.tanh(from_input[:, 2 * size :] + reset * heard)
-    return Step(candidate + keep * (old - candidate), old, reset, keep, heard, candidate)
+    return GRUStep(candidate + keep * (old - candidate), old, reset, keep, heard, candidate)
 
 
-def back(done: Step, slope: Array) -> tuple[Array, Array, Array]:
+def back(done: GRUStep, slope: Array) -> tuple[Array, Array, Array]:
     """From a loss's slope at the new memory, its slopes at the three arguments of `step`."""
     passed = slope * (1 - done.keep)
     at_candidate = passed * (1 - done.candidate * done.candidate)

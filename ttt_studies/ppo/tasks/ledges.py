@@ -3,7 +3,7 @@
 import numpy as np
 
 from ttt_core.support.arrays import Array
-from ttt_studies.ppo.tasks.task import Action, Outcome, Task
+from ttt_studies.ppo.tasks.task import Action, Task, Transition
 
 LENGTH = 100  # a state is a cell, and this one is the far side
 GAPS = ((6, 12), (16, 33), (42, 46), (49, 58), (62, 80), (88, 96))  # each up to, not including
@@ -31,12 +31,12 @@ class Ledges(Task):
 
     def step(
         self, states: Array, action: Action, times: Array, rng: np.random.Generator
-    ) -> Outcome:
+    ) -> Transition:
         kinds, strengths = action.kinds[:, 0], action.strengths[:, 0].clip(-1, 1)
         notches = np.rint((strengths + 1) / 2 * (NOTCHES - 1)).astype(int)
         distances = np.rint(rng.normal(DISTANCES[kinds, notches], WOBBLE[kinds])).astype(int)
         after = np.minimum(states + np.maximum(distances, 0), LENGTH)
-        return Outcome(after, reward(states, after), ENDS[after])
+        return Transition(after, reward(states, after), ENDS[after])
 
 
 def reward(before: Array, after: Array) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ttt_core.support.arrays import Array, Flags, Floats
-from ttt_studies.ppo.tasks.task import Action, Outcome, Task
+from ttt_studies.ppo.tasks.task import Action, Task, Transition
 
 
 class Maze(Task):
@@ -17,7 +17,7 @@ class Maze(Task):
 
     def step(
         self, states: Array, action: Action, times: Array, rng: np.random.Generator
-    ) -> Outcome:
+    ) -> Transition:
         after = self.moves[states, action.kinds[:, 0]]
         ended = self.is_goal[after]
-        return Outcome(after, ended * self.pay[times], ended)
+        return Transition(after, ended * self.pay[times], ended)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ttt_core.support.arrays import Array
-from ttt_studies.ppo.tasks.task import Action, Outcome, Task
+from ttt_studies.ppo.tasks.task import Action, Task, Transition
 
 STEPS = np.array([(-1, 0), (1, 0), (0, -1), (0, 1), (0, 0), (0, 0)])  # in rows and columns
 STAY, POUNCE = 4, 5  # the prey picks evenly among the first five
@@ -48,11 +48,11 @@ class Pounce(Task):
 
     def step(
         self, states: Array, action: Action, times: Array, rng: np.random.Generator
-    ) -> Outcome:
+    ) -> Transition:
         *hunters, prey = self.parted(states)
         hits = (self.reaches[hunters, prey] & (action.kinds.T == POUNCE)).sum(axis=0)
         caught = hits == 2
         flight = np.where(caught, STAY, rng.integers(POUNCE, size=len(states)))
         first, second = self.moves[hunters, action.kinds.T]
         after = self.joined(first, second, self.moves[prey, flight])
-        return Outcome(after, caught - PENALTY * (hits == 1), caught)
+        return Transition(after, caught - PENALTY * (hits == 1), caught)

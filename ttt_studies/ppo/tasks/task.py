@@ -16,7 +16,7 @@ class Action(NamedTuple):
     strengths: Array  # the same; a task that has them cuts them to −1…1
 
 
-class Outcome(NamedTuple):
+class Transition(NamedTuple):
     states: Array
     rewards: Floats  # a team shares one
     ended: Flags  # by the rules; the time limit is the caller's to apply
@@ -62,7 +62,7 @@ class Task:
 
     def step(
         self, states: Array, action: Action, times: Array, rng: np.random.Generator
-    ) -> Outcome:
+    ) -> Transition:
         """`times` counts the steps that each episode has had before this one."""
         raise NotImplementedError
 

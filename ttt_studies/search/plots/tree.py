@@ -21,12 +21,12 @@ TINTS = {"X": (BLUE, "#e8f2f9", "-"), "O": (ORANGE, "#fcf0e6", (0, (4, 1.5)))}
 
 
 @dataclass(eq=False)
-class Card:
+class NodeBox:
     moves: tuple[int, ...]
     position: Position | Board
     label: str
     visits: int
-    parent: "Card | None" = None
+    parent: "NodeBox | None" = None
     on_line: bool = True
     x: float = (WIDTH + MARGIN) / 2
 
@@ -50,9 +50,9 @@ def draw_tree(tree: Tree) -> Figure:
     return figure
 
 
-def _pruned(tree: Tree) -> list[list[Card]]:
+def _pruned(tree: Tree) -> list[list[NodeBox]]:
     """The main line runs down the middle, with the most visited other nodes on each side."""
-    rows = [[Card((), tree.position, f"{tree.visits:,}", tree.visits)]]
+    rows = [[NodeBox((), tree.position, f"{tree.visits:,}", tree.visits)]]
     while len(rows) <= PLIES:
         cards = [card for parent in rows[-1] for card in _children(tree, parent)]
         if not (middle := [card for card in cards if card.on_line]):
@@ -68,13 +68,13 @@ def _pruned(tree: Tree) -> list[list[Card]]:
     return rows
 
 
-def _children(tree: Tree, parent: Card) -> list[Card]:
+def _children(tree: Tree, parent: NodeBox) -> list[NodeBox]:
     """The three most visited, with the best in the middle."""
     cards = []
     for rank, node in enumerate(tree.children(*parent.moves)[:3]):
         label = f"{_brief(node.wins)}/{_brief(node.visits)}"
         moves, on_line = (*parent.moves, node.move), parent.on_line and rank == 0
-        cards.append(Card(moves, node.position, label, node.visits, parent, on_line))
+        cards.append(NodeBox(moves, node.position, label, node.visits, parent, on_line))
     return [*cards[1:2], *cards[:1], *cards[2:]]
 
 
@@ -85,7 +85,7 @@ def _brief(number: float) -> str:
     return f"{number:,.0f}" if number >= 1000 else f"{number:g}"
 
 
-def _draw_card(page: Axes, card: Card, top: float, tint: tuple[str, str, Any]) -> None:
+def _draw_card(page: Axes, card: NodeBox, top: float, tint: tuple[str, str, Any]) -> None:
     edge, fill, dash = tint
     tall = BOARD + LABEL + 0.03
     frame: dict[str, Any] = {"ec": edge, "fc": fill, "ls": dash, "lw": 1.5 if card.on_line else 0.7}

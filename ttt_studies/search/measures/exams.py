@@ -1,6 +1,5 @@
 """What the notebooks on search measure one player with. Their cells choose the players."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -9,21 +8,15 @@ from ttt_core.game.judge import Player as BoardPlayer
 from ttt_core.game.judge import grade_policy, policy_of, turn_chances
 from ttt_core.game.positions import unfinished
 from ttt_core.game.solver import optimal_moves
-from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
-from ttt_core.support.ranges import SEED
 from ttt_studies.search import players
 from ttt_studies.search.engine import Integers
-from ttt_studies.search.experiments import common
-from ttt_studies.search.experiments.common import PER, RULES
 from ttt_studies.search.league import play_league
-from ttt_studies.search.lookahead import checked_weights
-from ttt_studies.search.mmto import has_wrong_move
+from ttt_studies.search.measures import testbed
+from ttt_studies.search.measures.testbed import PER, RULES, Weights, alpha_beta_player
 from ttt_studies.search.q_table import QTable
 from ttt_studies.search.settings import SearchStudy
-from ttt_studies.search.solver import exact_values, solve
-
-Weights = Sequence[float] | Floats
+from ttt_studies.search.solver import solve
 
 
 def exam_3x3(player: BoardPlayer) -> dict[str, float]:
@@ -43,26 +36,22 @@ def exam_3x3(player: BoardPlayer) -> dict[str, float]:
 
 def exam_4x4(player: QTable | str, settings: SearchStudy, seed: int) -> dict[str, float]:
     """The solver's figures for a table, or for alpha-beta with this seed's weights of that name."""
-    settings, seed = common.checked(settings), SEED.check("seed", seed)
-    known = common.learned(seed, settings.positions, settings.depth)
+    learned = testbed.learn_weights(settings, seed)
     rate: players.Player
     if isinstance(player, QTable):
         rate, met = player._rate, player.positions / solve(*RULES[:3])._unfinished
-    elif isinstance(player, str) and player in known.weights:
-        rate, met = players.alpha_beta_player(known.weights[player], settings.depth), 0.0
+    elif isinstance(player, str) and player in learned.weights:
+        rate, met = alpha_beta_player(learned.weights[player], settings.depth), 0.0
     else:
         raise InputError(f'Give a QTable, "plain", "MMTO" or "fitted", not {player!r}.')
-    exact = exact_values(RULES, known.held_out)
-    telling = has_wrong_move(exact)
-    wrong = players.blunder_chances(rate(RULES, known.held_out[telling], 0), exact[telling])
-    starts, rng = np.zeros((settings.positions // 30, 2), np.int64), common.stream(seed, "exams")
+    starts, rng = np.zeros((settings.positions // 30, 2), np.int64), testbed.stream(seed, "exams")
     weak, strong = (
         play_league(RULES, [rate, rival], starts, rng, graded=rival is players.random_player)
         for rival in (players.random_player, players.perfect_player)
     )
     return {
         "met": met,
-        "held out": PER * wrong.sum() / len(exact),
+        "held out": learned.held_out.blunder_rate(learned.held_out.ratings(rate)),
         "own play": PER * weak.blunders[0],
         "score": weak.points[:, 0, 1].mean() / 2,
         "lost": strong.points[:, 1, 0].mean() - 1,  # 4×4 is a draw, so it wins none of these
@@ -71,12 +60,12 @@ def exam_4x4(player: QTable | str, settings: SearchStudy, seed: int) -> dict[str
 
 def match_4x4(weights: Weights, rival: Weights, settings: SearchStudy) -> float:
     """The share of the points that alpha-beta takes with the first weights, from both sides."""
-    depth, rng = common.checked(settings).depth, common.stream(settings.seed, "exams")
-    pair = [players.alpha_beta_player(checked_weights(x, RULES.k), depth) for x in (weights, rival)]
+    depth, rng = testbed.checked(settings).depth, testbed.stream(settings.seed, "exams")
+    pair = [alpha_beta_player(each, depth) for each in (weights, rival)]
     results = play_league(RULES, pair, _openings(settings.seed, settings.openings), rng, False)
     return float(results.points[:, 0, 1].mean() / 2)
 
 
 @lru_cache(maxsize=2)
 def _openings(seed: int, count: int) -> Integers:
-    return common.openings(count, common.stream(seed, "matches"))
+    return testbed.openings(count, testbed.stream(seed, "matches"))

@@ -12,7 +12,7 @@ from ttt_core.game.solver import move_results
 from ttt_core.support.errors import InputError, expect
 from ttt_lab.plots.boards import centre, draw_board, shade
 from ttt_lab.plots.style import in_our_style, new_figure
-from ttt_studies.hidden.games import Game, checked_game
+from ttt_studies.hidden.games import HiddenGame, checked_game
 from ttt_studies.hidden.phantom import Phantom
 from ttt_studies.hidden.policies import Policy
 from ttt_studies.hidden.walks import history_values
@@ -20,7 +20,7 @@ from ttt_studies.hidden.walks import history_values
 SHOWN = 0.005  # smaller chances are left off the boards
 
 
-def open_value(game: Game) -> int:
+def open_value(game: HiddenGame) -> int:
     """+1, 0 or −1 for X after the same opening, if both see the whole board and play perfectly."""
     board = _rules(game).start().board
     score = np.nanmax(move_results()[index()[board.cells]])  # the mover's: 1, ½ or 0
@@ -61,7 +61,7 @@ def _draw(axes: Axes, board: Board, chances: Mapping[str, float], title: str) ->
             )
 
 
-def _rules(game: Game) -> Phantom:
+def _rules(game: HiddenGame) -> Phantom:
     if not isinstance(rules := checked_game(game).rules, Phantom):
         raise InputError(f"This is for phantom tic-tac-toe, not for {game.name!r}.")
     return rules

@@ -1,4 +1,4 @@
-"""The reservoir's recency, and the preset that uses it."""
+"""The reservoir's recency, and the duel's defaults, which use it."""
 
 from dataclasses import asdict, replace
 
@@ -8,7 +8,6 @@ import pytest
 from ttt_core import InputError
 from ttt_studies import hidden
 from ttt_studies.hidden.duel.game import Duel
-from ttt_studies.hidden.presets import preset
 from ttt_studies.hidden.supervised import Moves, Reservoir
 
 
@@ -41,38 +40,28 @@ def test_without_recency_the_draws_are_those_of_a_plain_reservoir():
     assert reservoir.sample(99, rng).action.tolist() == kept[twin.integers(20, size=99)].tolist()
 
 
-def test_given_settings_replace_the_presets(pocket):
-    settings = hidden.Training(pocket, preset="tuned", recency=0, games=7).settings
-    changes = preset(pocket) | {"recency": 0, "games": 7}
-    assert settings == replace(hidden.Training(pocket).settings, **changes)
-    preset(pocket).clear()
-    assert preset(pocket)["recency"] > 0
+def test_given_settings_replace_the_defaults(pocket):
+    settings = hidden.Training(pocket, recency=0, games=7).settings
+    assert settings == replace(pocket.Settings(), recency=0, games=7) != pocket.Settings()
 
 
-def test_the_preset_goes_by_the_size_of_a_deck(pocket, standard, kuhn, leduc):
-    def renamed(size):
+def test_the_defaults_go_by_the_size_of_a_deck(pocket, standard):
+    def defaults(game):
+        return asdict(hidden.Training(game).settings)
+
+    def deck_of(size):
         card = replace(pocket.deck.cards[0], copies=size)
         return Duel(replace(pocket.deck, name="mine", cards=(card,)))
 
-    assert preset(renamed(8)) == preset(pocket) != preset(standard) == preset(renamed(9))
-    for game in (kuhn, leduc):
-        assert hidden.Training(game, preset="tuned").settings == hidden.Training(game).settings
+    assert defaults(deck_of(8)) == defaults(pocket) != defaults(standard) == defaults(deck_of(9))
 
 
-def test_double_dqn_takes_the_same_preset(pocket, standard):
-    def weights(game, **settings):
-        return hidden.dqn(game, games=300, **settings).mlp.parameters.tolist()
+def test_double_dqn_has_no_use_for_the_settings_of_the_average(standard):
+    def weights(**settings):
+        return hidden.dqn(standard, games=300, **settings).mlp.parameters.tolist()
 
-    spelled_out = asdict(hidden.Training(pocket, preset="tuned").settings)
-    del spelled_out["games"], spelled_out["seed"]
-    assert weights(pocket, preset="tuned") == weights(pocket, **spelled_out) != weights(pocket)
-    assert weights(standard, preset="tuned") == weights(standard)  # as the volume says
-
-
-@pytest.mark.parametrize("name", ["tunde", "", 1, ["tuned"]])
-def test_an_unknown_preset_is_refused(kuhn, name):
-    with pytest.raises(InputError, match='preset must be "tuned"'):
-        hidden.nfsp(kuhn, preset=name)
+    assert weights(recency=0, reservoir_size=200_000, anticipation=0.5) == weights()
+    assert weights(learning_rate=0.01) != weights()
 
 
 def test_a_recency_below_zero_is_refused(kuhn):
@@ -80,6 +69,6 @@ def test_a_recency_below_zero_is_refused(kuhn):
         hidden.nfsp(kuhn, recency=-1)
 
 
-def test_tuned_nfsp_is_hard_to_exploit_on_the_pocket_deck(pocket):
-    policies = [hidden.nfsp(pocket, seed, preset="tuned") for seed in (70_000, 70_001)]
+def test_nfsp_is_hard_to_exploit_on_the_pocket_deck(pocket):
+    policies = [hidden.nfsp(pocket, seed) for seed in (70_000, 70_001)]
     assert np.mean([hidden.exploitability(pocket, policy) for policy in policies]) < 0.06

@@ -1,0 +1,1 @@
+"""What the notebook on bluffing measures and draws. Its experiments are in its cells."""

@@ -1,1 +1,0 @@
-"""The experiments. Each is run once, and then gives its tables, figures and verdicts."""

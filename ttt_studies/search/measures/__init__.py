@@ -1,0 +1,1 @@
+"""What the notebooks measure searchers with. The experiments themselves are in their cells."""

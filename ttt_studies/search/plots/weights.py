@@ -1,0 +1,48 @@
+"""Figures of blunder rates, and of how weights are learned."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ttt_core.support.arrays import Floats
+from ttt_core.support.estimates import Estimate
+from ttt_lab.notebook import plot_estimates
+from ttt_lab.plots.bands import curve, rate_axis
+from ttt_lab.plots.style import COLOURS, DASHES, GREY, in_our_style, new_figure
+from ttt_studies.search.measures.testbed import FEATURES, PER
+
+Lines = Mapping[str, Sequence[Estimate]]
+
+
+@in_our_style
+def plot_blunders(places: Sequence[float], lines: Lines, x: str) -> Figure:
+    """As `nb.plot_estimates`, on a logarithmic axis whose lower edge marks each rate of 0."""
+    figure = plot_estimates(places, lines, x, "")
+    _blunder_axis(figure.axes[0])
+    return figure
+
+
+@in_our_style
+def plot_weights(paths: Sequence[Floats], depths: Sequence[int], blunders: Lines) -> Figure:
+    """Left: the mean of MMTO's paths. Right: each line of blunder rates, by depth."""
+    figure = new_figure(2.9)
+    left, right = figure.subplots(1, 2)
+    mean_path = np.mean(paths, axis=0)
+    left.axhline(0, color=GREY, linewidth=0.6)
+    for i, name in enumerate(FEATURES):
+        # One colour for each side, and one kind of dash for each number of marks.
+        left.plot(mean_path[:, i], label=name, color=COLOURS[3 + i // 3], ls=DASHES[2 - i % 3])
+    left.set(xlabel="MMTO's step", ylabel="Weight")
+    left.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=2)
+    for look, (name, line) in enumerate(blunders.items()):
+        curve(right, depths, line, look, name)
+    _blunder_axis(right)
+    right.set(xlabel="Depth of the search", xticks=depths)
+    right.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22))
+    return figure
+
+
+def _blunder_axis(axes: Axes) -> None:
+    rate_axis(axes, f"Blunders in {PER:,} positions")
