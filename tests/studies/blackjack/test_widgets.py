@@ -211,7 +211,7 @@ def test_a_new_run_does_not_replace_the_file_of_the_last(widget):
     ],
 )
 def test_numbers_as_people_type_them(widget, monkeypatch, name, typed, value):
-    monkeypatch.setattr(learn, "Worker", started := Mock())
+    monkeypatch.setattr(learn, "TrainingThread", started := Mock())
     widget.controls[name].value = typed
     widget.buttons["Start"].click()
     assert getattr(started.call_args.args[0], name) == value

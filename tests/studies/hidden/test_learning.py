@@ -186,7 +186,8 @@ def test_imitation_and_nfsp_from_it(standard):
     plain, even = (hidden.imitate(games, balance=balance, updates=400) for balance in (0, 1))
     assert plain.accuracy > max(0.85, even.accuracy) and plain.policy.games == 480
     assert even.balanced_accuracy > plain.balanced_accuracy
-    warm, cold = (hidden.nfsp(standard, games=500, start=start) for start in (plain.policy, None))
+    unfading = {"games": 500, "recency": 0, "reservoir_size": 200_000, "anticipation": 0.5}
+    warm, cold = (hidden.nfsp(standard, start=start, **unfading) for start in (plain.policy, None))
     scores = [hidden.match(standard, policy, chance, 200).value for policy in (warm, cold)]
     assert scores[0] > 0.9 > scores[1]
 

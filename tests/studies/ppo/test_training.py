@@ -204,5 +204,5 @@ def test_a_damaged_file_is_refused(changes, message, tmp_path):
 def test_a_file_for_another_function_says_so():
     with pytest.raises(InputError, match=r"blackjack\.load_policy"):
         ppo.load_policy(SAMPLES / "blackjack-1.npz")
-    with pytest.raises(InputError, match=r"ppo\.load_policy"):
+    with pytest.raises(InputError, match="no agents of the kind 'ppo-policy'"):
         ttt.load_agent(SAMPLES / "ppo-ledges-1.npz")
