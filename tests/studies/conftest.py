@@ -5,8 +5,16 @@ import pytest
 from joblib import parallel_config
 
 from ttt_core import notebook as nb
+from ttt_core.support.threads import one_blas_thread
 
 STUDIES = Path(__file__).parents[2] / "notebooks/studies"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def blas_limit():
+    """Setting the limit takes longer than a tiny run, and more threads only fight other tests."""
+    with one_blas_thread():
+        yield
 
 
 class Cells:

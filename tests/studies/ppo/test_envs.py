@@ -63,7 +63,8 @@ def test_doorkey_agrees_with_minigrid(size, view):
             assert (ours[0][0], bool(ours[1][0]), time == task.limit) == pytest.approx(
                 (reward, ended, timed_out)
             )
-            met.update([(scene.door[0], scene.key[0] == CARRIED), "won" * ended, timed_out])
+            met.update([(scene.door[0], scene.key[0] == CARRIED), timed_out])
+            met["won"] += ended
         assert np.array_equal(task.observe(state, rng)[0, 0], seen["image"])
     assert met["won"] and met[True] and sum(isinstance(each, tuple) for each in met) == 6
 

@@ -20,6 +20,11 @@ SMALL = {"view": 3, "noise": 0.1}
 BONUSES = [None, "icm", "deir", "deir-no-denominator", "deir-untrained", "noise"]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def blas_limit():
+    """None here, since a test checks that training sets its own."""
+
+
 def share(run):
     return ppo.grade(run.task, run.policy) / ppo.optimum(run.task)
 

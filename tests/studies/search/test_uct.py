@@ -16,11 +16,12 @@ from ttt_lab.play.match import Match
 from ttt_studies.search import Position, Searcher, Tree, batches, best_move, uct
 
 
-def walk(tree, *moves):
-    """Every node below these moves, with its children."""
-    for node in tree.children(*moves):
-        yield node, tree.children(*moves, node.move)
-        yield from walk(tree, *moves, node.move)
+def walk(tree, nodes, *moves):
+    """Each of these nodes, which come after these moves, and all below them, with its children."""
+    for node in nodes:
+        children = tree.children(*moves, node.move)
+        yield node, children
+        yield from walk(tree, children, *moves, node.move)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +72,7 @@ def test_a_tree_that_is_kept_through_a_game_adds_up(game, order, symmetry):
     tree = Tree(Position(*game), symmetry=symmetry)
     for square in [square for square in order if square < game[0] * game[1]][:5]:
         assert tree.grow(70).visits >= 70
-        nodes = list(walk(tree))
+        nodes = list(walk(tree, tree.children()))
         assert tree.size == 1 + len(nodes)
         for node, children in nodes:
             if node.position.is_over:
