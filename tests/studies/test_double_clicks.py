@@ -11,12 +11,13 @@ import numpy as np
 from ttt_studies import blackjack, hidden
 from ttt_studies.blackjack import notebook as study
 from ttt_studies.blackjack.rules import rules_of
-from ttt_studies.blackjack.table import PERSON, Table
+from ttt_studies.blackjack.table import PERSON, BlackjackTable
 from ttt_studies.blackjack.widgets.play import PlayWidget
 from ttt_studies.hidden import notebook as duel
 
 settings = blackjack.Settings(epochs=2)
-table = Table(rules_of(17, False), blackjack.train(settings).policy, np.random.default_rng(7))
+policy = blackjack.train(settings).policy
+table = BlackjackTable(rules_of(17, False), policy, np.random.default_rng(7))
 table.sit([PERSON, PERSON])
 display(PlayWidget(table).view)
 duel.play(hidden.load("standard"), seed=1)
