@@ -13,9 +13,9 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.learning.settings_file import TABLES, class_of
 from ttt_lab.cli import main
-from ttt_lab.typeset.exporter import ReportExporter
+from ttt_lab.printing.exporter import ReportExporter
+from ttt_lab.settings_file import TABLES, class_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -61,7 +61,11 @@ def check_sessions(page, capsys):
 
 def test_the_markdown_example_typesets():
     cells = [new_markdown_cell(text) for text in examples("markdown", PAGES["writing.md"])]
-    html = ReportExporter().from_notebook_node(new_notebook(cells=cells))[1]["html"]
+    html = (
+        ReportExporter(with_html=True)
+        .from_notebook_node(new_notebook(cells=cells))[1]["typeset"]
+        .html
+    )
     assert "Table 1 follows from Equation 1" in " ".join(re.sub("<.*?>", "", html).split())
 
 
@@ -106,7 +110,9 @@ def test_the_shipped_settings_are_the_defaults():
 @pytest.mark.parametrize("study", ["search", "blackjack", "hidden", "ppo", "arena"])
 def test_every_public_name_of_a_study_is_documented(study, part):
     names = pytest.importorskip(f"ttt_studies.{study}{part}").__all__
-    page = PAGES[f"{study}.md"] + PAGES["parallel.md"] * (study == "search")
+    page = PAGES[f"{study}.md"]
+    if study == "search":
+        page += PAGES["parallel.md"]
     if study == "hidden":
         page += PAGES["geister.md"]
         names = [*names, *pytest.importorskip("ttt_studies.hidden.geister.notebook").__all__]

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from ttt_core.support.errors import InputError, blaming
-from ttt_core.support.files import decoded, encoding_of, read_bytes, read_text, write_files
-from ttt_core.support.wording import count, first_few
+import webencodings
+
+from ttt_core.support.errors import InputError
+from ttt_core.support.files import decoded, read_bytes, read_text, write_files
 from ttt_lab.course.entries import Entry
 from ttt_lab.course.identities import Identity, identity_of, is_outdated, is_replaced, matches
 from ttt_lab.course.ranks import Standing, ranks, rounded
@@ -22,6 +23,8 @@ from ttt_lab.course.sheet import (
     read_sheet,
 )
 from ttt_lab.grading.marks import Mark
+from ttt_lab.support.errors import error_context
+from ttt_lab.support.wording import count, first_few
 from ttt_lab.tables import as_text
 
 COLUMNS = (
@@ -70,7 +73,7 @@ def _open(path: Path) -> Sheet:
             "name, or move that file away."
         )
     text = read_text(path)
-    with blaming(str(path)):
+    with error_context(str(path)):
         return read_sheet(text, *heading, COLUMNS)
 
 
@@ -105,7 +108,8 @@ def write_gradebook(path: Path, entries: Sequence[Entry]) -> list[str]:
     _compare_rows(sheet)
 
     # Without the byte order mark, Excel would misspell every name with an accent.
-    encoding = encoding_of(read_bytes(path)) if path.is_file() else "utf-8"
+    # It splits a file at tabs only if that is in UTF-16, so the encoding stays as it was.
+    encoding = webencodings.decode(read_bytes(path) if path.is_file() else b"", "utf-8")[1].name
     write_files({path: f"\ufeff{sheet.text()}".encode(encoding, "replace")})
     told = [f"Wrote {path}, with {count(len(sheet.rows), 'row')}."]
     if left:

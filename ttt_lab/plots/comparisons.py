@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.intervals import student
 from ttt_lab.plots.epochs import epoch_axis
 from ttt_lab.plots.style import COLOURS, DASHES, GREY, MARKERS, in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.intervals import student
 
 Curves = Mapping[str, Floats]  # for each label, [seed, epoch]
 Places = Sequence[Floats]  # on the horizontal axis, for each curve
@@ -41,7 +41,7 @@ def plot_curves(scores: Curves, smooth: int = 1) -> Figure:
 @in_our_style
 def plot_overestimates(curves: Curves, smooth: int = 1) -> Figure:
     """Each set-up's mean overestimate, with its 95% band."""
-    figure = new_figure(2.7 + 0.22 * (len(curves) > 4))
+    figure = new_figure(2.92 if len(curves) > 4 else 2.7)
     axes = figure.add_subplot()
     axes.axhline(0, color=GREY, linewidth=0.6)
     late = [0.0, *(x for mean in _bands(axes, curves, smooth) for x in mean[len(mean) // 10 :])]

@@ -8,28 +8,31 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_notebook
 
-from ttt_core.learning.settings_file import SettingsFile, load_file
-from ttt_core.support.errors import MANGLED_TEX, InputError, blaming
+from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_core.support.wording import listed
-from ttt_lab import kept
+from ttt_lab import result_cache
+from ttt_lab.printing.exporter import ReportExporter
 from ttt_lab.report import outputs, passages, preflight
 from ttt_lab.report.execute import execute, read_notebook, to_run
 from ttt_lab.report.outputs import REPORT, Volume
 from ttt_lab.report.passages import Method
 from ttt_lab.report.reuse import Reuse
-from ttt_lab.report.starter import LESSONS, is_draft
-from ttt_lab.typeset.bibtex import BIBLIOGRAPHY
+from ttt_lab.report.starter import TUTORIALS, is_draft
+from ttt_lab.settings_file import SettingsFile, load_file
+from ttt_lab.support.errors import MANGLED_TEX, error_context
+from ttt_lab.support.wording import listed
 from ttt_lab.typeset.book import Book, excerpt_of
 from ttt_lab.typeset.citations import check_citations
 from ttt_lab.typeset.document import TitlePage
 from ttt_lab.typeset.fonts import is_file_name, named_font
+from ttt_lab.typeset.links import NOWHERE
+from ttt_lab.typeset.references import BIBLIOGRAPHY
 from ttt_lab.typeset.remarks import Faults
 from ttt_lab.typeset.spelling import WORD_LIST, misspellings
 from ttt_lab.typeset.tags import is_empty_discussion
-from ttt_lab.typeset.typeset import NO_FONT, Options, Typeset, typeset
-from ttt_lab.typeset.writer import NOWHERE
+from ttt_lab.typeset.typeset import NO_FONT, Options, Typeset
 
 STUDIES_TITLE = "Studies in Learning Small Games"
 
@@ -55,7 +58,7 @@ def build(
     settings, folder = load_file(project / SETTINGS_FILE), project / volume.notebooks
     about, paths = (
         settings.report,
-        sorted(x for x in folder.glob("[!.]*.ipynb") if x.stem not in LESSONS),
+        sorted(x for x in folder.glob("[!.]*.ipynb") if x.stem not in TUTORIALS),
     )
     if volume == REPORT:
         preflight.check_exercise(settings)
@@ -74,13 +77,20 @@ def build(
     for key in ("title", "author", "course", "font"):
         if MANGLED_TEX.search(getattr(about, key)):
             raise InputError(f"{SETTINGS_FILE}: {key} has a backslash. Put it in single quotes.")
-    with blaming(f"{SETTINGS_FILE}: [report] font"):
+    with error_context(f"{SETTINGS_FILE}: [report] font"):
         fonts = named_font(about.font, project)
     every = [cell for notebook in notebooks.values() for cell in notebook.cells]
     sources = [path for path in [project / BIBLIOGRAPHY] if path.is_file()]
     printed = {key: getattr(about, key) for key in ("title", "author", "course", "date", "paper")}
     page = TitlePage(**printed, place=SETTINGS_FILE)
-    options = Options(folder=folder, about=page, book=book, fonts=fonts, bibliography=sources)
+    options = Options(
+        folder=folder,
+        picture_folders=[project, folder],
+        about=page,
+        book=book,
+        fonts=fonts,
+        bibliography=sources,
+    )
     try:
         check_citations(every, sources)
     except Faults as error:
@@ -102,18 +112,14 @@ def build(
 
     due = {path: each for path, each in notebooks.items() if path not in reused and to_run(each)}
     faults = _run(due, reuse, settings, tell)
-    kept.forget_oldest(project)
+    result_cache.forget_oldest(project)
     if faults:
         _stop(faults, every, options)
 
     tell("Typesetting")
     cells = [cell for cell in every if passages.LEFT_OUT not in cell.metadata]
     told = [ours for ours, _ in _marked_outputs(cells)]
-    shown = list(cells)
-    is_ours = volume == REPORT and any("ttt" in each.metadata for each in notebooks.values())
-    if is_ours and not any("method" in ours for ours in told):
-        shown += passages.unmentioned(method)
-    made, figures = _typeset(shown, options), _figures(cells)
+    made, figures = _typeset(cells, options), _figures(cells)
     typos = misspellings(
         made.document,
         page,
@@ -163,8 +169,11 @@ def _run(
 
 
 def _typeset(cells: list[NotebookNode], options: Options) -> Typeset:
+    """Have nbconvert export the cells of all the notebooks as one."""
+    whole = new_notebook()
+    whole.cells = cells
     try:
-        return typeset(cells, options)
+        _, resources = ReportExporter().from_notebook_node(whole, {"report": options})
     except Faults as error:
         advice = (
             f" Or put a font file in the project, and name it under [report] in {SETTINGS_FILE}: "
@@ -172,6 +181,8 @@ def _typeset(cells: list[NotebookNode], options: Options) -> Typeset:
         )
         faults = [fault + advice if NO_FONT in fault else fault for fault in error.faults]
         raise Faults(faults) from None
+    made: Typeset = resources["typeset"]
+    return made
 
 
 def _stop(faults: list[str], cells: list[NotebookNode], options: Options) -> NoReturn:

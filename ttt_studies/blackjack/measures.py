@@ -6,8 +6,8 @@ from functools import lru_cache, partial
 import numpy as np
 import pandas as pd
 
-from ttt_core.support.wording import decimals
 from ttt_lab.notebook.verdicts import Measure
+from ttt_lab.support.wording import decimals
 from ttt_studies.blackjack.judge import best_grade
 from ttt_studies.blackjack.plots import PER, cost
 from ttt_studies.blackjack.settings import BlackjackSettings
@@ -16,11 +16,11 @@ from ttt_studies.blackjack.training import checked, train
 POINTS = 25  # on a curve
 _four_places = partial(decimals, places=4)
 MEASURES = {
-    "shortfall": Measure("shortfall", spell=cost, more_is_better=False),
-    "wins": Measure("expected_wins", noun="the share of wins", spell="{:.2%}".format),
-    "return": Measure("expected_return", spell=_four_places),
+    "shortfall": Measure("shortfall", format=cost, more_is_better=False),
+    "wins": Measure("expected_wins", noun="the share of wins", format="{:.2%}".format),
+    "return": Measure("expected_return", format=_four_places),
     "training return": Measure(
-        "paid", heading="Return in training", noun="the return in training", spell=_four_places
+        "paid", heading="Return in training", noun="the return in training", format=_four_places
     ),
 }
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ttt_core.support.errors import InputError
-from ttt_core.support.wording import count
 from ttt_lab.grading.foreign import headings
 from ttt_lab.grading.foreign.cells import decimal_mark, number
 from ttt_lab.grading.foreign.nested import is_by_number, numbered
 from ttt_lab.grading.foreign.rows import MOST_ROWS, Row, Rows, Unclear, at_most
 from ttt_lab.grading.foreign.spelling import flat, has_board
+from ttt_lab.support.wording import count
 from ttt_lab.tables import SEPARATORS, cells_of, rows_from
 
 TOP = 50  # lines in which a heading may stand
@@ -105,7 +105,7 @@ def _unnamed(lines: list[str], top: list[int]) -> list[Rows]:
         is_data = has_board(sample[:1]) or counted[0].isdigit()
         if is_data and has_board(sample):
             note = f"Passed over: {count(skipped, 'line')} above the first board."
-            return [Rows(_with_numbers(body, separator), notes=[note] * bool(skipped))]
+            return [Rows(_with_numbers(body, separator), notes=[note] if skipped else [])]
     return []
 
 

@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 
 from ttt_core.support.files import read_text
-from ttt_core.support.wording import count
+from ttt_lab.support.wording import count
 from ttt_studies.hidden.duel.cards import KINDS, MINION, Card, Deck
 from ttt_studies.hidden.duel.rules import EMPTY, UNKNOWN, Record
 

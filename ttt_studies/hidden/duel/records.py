@@ -10,7 +10,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import whole
 from ttt_core.support.threads import one_blas_thread
-from ttt_core.support.wording import count
+from ttt_lab.support.wording import count
 from ttt_studies.archives import read_archive, write_archive
 from ttt_studies.hidden.duel.batches import NOTHING, plays
 from ttt_studies.hidden.duel.game import Duel, checked_duel

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt_core.support.errors import InputError, check_labelled
-from ttt_core.support.estimates import Estimate, Seeds, means
-from ttt_core.support.wording import capitalised
+from ttt_core.support.errors import InputError
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import GREY, in_our_style, new_figure
+from ttt_lab.support.errors import check_labelled
+from ttt_lab.support.estimates import Estimate, Seeds, means
+from ttt_lab.support.wording import capitalised
 
 TINY = 1e-12  # stands for an exploitability of 0, which has no logarithm
 

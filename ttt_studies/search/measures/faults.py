@@ -6,8 +6,8 @@ import numpy as np
 
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import choose, expect
-from ttt_core.support.estimates import Estimate
 from ttt_core.support.ranges import SEED
+from ttt_lab.support.estimates import Estimate
 from ttt_studies.search import curves
 from ttt_studies.search.evaluation import features
 from ttt_studies.search.lookahead import checked_weights

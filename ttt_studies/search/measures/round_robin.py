@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.errors import InputError, check_labelled, choose, expect
-from ttt_core.support.estimates import Estimate
+from ttt_core.support.errors import InputError, choose, expect
 from ttt_core.support.rules import whole
-from ttt_core.support.wording import signed
+from ttt_lab.support.errors import check_labelled
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.wording import signed
 from ttt_studies.search import ratings
 from ttt_studies.search.league import Results, play_league
 from ttt_studies.search.measures import testbed
@@ -77,7 +78,7 @@ class RoundRobin:
         return pd.DataFrame(columns)
 
     def __repr__(self) -> str:
-        return "\n".join(f"{name}: {self.rating(name).spelled(elo)}" for name in self.ranking)
+        return "\n".join(f"{name}: {self.rating(name).formatted(elo)}" for name in self.ranking)
 
     def _place(self, name: str) -> int:
         return choose({each: place for place, each in enumerate(self.names)}, name, "player")

@@ -7,11 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ttt_core.support.errors import check_labelled, expect
-from ttt_core.support.estimates import Estimate
-from ttt_core.support.wording import signed
+from ttt_core.support.errors import expect
 from ttt_lab.plots.bands import curve
 from ttt_lab.plots.style import BLUE, GREY, in_our_style, new_figure
+from ttt_lab.support.errors import check_labelled
+from ttt_lab.support.estimates import Estimate
+from ttt_lab.support.wording import signed
 from ttt_studies.search import ratings
 from ttt_studies.search.measures.faults import EvaluationCurve
 from ttt_studies.search.measures.round_robin import RoundRobin, elo
@@ -87,7 +88,9 @@ def _draw_rating(axes: Axes, row: int, rating: Estimate) -> None:
         axes.errorbar(value, row, xerr=arms, color=BLUE, marker="o", ms=3.5, capsize=2.5, lw=1)
     else:
         across = axes.get_yaxis_transform()
-        axes.text(0.5, row, rating.spelled(elo), ha="center", va="center", transform=across, size=9)
+        axes.text(
+            0.5, row, rating.formatted(elo), ha="center", va="center", transform=across, size=9
+        )
 
 
 def _draw_subsets(axes: Axes, evaluation: EvaluationCurve, feature: str) -> None:

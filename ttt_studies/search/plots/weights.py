@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ttt_core.support.arrays import Floats
-from ttt_core.support.estimates import Estimate
 from ttt_lab.notebook import plot_estimates
 from ttt_lab.plots.bands import curve, rate_axis
 from ttt_lab.plots.style import COLOURS, DASHES, GREY, in_our_style, new_figure
+from ttt_lab.support.estimates import Estimate
 from ttt_studies.search.measures.testbed import FEATURES, PER
 
 Lines = Mapping[str, Sequence[Estimate]]
