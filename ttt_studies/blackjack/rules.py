@@ -42,7 +42,7 @@ def place_of(total: int, dealer_card: int, soft: bool) -> tuple[int, int]:
         raise InputError(f"soft must be true or false, not {soft!r}.")
     total = SOFT_TOTAL.check("A soft total", total) if soft else HARD_TOTAL.check("A total", total)
     card = CARD.check("The dealer's card, with an ace as 1,", dealer_card)
-    return total + SOFT * bool(soft), card - 1
+    return total + SOFT if soft else total, card - 1
 
 
 def situations() -> list[tuple[int, int, bool]]:

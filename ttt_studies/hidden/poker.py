@@ -76,7 +76,8 @@ class Poker:
         *earlier, betting = hand.rounds
         stakes = list(hand.stakes)
         if action != FOLD:
-            stakes[len(betting) % 2] = max(stakes) + (action == RAISE) * self.bets[len(earlier)]
+            raised_by = self.bets[len(earlier)] if action == RAISE else 0
+            stakes[len(betting) % 2] = max(stakes) + raised_by
         rounds = (*earlier, betting + self.actions[action][0])
         if _is_settled(rounds[-1]) and len(rounds) < len(self.bets):
             rounds = (*rounds, "")

@@ -52,7 +52,7 @@ def test_a_value_is_that_of_the_leaf_of_its_principal_variation(depth):
 @pytest.mark.parametrize("game", [(3, 3, 3), (3, 4, 3), (3, 4, 4), (4, 4, 3), (4, 4, 4)])
 @given(ORDERS, st.integers(0, 15))
 def test_every_proof_agrees_with_the_solver(reach, game, order, plies):
-    position = reach(game, order, max(plies, 4 * (game == (4, 4, 4))))
+    position = reach(game, order, max(plies, 4) if game == (4, 4, 4) else plies)
     proofs = [prove(position, "alpha-beta", table=table) for table in (True, False)]
     values = {proof.value for proof in [*proofs, prove(position)]}
     assert values == {solve(*game).value_of(position)}

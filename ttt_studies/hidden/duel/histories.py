@@ -1,4 +1,4 @@
-"""The duel as plain `Rules`, from which a small deck's tree is built."""
+"""The duel as plain `HiddenRules`, from which a small deck's tree is built."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -50,7 +50,7 @@ def _worth(deck: Record, view: Record, card: int, lane: int) -> int:
     me, foe = view.turn % 2, 1 - view.turn % 2
     effect = deck.trait[card]
     amount = view.attack[me, lane] if deck.amount[card] == ITS_ATTACK else deck.amount[card]
-    given_up = (view.attack[me, lane] + view.health[me, lane]) * (deck.kind[card] == SACRIFICE)
+    given_up = view.attack[me, lane] + view.health[me, lane] if deck.kind[card] == SACRIFICE else 0
     attack, extra = open_damage(deck, view, me), _extra_damage(deck, view, card, lane, amount)
     if attack >= view.life[foe]:
         return NEVER  # the attack will win as it is
@@ -79,13 +79,14 @@ def _extra_damage(deck: Record, view: Record, card: int, lane: int, amount: int)
     """How much more the enemy hero would surely lose in this turn, with this one card."""
     me, foe, effect = view.turn % 2, 1 - view.turn % 2, deck.trait[card]
     if deck.kind[card] == MINION:
-        return int(deck.attack[card] * (effect == RAIDER and view.minion[foe, lane] == EMPTY))
-    extra = amount * (effect == cards.BURN)
+        hits_at_once = effect == RAIDER and view.minion[foe, lane] == EMPTY
+        return int(deck.attack[card]) if hits_at_once else 0
+    extra = amount if effect == cards.BURN else 0
     for each in range(deck.lanes):
         if deck.kind[card] == SACRIFICE and each == lane:
             extra -= lane_damage(deck, view, me, each)
         elif will_attack(deck, view, me, each) and not is_blocked(deck, view, me, each):
-            extra += amount * (effect == cards.RALLY)
+            extra += amount if effect == cards.RALLY else 0
         elif will_attack(deck, view, me, each):
             extra += view.attack[me, each] * _kills(view, effect, amount, lane, each)
     return int(extra)

@@ -142,7 +142,8 @@ def hide_from(state: Record, viewer: int) -> None:
     """Turn a copy of the state into a *view*, by blanking all that this player can't know."""
     foe = 1 - viewer
     state.memory[foe] = 0
-    state.mana *= state.turn % 2 == viewer  # what is left would tell what a minion cost
+    if state.turn % 2 != viewer:
+        state.mana = 0  # what is left would tell what a minion cost
     for place in range(MOST_CARDS):
         state.pile[0, place] = state.pile[1, place] = 0
     for card in range(MOST_KINDS):

@@ -81,7 +81,8 @@ def _followed(policy: BeliefPolicy, histories: list[GeisterHistory]) -> Bluff:
         good, evil = ghosts[bluffer]
         ghosts[bluffer] = evil, good
         swapped = history._replace(ghosts=tuple(ghosts))
-        imagined *= not swapped.result  # a good ghost would have escaped
+        if swapped.result:
+            imagined = 0.0  # a good ghost would have escaped
         exact.append(imagined / (real + imagined))
         rounded.append(policy.beliefs_after(history)[evil])
         if history.mover == bluffer and move is not None:
