@@ -237,10 +237,10 @@ def test_a_loaded_strategy_says_if_it_is_for_other_rules(policy, project, rules,
     ("name", "typed", "message"),
     [
         ("epsilon", "2", "epsilon must be a number from 0 to 1, not 2."),
-        ("discount", "<b>", "not the text &quot;&lt;b&gt;&quot;"),
+        ("discount", "<b>", "not the text &#34;&lt;b&gt;&#34;"),
         ("epochs", "", "epochs must be a whole number"),
         ("episodes_per_epoch", "10,000", "“Hands in each”: write 10000"),
-        ("reward_win", "0 5", "not the text &quot;0 5&quot;"),
+        ("reward_win", "0 5", "not the text &#34;0 5&#34;"),
         ("epochs", "1.000", "could mean 1 or 1000"),
     ],
 )
