@@ -20,6 +20,11 @@ SMALL = {"view": 3, "noise": 0.1}
 BONUSES = [None, "icm", "deir", "deir-no-denominator", "deir-untrained", "noise"]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def blas_limit():
+    """None here, since a test checks that training sets its own."""
+
+
 def share(run):
     return ppo.grade(run.task, run.policy) / ppo.optimum(run.task)
 
@@ -204,5 +209,5 @@ def test_a_damaged_file_is_refused(changes, message, tmp_path):
 def test_a_file_for_another_function_says_so():
     with pytest.raises(InputError, match=r"blackjack\.load_policy"):
         ppo.load_policy(SAMPLES / "blackjack-1.npz")
-    with pytest.raises(InputError, match=r"ppo\.load_policy"):
+    with pytest.raises(InputError, match="no agents of the kind 'ppo-policy'"):
         ttt.load_agent(SAMPLES / "ppo-ledges-1.npz")

@@ -11,7 +11,6 @@ from typing import Any
 
 from numpy.lib.npyio import NpzFile
 
-from ttt_core.support.archives import read_archive
 from ttt_core.support.errors import InputError, suggestion
 from ttt_core.support.files import read_text
 from ttt_core.support.project import find_project
@@ -19,6 +18,7 @@ from ttt_core.support.rules import Rule, whole
 from ttt_lab.support.errors import error_context
 from ttt_lab.support.lenient_toml import LARGEST_FILE, lower_case, parse
 from ttt_lab.support.project import SHIPPED
+from ttt_studies.archives import read_archive
 from ttt_studies.hidden.duel import cards as spec
 from ttt_studies.hidden.duel.cards import CARD_KEYS, DECK_KEYS, MOST_CARDS, MOST_KINDS, Card, Deck
 
