@@ -1,4 +1,4 @@
-"""The brief's Q-learning in plain Python. `ttt check` holds it against the rule."""
+"""The assignment's Q-learning in plain Python. `ttt check` holds it against the rule."""
 
 from math import inf
 from random import Random

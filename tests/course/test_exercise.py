@@ -95,7 +95,7 @@ def test_the_tutorial_has_no_answers_and_runs_before_and_after(exercise):
         "".join(o.get("text", "") for c in x for o in c.get("outputs", ())) for x in (before, after)
     )
     assert early.count("Not yet") >= 6 and "Not yet" not in late
-    assert "-0.5\n-0.75\n-0.875" in late and "follows the brief's rule" in late
+    assert "-0.5\n-0.75\n-0.875" in late and "follows the assignment's rule" in late
 
 
 @pytest.fixture(scope="module")

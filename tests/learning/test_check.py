@@ -55,7 +55,7 @@ def test_the_command(project, capsys):
     assert main(["check"]) == 1
     assert "Say which class of learner.py" in capsys.readouterr().err
     assert main(["check", "learner.py:Plain"]) == 0
-    assert "follows the brief's rule" in capsys.readouterr().out
+    assert "follows the assignment's rule" in capsys.readouterr().out
     Path("settings.toml").write_text('[training]\nlearner = "learner.py:Sarsa"')
     assert main(["check"]) == 1
     assert "SARSA" in capsys.readouterr().out

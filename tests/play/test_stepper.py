@@ -140,7 +140,9 @@ def test_another_rule_is_shown_as_it_is():
             self.q_values(ttt.Board())[8] = 5
 
     said = text(opened(Rash))
-    assert "differs from the brief's rule" in said and "from 2 to −7; the rule gives 1.8" in said
+    assert (
+        "differs from the assignment's rule" in said and "from 2 to −7; the rule gives 1.8" in said
+    )
     assert "did not reach 3 turned or mirrored copies" in said
 
     class Meddler(Plain):

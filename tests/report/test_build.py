@@ -82,7 +82,7 @@ def test_unusual_settings_are_described_and_the_try_it_cells_work(project, capsy
     assert "as in plain DQN" in text and "fully connected hidden layers of 3, 20 and 4" in text
     assert re.search(r"Part 3\. A Q-network with 362 weights.{20,60} can be beaten", text)
     assert "Your experiment" in text
-    assert "departs from the brief’s rule by SARSA’s target" in text.partition("Contents")[0]
+    assert "departs from the assignment’s rule by SARSA’s target" in text.partition("Contents")[0]
     assert "after its reply" not in text and "our rewards" not in text
     assert not re.search(r"(\d\.\d+)–\1\)", text)
     assert not re.search(r"\b(nan|inf)\b", text)

@@ -141,7 +141,7 @@ def test_one_line_makes_a_learner_the_agent_and_it_is_compared_only_with_itself(
     assert "Comparisons take 6 seeds" in said and "no unknown words" in said
     text, run = report_text(), ttt.train(ttt.Settings.load())
     assert f"exact score is {ttt.grade(run.agent).expected_score:.4f}" in summary()
-    assert "learner.py:QLearner, follows the brief’s rule" in summary()
+    assert "learner.py:QLearner, follows the assignment’s rule" in summary()
     for phrase in ("new = step(old) + self.settings", "def step(old)", "Over 6 seeds", GREEDY):
         assert phrase in text
     for phrase in ("def update", "Appendix", "SARSA", "compiled"):
@@ -158,7 +158,9 @@ def test_another_algorithm_is_reported_as_such(started, capsys):
     )
     assert main(["report", "--strict"]) == 0
     said, text = capsys.readouterr().out, report_text()
-    assert "departs from the brief’s rule in how it chooses moves and how it updates" in summary()
+    assert (
+        "departs from the assignment’s rule in how it chooses moves and how it updates" in summary()
+    )
     assert "of Q-learning" not in summary() and "The title speaks of Q-learning" in said
     assert "Your own discussion is still to come in 02_q_learning.ipynb, cell 13;" in said
     assert "To the author" not in text and "description of the method" not in text
@@ -193,7 +195,7 @@ def test_edited_code_is_what_runs_and_what_is_described(started, no_workers, joi
     join_notebooks()
     subprocess.run([sys.executable, "-m", "ttt_core", "report"], check=True)
     text = report_text()
-    assert "The code departs from the brief’s rule in how it chooses moves." in summary()
+    assert "The code departs from the assignment’s rule in how it chooses moves." in summary()
     assert "Its choice of moves is the author’s own" in summary()
     assert "learning code has been changed" in text.split("authorship")[1]
     assert "left -= np.exp" in text and "description of the methodMine." in text

@@ -74,7 +74,7 @@ DIAGNOSES: list[Diagnosis] = [
 
 
 def departures(steps: list[Step]) -> Iterator[tuple[str, Step]]:
-    """Each way in which the steps depart from the brief's rule, and a step that shows it."""
+    """Each way in which the steps depart from the assignment's rule, and a step that shows it."""
     departing = [step for step in steps if not close(step.new, step.rule())]
     for cause, concerns, gives in (*DIAGNOSES, *_other_numbers(departing)):
         cases, about = list(filter(concerns, departing)), filter(concerns, steps)
@@ -83,7 +83,7 @@ def departures(steps: list[Step]) -> Iterator[tuple[str, Step]]:
             departing = [step for step in departing if not concerns(step)]
     ends, others = list(filter(_ends, departing)), list(filter(_goes_on, departing))
     if ends and not all(step.lost for step in ends):  # a final target leaves only the step in doubt
-        yield "It does not move a value by η of the way to the brief's target", ends[0]
+        yield "It does not move a value by η of the way to the assignment's target", ends[0]
         return
     if ends:
         yield "After a lost game it does not learn the loser's reward", ends[0]

@@ -1,4 +1,4 @@
-"""`check`: where a learner departs from the brief's rule, as seen through its four methods.
+"""`check`: where a learner departs from the assignment's rule, as seen through its four methods.
 
 It is only ever asked to play whole games, so it may keep a game's moves or choose ahead.
 """
@@ -60,9 +60,11 @@ class Check:
 
     def __repr__(self) -> str:
         if self.ok:
-            return "It follows the brief's rule in every probe."
+            return "It follows the assignment's rule in every probe."
         is_unwritten = UNWRITTEN in self.findings[0]
-        verdict = "It is not finished yet" if is_unwritten else "It differs from the brief's rule"
+        verdict = (
+            "It is not finished yet" if is_unwritten else "It differs from the assignment's rule"
+        )
         return "\n- ".join([f"{verdict}:", *self.findings])
 
 
@@ -195,8 +197,8 @@ def _choice(choices: list[Choice]) -> list[str]:
             due = f"about {sum(chances):.0f}" if epsilon else "none"
             found.append(
                 f"By the ε that it is given, its choice is not ε-greedy: with ε = {epsilon:g}, the "
-                f"brief's rule passes over the best value in {due} of {len(made)} moves, and it "
-                f"did in {len(others)}; on {case.board.text}, with the best value on "
+                f"assignment's rule passes over the best value in {due} of {len(made)} moves, and "
+                f"it did in {len(others)}; on {case.board.text}, with the best value on "
                 f"{listed([str(move) for move in case.best])}, it chose {case.move}."
             )
     return found[:1]
@@ -212,7 +214,7 @@ def _ties(settings: Settings) -> list[str]:
         if moves[rarest] < due - UNLIKELY * math.sqrt(due):
             return [
                 f"It does not {what} evenly at random: untrained and with ε = {epsilon:g} on "
-                f"{START}, the brief's rule plays square {rarest} about {due:.0f} times in "
+                f"{START}, the assignment's rule plays square {rarest} about {due:.0f} times in "
                 f"{CHOICES // 2}, and it did {moves[rarest]} times."
             ]
     return []
@@ -223,5 +225,5 @@ def _finding(cause: str, step: Step) -> str:
     return (
         f"{cause}: for square {step.move} of {step.board.text}, with Q = {formatted(step.old)}, "
         f"r = {formatted(step.reward)}, {ahead}, η = {step.eta:g} and γ = {step.gamma:g}, "
-        f"the brief's rule gives {formatted(step.rule())}, and it gave {formatted(step.new)}."
+        f"the assignment's rule gives {formatted(step.rule())}, and it gave {formatted(step.new)}."
     )

@@ -122,7 +122,7 @@ class Spy:
             allowed = [self._initial_row(board)[move], *self._learned.get((board, move), ())]
             if row[move] not in allowed and not any(close(row[move], each) for each in allowed):
                 self.side_effect = (
-                    f"{cause}: the brief's rule leaves square {move} of {board.text} at "
+                    f"{cause}: the assignment's rule leaves square {move} of {board.text} at "
                     f"{formatted(allowed[-1])}, and it became {formatted(row[move])}."
                 )
 

@@ -51,7 +51,7 @@ def train(options: argparse.Namespace) -> None:
 
 
 def check(options: argparse.Namespace) -> int:
-    """Probe a learner of your own, and say where it departs from the brief's rule."""
+    """Probe a learner of your own, and say where it departs from the assignment's rule."""
     name, settings = options.learner, ttt.Settings()
     with suppress(InputError) if name else nullcontext():  # a named one needs no project
         settings = ttt.Settings.load()

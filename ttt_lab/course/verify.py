@@ -91,7 +91,7 @@ def verify(handin: HandIn, deadline: float = DEADLINE, whole: bool = False) -> V
                 verdict.findings = [
                     str(x) for x in json.loads(read_text(results / "findings.json"))
                 ]
-                told = " ".join(verdict.findings) or "It follows the brief's rule."
+                told = " ".join(verdict.findings) or "It follows the assignment's rule."
                 verdict.lines.append((None, f"The learner's check: {told}"))
             if whole:
                 late = f"The report was not rebuilt within {deadline:g} s."

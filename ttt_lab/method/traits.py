@@ -9,10 +9,10 @@ SETTINGS = (
     "algorithm", "rewards",
 )  # fmt: skip
 TRAITS = (  # besides the settings that it uses
-    "epsilon-greedy",  # it chooses as the brief says
-    "one-step",  # it updates as the brief says, or as the built-in learner's settings do
+    "epsilon-greedy",  # it chooses as the assignment says
+    "one-step",  # it updates as the assignment says, or as the built-in learner's settings do
     "own-numbers",  # it is Q-learning, with a step size, a discount or rewards of its own
-    "schedule",  # it explores just as often as the brief's schedule says
+    "schedule",  # it explores just as often as the assignment's schedule says
     "reply",  # s′ is the board after the reply
     "compiled",  # it is the built-in learner, and that does what the report says of it
     "stock-code",  # the built-in learner does, whether or not it is in use
@@ -27,7 +27,7 @@ class Profile:
     lowest_start: float = 0  # of the untrained values
     highest_start: float = 0
     shares: bool = False  # turned and mirrored moves share a value
-    findings: list[str] = field(default_factory=list)  # departures from the brief's rule
+    findings: list[str] = field(default_factory=list)  # departures from the assignment's rule
     is_unknown: bool = False  # training goes otherwise than we describe it, and we can't say how
 
 

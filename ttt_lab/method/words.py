@@ -22,16 +22,18 @@ def method_name(settings: AnySettings, found: Profile) -> str:
 
 def caveat(settings: AnySettings, found: Profile) -> str:
     if found.is_unknown:
-        return "**The learning code has been changed**, so it may depart from the brief's rule."
+        return (
+            "**The learning code has been changed**, so it may depart from the assignment's rule."
+        )
     if not isinstance(settings, Settings):
         return (
             "**Its choice of moves is the author's own.**" if "own-method" in found.traits else ""
         )
     who = f"The learner, `{name_of(settings.learner)}`," if settings.learner else "The code"
     if found.findings:
-        return f"{who} **departs from the brief's rule** in {_ways(found)}."
+        return f"{who} **departs from the assignment's rule** in {_ways(found)}."
     if settings.learner:
-        return f"{who} follows the brief's rule in our probes."
+        return f"{who} follows the assignment's rule in our probes."
     changes = []
     if settings.algorithm == "sarsa":
         changes.append("SARSA's target")
@@ -39,7 +41,7 @@ def caveat(settings: AnySettings, found: Profile) -> str:
         changes.append("the shrinking step")
     if settings.opponent == "self":
         changes.append("the change of sign in self-play")
-    return f"This departs from the brief's rule by {listed(changes)}." if changes else ""
+    return f"This departs from the assignment's rule by {listed(changes)}." if changes else ""
 
 
 def credit(settings: AnySettings, found: Profile) -> str:

@@ -64,7 +64,7 @@ class Method:
 
     @property
     def caveat(self) -> str:
-        """A sentence for the summary, or nothing if the built-in learner ran the brief's rule."""
+        """A sentence for the summary, or nothing if the built-in learner ran the usual rule."""
         return caveat(self._settings, self._profile)
 
     @property
@@ -72,7 +72,7 @@ class Method:
         return credit(self._settings, self._profile)
 
     def show(self, opening: str = "") -> None:
-        """The code that runs, and where it departs from the brief's rule."""
+        """The code that runs, and where it departs from the assignment's rule."""
         part = "update" if isinstance(self._settings, Settings) else "network"
         sources = self._sources()
         names = [f"{part}-code-{n}" if n else f"{part}-code" for n in range(len(sources))]
@@ -97,17 +97,16 @@ class Method:
         if self._profile.findings:
             findings = "".join(f"\n- {literal(finding)}" for finding in self._profile.findings)
             return (
-                f"{text}**This learner departs from the brief's rule**, and we leave out what no "
-                f"longer applies. Short probes, with parameters of their own, show how:\n{findings}"
+                f"{text}**This learner departs from the assignment's rule**, and we leave out "
+                "what no longer applies. Short probes, with parameters of their own, show how:\n"
+                f"{findings}"
             )
         if self._profile.is_unknown:
             return text
         if not self.has("epsilon-greedy"):
             return "**Its choice of moves is not ε-greedy.**"
         if getattr(self._settings, "learner", ""):
-            return (
-                "In several hundred probing games, it chose and learned as the brief's rule says."
-            )
+            return "In several hundred probing games, it chose and learned as the assignment says."
         return ""
 
     def _sources(self) -> list[tuple[str, str]]:

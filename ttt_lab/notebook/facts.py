@@ -1,7 +1,6 @@
 """Tables for print: the size of the game, the yardsticks, the parameters, and a league."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -43,17 +42,6 @@ def parameters(**columns: AnySettings) -> pd.DataFrame:
     """Every parameter of one or more set-ups, a column each; a dash where one has no such."""
     described = {heading: _describe(settings) for heading, settings in columns.items()}
     return pd.DataFrame(described).fillna("–").rename_axis("Parameter").reset_index()
-
-
-def cross_table(
-    heading: str, names: Sequence[str], cell: Callable[[str, str], str]
-) -> pd.DataFrame:
-    """A league's results: a numbered row for each player, and a column for each number."""
-    columns = {
-        str(n): ["–" if one == other else cell(one, other) for one in names]
-        for n, other in enumerate(names, 1)
-    }
-    return pd.DataFrame({heading: [f"{n}. {name}" for n, name in enumerate(names, 1)]} | columns)
 
 
 def _describe(s: AnySettings) -> dict[str, str]:

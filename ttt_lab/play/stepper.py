@@ -30,7 +30,7 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Update:
-    """One call of `learn`: what the learner's table held, and what the brief's rule makes of it."""
+    """One call of `learn`: what the table held, and what the assignment's rule makes of it."""
 
     settings: Settings
     board: Board

@@ -1,6 +1,6 @@
 """Estimates drawn as a curve in its band, and logarithmic axes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -50,13 +50,3 @@ def rate_axis(axes: Axes, label: str) -> None:
     axes.set_yticks([tick for tick in ticks if lowest < tick <= top])
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     axes.yaxis.set_minor_locator(NullLocator())
-
-
-def draw_stages(
-    axes: Axes, games: Sequence[int], courses: Mapping[str, Sequence[Estimate]], measure: str
-) -> None:
-    for look, (label, course) in enumerate(courses.items()):
-        curve(axes, games, course, look, label)
-    count_axis(axes, "Training games")
-    axes.set(ylabel=measure, xticks=games)
-    axes.figure.legend(loc="outside right center")
