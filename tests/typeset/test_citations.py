@@ -140,6 +140,7 @@ def test_files_as_people_save_them(bib, encoding):
         ("@book{title = {x}}", "line 5: This entry can't be read. Expected comma after entry key"),
         ("@book a, title = {x}}", "line 5: @book needs a {"),
         ("@book{a, title {x}}", "line 5: This entry can't be read. Expected a `=`"),
+        ("@book{, title = {x}}", "line 5: The entry needs a key"),
         ("@book{a, title = ,}", "line 5: title has no value"),
         ("@book{a, journal = Nature}", "line 5: Put the value of journal in braces"),
         ("@book{bell2002,}", "line 5: The key bell2002 is taken by references.bib, line 3"),

@@ -209,3 +209,27 @@ def test_one_that_is_much_too_wide_becomes_a_list_of_rows():
     made = assert_fits(rf"$$\begin{{matrix}}{row} \\ {row}\end{{matrix}}$$")
     listed = f"[{','.join(['0.1234'] * 40)}]"
     assert made.text.replace(" ", "").startswith(f"{listed},{listed}")
+
+
+@pytest.mark.parametrize(
+    ("tex", "written_out"),
+    [
+        (r"1/\frac{S}{2}c", "1/((S)/(2))𝑐"),
+        (r"\frac{S}{b}^2", "(((S)/(𝑏)))2"),
+        (r"x\sqrt[3]{S}", "𝑥root(3,S)"),
+        (r"\sqrt{S}^3", "((√(S)))3"),
+        (r"\binom{S}{k}", "((S)choose(𝑘))"),
+        (r"\overbrace{S}^{n}", "overbrace(S,𝑛)"),
+        (r"\underbrace{S}_{n}", "underbrace(S,𝑛)"),
+        (r"\boxed{S}", "boxed(S)"),
+        (r"\left(S\right)^2", "(S)2"),
+    ],
+)
+def test_a_part_that_is_written_out_keeps_its_meaning(tex, written_out):
+    made = Alone("$$" + tex.replace("S", "7+" * 60 + "7") + "$$")
+    assert made.text.replace(" ", "").replace("7+" * 60 + "7", "S") == f"{written_out}1"
+
+
+def test_each_part_of_a_markdown_table_repeats_the_names_of_its_rows():
+    made = Alone("|Model" + "|a_column" * 20 + "\n" + "|-" * 21 + "\n|SVM" + "|0.5" * 20)
+    assert made.text.count("SVM") == made.text.count("Model") > 1

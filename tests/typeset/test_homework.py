@@ -126,6 +126,35 @@ def test_references_to_equations(markdown, alone, in_report):
         assert made.text.replace(" ", "")[:-1].endswith(expected[-3:]) and not made.document.notes
 
 
+@pytest.mark.parametrize("name", ["align", "gather"])
+def test_one_label_numbers_its_own_line(name):
+    def line_of_number(lines):
+        made = Alone(rf"\begin{{{name}}} {lines} \end{{{name}}}")
+        heights = []
+
+        def visit(operator, _arguments, outer, inner):
+            if operator in (b"Tj", b"TJ"):
+                heights.append(outer[5] + inner[5] * outer[3])
+
+        made.pdf.pages[0].extract_text(visitor_operand_before=visit)
+        *lines, number, _page_number = heights
+        return [round(number - line) for line in lines].index(0)
+
+    assert line_of_number(r"7 \label{x} \\ 8 \\ 9") == 0
+    assert line_of_number(r"7 \nonumber \\ 8 \\ \tag{5} 9") == 2
+
+
+def test_our_numbers_skip_the_authors():
+    assert (
+        "(2) and (1)" in Alone(r"$$a\label{a}$$ $$b\tag{1}\label{b}$$ \eqref{a} and \eqref{b}").text
+    )
+
+
+def test_a_caption_is_not_passed_on_from_a_missing_picture():
+    figure = '<figure><img src="gone.png"><figcaption>Mine</figcaption></figure>'
+    assert not Alone(figure, f"![]({PICTURE})").html.select("figcaption")
+
+
 def test_a_reference_gives_the_authors_own_tag():
     one = r"$$a \tag{7b} \label{x}$$"
     several = r"\begin{align} a \tag{A} \label{y} \\ b \label{z} \tag{B} \end{align}"
@@ -186,6 +215,7 @@ def rows_of(made):
         ("<p><img src=P width=45%>\n<img src=P width=45%>\n<img src=P width=45%></p>", [2, 1]),
         ("<p><img src=P width=640>\n<img src=P width=640></p>", [1, 1]),
         ("<p><img src=P width=99><br><img src=P width=99></p>", [1, 1]),
+        ('<div style="display: flex"><div><img src=P></div><p><img src=P alt=A></div>', [2]),
         ("- <img src=P width=500>&nbsp;<img src=P width=500>", [2]),
     ],
 )

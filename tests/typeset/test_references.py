@@ -22,6 +22,10 @@ FIELDS = [
 ]  # fmt: skip
 
 
+def is_shown(kind, name, names=FIELDS):
+    return not (kind == "article" and "journal" in names and name in ("publisher", "address"))
+
+
 def as_listed(tmp_path, bibtex):
     (tmp_path / "a.bib").write_text(bibtex, "utf-8")
     (entry,) = read_entries([tmp_path / "a.bib"]).values()
@@ -32,6 +36,7 @@ def as_listed(tmp_path, bibtex):
 def test_any_kind_of_entry_keeps_any_of_its_fields(kind, names):
     fields = {name: f"Q{name}z" for name in names}
     text = formatted(Entry("key", kind, fields, "")).text
+    fields = {name: fields[name] for name in names if is_shown(kind, name, names)}
     assert [value for value in fields.values() if text.count(value) != 1] == []
 
 
@@ -43,7 +48,8 @@ def test_they_all_reach_the_pdf_and_the_web_page(tmp_path):
     (tmp_path / "a.bib").write_text("\n".join(entries))
     report = Exported(" ".join(f"[@{kind}]" for kind in KINDS), bibliography=[tmp_path / "a.bib"])
     for text in (report.text, report.html.text):
-        assert [(k, name) for k in KINDS for name in FIELDS if f"Q{k}{name}z" not in text] == []
+        lost = [(kind, name) for kind in KINDS for name in FIELDS if f"Q{kind}{name}z" not in text]
+        assert [pair for pair in lost if is_shown(*pair)] == []
 
 
 @pytest.mark.parametrize(
@@ -73,6 +79,15 @@ def test_they_all_reach_the_pdf_and_the_web_page(tmp_path):
             "C. Ex, “T,” in B, A. Ex and B. Ex, Eds., 2nd ed., Paris: P, Feb. 3, 2001, p. 7.",
         ),
         (
+            "@patent{a, title={T}, author={Ex, GJ and Al Ex 0001}, nationality={U.S.}, number=12,"
+            'month=jun # "~13", year=2017}',
+            "G. J. Ex and A. Ex, “T,” U.S. Patent 12, Jun. 13, 2017.",
+        ),
+        (
+            "@inproceedings{a, booktitle={B}, location={Rome}, address={Oslo}, publisher={P}}",
+            "in B, Rome, Oslo: P.",
+        ),
+        (
             "@misc{a,\n% title = {Old},\n title = {New}, % why\n title = {Twice}, year = 1}",
             "“New,” 1.",
         ),
@@ -91,9 +106,17 @@ def test_the_usual_kinds(bibtex, expected, tmp_path):
         (r"\mbox{one} \textsc{two} {\em three} \texttt{four}", "one two three four"),
         (r"TD($\lambda$) costs \$5 -- ``really''", "TD(λ) costs $5 – “really”"),
         (r"Only $5", "Only $5"),
-        (r"A \madeup{word} in {\LaTeX}", r"A \madeupword in LaTeX"),
+        (r"A \madeup{word} in {\LaTeX}", r"A \madeup word in LaTeX"),
+        (r"{\textless}i{\textgreater}a\textless{}/i\textgreater{} \textless 5", "a < 5"),
+        (r"<i>E. coli</i> in $n^{10}$ and H$_2$O", "E. coli in n¹⁰ and H₂O"),
         (r"a\textendash b\textquoteright s \textemdash{} c\ldots", "a–b’s — c…"),
     ],
 )  # fmt: skip
 def test_tex_in_a_field(tex, text):
     assert plain_text(tex) == text
+
+
+def test_a_key_may_be_an_address(tmp_path):
+    (tmp_path / "a.bib").write_text("@misc{https://doi.org/10.1/a.2, title = {Found}}")
+    report = Exported("See [@https://doi.org/10.1/a.2].", bibliography=[tmp_path / "a.bib"])
+    assert "See [1]." in report.text and "Found" in report.text

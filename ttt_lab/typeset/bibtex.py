@@ -67,6 +67,8 @@ def _entries_of(path: Path, strings: dict[str, str]) -> Iterator[Entry]:
                 block.key, block.value, strings, place(block.start_line)
             )
         elif isinstance(block, model.Entry):
+            if not block.key:
+                raise InputError(f"{place(block.start_line)}: The entry needs a key.")
             fields: dict[str, str] = {}
             for field in block.fields:
                 name = COMMENT.sub("", field.key).strip().lower()

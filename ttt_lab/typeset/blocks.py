@@ -12,7 +12,7 @@ from ttt_lab.typeset.elements import GALLERY, PAGE_BREAK, PARTS, WRAPPER, elemen
 ICON = 24  # points; an image that is no wider stays in its line of text
 # The widths of the pictures in a row add up to at most so many screens. Pictures that are typed on
 # one line are meant to stand in one row. Any others share a row only if they do in JupyterLab.
-ON_ONE_LINE, ON_SEVERAL_LINES = 4, 1.01
+ON_ONE_LINE, ON_SEVERAL_LINES = 2.6, 1.01
 
 
 @dataclass(eq=False)

@@ -13,8 +13,8 @@ from nbformat import NotebookNode
 from ttt_core.support.errors import InputError
 from ttt_lab.typeset import cells, marks
 from ttt_lab.typeset.blocks import Block, is_bare_anchor, slug, split
-from ttt_lab.typeset.elements import CITATION, GALLERY, Content, element
-from ttt_lab.typeset.embeds import Context
+from ttt_lab.typeset.elements import CITATION, GALLERY, MISSING, Content, element
+from ttt_lab.typeset.embeds import LACKS, Context
 from ttt_lab.typeset.forms import Piece
 from ttt_lab.typeset.images import Images
 from ttt_lab.typeset.languages import is_right_to_left
@@ -201,8 +201,7 @@ def _attach(blocks: list[Block], context: Context) -> list[Block]:
     captions, doubts = set(), []
     for n, block in enumerate(kept):
         kind = block.node.get_text().lstrip().partition(":")[0] if block.node.name == "p" else ""
-        # Trying the one above first suits authors who caption above and those who caption below.
-        beside = [*kept[max(n - 1, 0) : n], *kept[n + 1 : n + 2]]
+        beside = _beside(kept, n) if kind in CAPTIONED else []
         fits = [x for x in beside if x.node.name in CAPTIONED.get(kind, ()) and x.caption is None]
         fits = [x for x in fits if x.place == block.place] or fits
         if fits and _strip_prefix(block.node, kind):
@@ -218,6 +217,18 @@ def _attach(blocks: list[Block], context: Context) -> list[Block]:
     for block in kept:
         _number(block, alone=context.alone)
     return [block for block in kept if block not in captions]
+
+
+def _beside(blocks: list[Block], n: int) -> list[Block]:
+    """Those that a caption may belong to. Trying the one above first suits either habit.
+
+    A caption under a placeholder, or under a picture in a line, is not meant for what follows.
+    """
+    above, below = blocks[max(n - 1, 0) : n], blocks[n + 1 : n + 2]
+    if above and above[0].node.name == "p" and above[0].node.find([MISSING, "img"]):
+        before = blocks[max(n - 2, 0) : n - 1]  # a picture, if the placeholder says what that lacks
+        return before if LACKS in above[0].node.text else []
+    return above + below
 
 
 def _number(block: Block, *, alone: bool) -> None:

@@ -28,7 +28,7 @@ ON_SCREEN = {
 FIELDS = {"input", "select", "progress", "meter"}
 EMBEDS = {*ON_SCREEN, *FIELDS, "img", "svg", "math"}
 SCREEN_WIDTH = 750  # points: about that of a cell in JupyterLab
-ALLOWING = " If you trust the notebook, allow its folder with `ttt pdf --pictures-from FOLDER`."
+LACKS = "This picture lacks"
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,7 @@ def formula(found: Formula, context: Context, *, is_data: bool = False) -> Conte
     node = element("tex", [found.tex], typst=made.code, tag=made.tag)
     if found.display:
         node.attrs |= {"display": "", "labels": json.dumps(made.labels)}
+        node["tags"] = json.dumps(made.tags)
         if made.tag_text is not None:
             node["tag-text"] = made.tag_text
         if made.is_numbered_by_line:
@@ -96,7 +97,9 @@ def picture(
     except InputError as error:
         advice = ""
         if isinstance(error, Outside):
-            advice = ALLOWING if context.alone else " Copy it into the project."
+            advice = " Copy it into the project."
+            if context.alone:
+                advice = f' If you trust the notebook, give --pictures-from "{error.folder}".'
         context.remarks.fault(f"{error}{advice}")
         return [placeholder(": ".join(filter(None, ["Picture", alt, excerpt(shown)])))]
     made = element("img", file=image.file, alt=alt, of=shown)
@@ -104,8 +107,8 @@ def picture(
     made["share"] = f"{min(1, image.width / (TEXT_WIDTH if '%' in width else SCREEN_WIDTH)):.3f}"
     content: Content = [made]
     if image.lacks:
-        context.remarks.note(f"a picture is printed without {image.lacks}.")
-        content.append(placeholder(f"This picture lacks {image.lacks}."))
+        context.remarks.note(f"a picture is printed without {excerpt(image.lacks, 100)}.")
+        content.append(placeholder(f"{LACKS} {image.lacks}."))
     return content
 
 

@@ -46,25 +46,36 @@
 }
 
 #let bracketed(body) = $\u{28}$.body + body + $\u{29}$.body
+#let called(name, ..arguments) = math.op(name) + bracketed(arguments.pos().join($\u{2c} thick$.body))
 #let listed(rows) = {
   let row(cells) = $\u{5b}$.body + cells.join($\u{2c} thick$.body) + $\u{5d}$.body
   rows.map(row).join($\u{2c}$.body + linebreak())
 }
 
-// A part that is too large, written in a way that can break: a fraction as (a) / (b), a matrix as
-// a list of its rows, and so on. The result is none if it can't be taken apart any further.
+// A script that is too large follows its sign, as in TeX.
+#let with-scripts(base, scripts) = {
+  let attached = math.attach([], ..scripts)
+  base + if measure(math.equation(attached)).width < 5 * text.size { attached } else {
+    for (side, script) in scripts { (if "t" in side { [^] } else { [\_] }) + bracketed(script) }
+  }
+}
+
+// A part that is too large, written in a way that can break: a fraction as ((a)/(b)), a matrix as
+// a list of its rows, and so on. Brackets keep its meaning whatever stands beside it.
+// The result is none if it can't be taken apart any further.
 #let opened(part, is-too-wide) = {
   let kind = part.func()
-  if kind == math.frac { bracketed(part.num) + $slash$.body + bracketed(part.denom) }
-  else if kind == math.root {
-    let index = part.at("index", default: none)
-    math.attach($\u{221a}$.body, tl: index) + bracketed(part.radicand)
-  } else if kind == math.attach {
+  if kind == math.frac { bracketed(bracketed(part.num) + $slash$.body + bracketed(part.denom)) }
+  else if kind == math.root and part.has("index") { called("root", part.index, part.radicand) }
+  else if kind == math.root { bracketed($\u{221a}$.body + bracketed(part.radicand)) }
+  else if kind == math.attach {
     let (base, ..scripts) = part.fields()
-    let attached = math.attach([], ..scripts)
-    base + if measure(math.equation(attached)).width < 5 * text.size { attached } else {
-      for (side, script) in scripts { (if "t" in side { [^] } else { [\_] }) + bracketed(script) }
-    }
+    let is-narrow = measure(math.equation(base)).width < 3 * text.size
+    if is-narrow or base.func() == math.lr { with-scripts(base, scripts) }
+    else if base.func() != math.limits { with-scripts(bracketed(base), scripts) }
+    else if base.body.func() in (math.overbrace, math.underbrace) {
+      called(repr(base.body.func()), base.body.body, ..scripts.values())
+    } else { called("labelled", base.body, ..scripts.values()) }
   } else if kind == math.mat and part.has("column-gap") { listed(part.rows) }
   else if kind == math.mat { // aligned lines, which stay aligned if they are only too many
     let (rows, ..options) = part.fields()
@@ -72,13 +83,14 @@
       let halves = rows.chunks(calc.ceil(rows.len() / 2))
       halves.map(half => math.mat(..options, ..half)).join(linebreak())
     }
-  } else if kind == math.vec { listed(part.children.map(child => (child,))) }
+  } else if kind == math.vec { part.children.map(bracketed).join(math.op("choose")) }
   else if kind == box and part.body.func() == grid {
     let cells = part.body.children.filter(child => child.func() == grid.cell)
     listed(cells.map(cell => cell.body).chunks(part.body.columns.len()))
-  } else if kind in (math.overline, math.underline, math.cancel) {
-    math.op(repr(kind)) + bracketed(part.body)
-  } else if kind == math.accent { math.accent(math.square, part.accent) + bracketed(part.base) }
+  } else if kind == box and part.has("stroke") { called("boxed", part.body) }
+  else if kind in (math.overline, math.underline, math.overbrace, math.underbrace, math.cancel) {
+    called(repr(kind), part.body)
+  } else if kind == math.accent { math.accent($\u{25cc}$.body, part.accent) + bracketed(part.base) }
   else if kind in (h, hide) { math.quad }
   else if kind == math.op { part.text }
   else if part.has("body") { part.body }

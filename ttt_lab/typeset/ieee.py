@@ -22,7 +22,7 @@ MONTHS = (
     "Jan.", "Feb.", "Mar.", "Apr.", "May", "Jun.", "Jul.", "Aug.", "Sep.", "Oct.", "Nov.", "Dec.",
 )  # fmt: skip
 BOOKS = {"book", "mvbook", "booklet", "collection", "manual", "proceedings", "software"}
-REPORTS = {"techreport", "report"}
+NUMBERED = {"techreport", "report", "patent"}  # their number follows the word for their kind
 TYPES = {
     "phdthesis": "Ph.D. dissertation",
     "mastersthesis": "M.S. thesis",
@@ -100,13 +100,14 @@ class _Source:
             element("em", [self.text("journal", "journaltitle")]),
             _after("in ", element("em", [book])) if is_in_book else "",
             self.text("eventtitle", before="presented at "),
+            self.text("location") if self.text("address") else "",  # of a conference, by ACM
             self.text("series"),
             self._editors() if self._fields.get("author") else "",
             f"{translators}, Trans." if translators else "",
             _edition(self.text("edition")),
             self.text("version", before="version "),
             self.text("volume", before="vol. "),
-            "" if self._kind in REPORTS else self.text("number", "issue", before="no. "),
+            "" if self._kind in NUMBERED else self.text("number", "issue", before="no. "),
             self.text("chapter", before="ch. "),
         ]
 
@@ -115,9 +116,11 @@ class _Source:
         kind = TYPES.get(kind or self._kind, kind)
         bodies = [self.text(name) for name in ("school", "institution", "organization")]
         place, publisher = self.text("address", "location"), self.text("publisher")
+        if self._kind == "article" and self.text("journal", "journaltitle"):
+            place = publisher = ""  # IEEE style names no journal's publisher
         parts = [*bodies, ": ".join(filter(None, [place, publisher])), self.text("howpublished")]
-        if self._kind in REPORTS:
-            return [*parts, f"{kind} {self.text('number')}".strip()]
+        if self._kind in NUMBERED:
+            return [*parts, f"{self.text('nationality')} {kind} {self.text('number')}".strip()]
         return [kind, *parts]
 
     def _editors(self) -> str:
@@ -130,7 +133,9 @@ class _Source:
     def _date(self) -> str:
         if not self.text("year"):
             return _date(self.text("date")) or _month(self.text("month"))
-        return f"{_month(self.text('month'))} {self.text('year')}".strip()
+        day = f"{_month(self.text('month'))} {self.text('day')}".strip()
+        comma = "," if day[-1:].isdecimal() else ""
+        return f"{day}{comma} {self.text('year')}".strip()
 
     def _pages(self) -> str:
         pages = re.sub(r"\s*[-–—]+\s*", "–", self.text("pages"))
@@ -172,8 +177,11 @@ def _names(typed: str) -> str:
 
 def _name(typed: str) -> str:
     """For example, "H. J. van den Herik" from "van den Herik, H. Jaap"."""
+    typed = re.sub(r" \d{4}$", "", typed)  # how DBLP tells namesakes apart
     parts = parse_single_name_into_parts(typed, strict=False)
     given = plain_text(" ".join(parts.first))
+    if re.fullmatch("[A-Z]{2,3}", given) and not " ".join(parts.last).isupper():
+        given = " ".join(given)  # initials, as in "Tesauro, GJ"
     initials = re.sub(r"([^\s.-])[^\s.-]*\.?", r"\1. ", given).replace(" -", "-")
     name = " ".join(f"{initials} {plain_text(' '.join([*parts.von, *parts.last]))}".split())
     return f"{name}, {plain_text(' '.join(parts.jr))}" if parts.jr else name
@@ -189,6 +197,8 @@ def _edition(edition: str) -> str:
 
 
 def _month(typed: str) -> str:
+    if with_day := re.fullmatch(r"([A-Za-z]+) (\d+)", typed):
+        return f"{_month(with_day[1])} {with_day[2]}"
     for number, month in enumerate(MONTHS, 1):
         is_named = typed.isalpha() and typed[:3].lower() == month[:3].lower()
         if is_named or typed.lstrip("0") == str(number):

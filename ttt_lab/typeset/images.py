@@ -45,6 +45,12 @@ class Picture:
 class Outside(InputError):
     """A picture that lies where a notebook may take none from."""
 
+    def __init__(self, name: str, folder: Path) -> None:
+        super().__init__(
+            f"The image {excerpt(name)} is hidden, or outside what JupyterLab would serve."
+        )
+        self.folder = folder
+
 
 @dataclass
 class Images:
@@ -86,7 +92,7 @@ class Images:
             raise InputError(f"The image {excerpt(source)} has no file's name.")
         path = Path(os.path.normpath(self.folder / name))
         if not self._is_allowed(path):
-            raise Outside(f"The image {excerpt(name)} lies outside what JupyterLab would serve.")
+            raise Outside(name, Path(os.path.realpath(path)).parent)
         try:
             if path.stat().st_size > LARGEST_FILE or not path.is_file():
                 raise InputError(f"The image {name} is no file of at most {LARGEST_FILE:,} bytes.")

@@ -14,7 +14,7 @@ from ttt_lab.typeset.remarks import excerpt
 from ttt_lab.typeset.tex import REFERENCE_MARK
 
 NUMBERED = {"Section", "Appendix", "Figure", "Table", "Listing", "Equation"}
-NOWHERE = "leads to nothing in the report."
+NOWHERE = "leads to nothing."
 WEB_ADDRESS = re.compile(r"(?i)(?!javascript:|vbscript:|data:|file:)[a-z][a-z+.-]+:.{1,2000}")
 
 

@@ -50,7 +50,7 @@ ROWS = {"tr": "row", "li": "item", "br": "line", "p": "paragraph", "div": "parag
 INLINE = "a|b|i|u|s|em|strong|font|span|small|big|code|tt|sub|sup"
 ALERT_KINDS = ("info", "success", "warning", "danger")  # as in class="alert alert-info"
 TOO_DEEP = f"Its HTML is nested more than {DEEPEST} deep, which is the limit."
-ADDRESS = re.compile(r"(https?://[^\s<>]*[^\s<>.,:;!?)\]\"'’”*])")
+ADDRESS = re.compile(r"(?<!@)(https?://[^\s<>]*[^\s<>.,:;!?)\]\"'’”*])")
 
 
 @dataclass(frozen=True)
@@ -266,6 +266,9 @@ def _made(
         made = element(
             WRAPPER, content, side=within.side, dir=within.direction, alert=_alert(given)
         )
+        is_row = style.get("display") == "flex" and "column" not in style.get("flex-direction", "")
+        if is_row and _has_only_pictures(made):
+            made = element(WRAPPER, made.find_all("img"))  # which then stand on one line
         if name == "figcaption" and not made.get_text().lstrip().startswith("Fig"):
             made.insert(0, "Figure: ")
         return [made]
@@ -280,6 +283,11 @@ def _made(
             made["alert"] = kind
         return [made]
     return content
+
+
+def _has_only_pictures(block: Tag) -> bool:
+    texts = (text for text in block.find_all(string=True) if not text.find_parent("img"))
+    return block.img is not None and not any(text.strip() for text in texts)
 
 
 def _holds_only_right_to_left(block: Tag) -> bool:

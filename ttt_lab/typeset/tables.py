@@ -66,6 +66,8 @@ def written(table: Tag, content: Callable[[Tag, Space], str], space: Space) -> l
     widths, room = _widths(rows), max(space.width / SIZE, 2)
     sides = [_side(column) for column in _columns(rows[head:], len(widths))]
     index = sum(c.across for c in rows[head] if c.node.name == "th") if head < len(rows) else 0
+    if not index and sides[0] == "left" and len(widths) > 2:
+        index = 1  # a first column of words names the rows, as in a Markdown table
     if table.has_attr("compact"):
         shapes = [Shape(_scaled(dict(enumerate(COLUMN_SHARES)), room), TYPE_RATIO)]
     else:

@@ -59,6 +59,7 @@ SIGNS = re.compile(
 )
 RULE = re.compile(r"\\h(?:dash)?line(?![a-z])")
 TAG = re.compile(r"\\tag(\*?)(?![a-z])")
+BY_LINE = re.compile(r"(?s)\\begin\{((?:\w*align(?:at)?|eqnarray|gather)\*?)\}(.*)\\end\{\1\}")
 LABEL = re.compile(r"\\label\s*\{(.*?)\}")
 # In a formula's code, this stands for an equation's number until all the equations are known.
 REFERENCE_MARK = re.compile("\0(?P<command>eqref|ref) (?P<label>[^\0]*)\0")
@@ -69,6 +70,7 @@ class Math:
     code: str  # what goes between Typst's dollar signs; empty if there were only definitions
     tag: str | None  # its author's own number for it, as Typst math too
     tag_text: str | None  # the same as typed
+    tags: list[str]  # the text of every tag in it
     labels: dict[str, str]  # each with the text of the tag on its line, or else with ""
     is_numbered_by_line: bool  # so that its numbers are in its code
     complaints: list[str]  # it can be shown all the same, as JupyterLab does
@@ -85,8 +87,10 @@ def convert(tex: str, macros: Macros, *, display: bool) -> Math:
     source = macros.expand(bare)
     for pattern, replacement in REWRITES:
         source = re.sub(pattern, replacement, source)
-    is_by_line = len(LABEL.findall(source)) > 1 or len(TAG.findall(source)) > 1
+    most = max(len(LABEL.findall(source)), len(TAG.findall(source)))
+    is_by_line = most > 1 or (most == 1 and _has_numbered_lines(source))
     source, labels = _unlabelled(source, with_numbers=is_by_line and display)
+    tags = [argument(source, found.end())[0] for found in TAG.finditer(source)]
     tag = tag_text = None
     try:
         if display and not is_by_line and (found := TAG.search(source)):
@@ -96,7 +100,14 @@ def convert(tex: str, macros: Macros, *, display: bool) -> Math:
         code = reader.lines(source) if source.strip() else ""
     except RecursionError:
         raise InputError("it is nested too deeply") from None
-    return Math(code, tag, tag_text, labels, is_by_line, list(dict.fromkeys(reader.complaints)))
+    complaints = list(dict.fromkeys(reader.complaints))
+    return Math(code, tag, tag_text, tags, labels, is_by_line, complaints)
+
+
+def _has_numbered_lines(tex: str) -> bool:
+    """Whether it is several lines in an environment that numbers each by itself."""
+    found = BY_LINE.search(tex)
+    return found is not None and len(_rows(found[2])) > 1
 
 
 def _unlabelled(tex: str, *, with_numbers: bool) -> tuple[str, dict[str, str]]:
@@ -226,9 +237,10 @@ class _Reader:
             return self.lines(body)
         if name == "eqnarray":
             rows = [[row[0], " ".join(row[1:])] for row in rows]
-        if name in ALIGNED:
-            rows = _with_column_of_tags(rows)
-        lines = (" & ".join(self._aligned(cell, n) for n, cell in enumerate(row)) for row in rows)
+        tags = [_taken_tag(row) for row in rows]
+        lines = [" & ".join(self._aligned(cell, n) for n, cell in enumerate(row)) for row in rows]
+        if any(tags):  # in a column of their own
+            lines = [f"{line}, {self._run(tag)}" for line, tag in zip(lines, tags, strict=True)]
         side = "center" if name in CENTRED else "right"
         return f"mat(delim: #none, align: #{side}, row-gap: #0.6em, {'; '.join(lines)})"
 
@@ -277,14 +289,13 @@ def _rows(tex: str) -> list[list[str]]:
     return rows if "".join(rows[-1]).strip() else rows[:-1]
 
 
-def _with_column_of_tags(rows: list[list[str]]) -> list[list[str]]:
-    """A line's tag may be typed anywhere in it. All are printed below each other, at the right."""
-    pairs = (max(map(len, rows), default=0) + 1) // 2
-    for row in rows:
-        for n, cell in enumerate(row):
-            if (found := TAG.search(cell)) and r"\begin" not in cell[: found.start()]:
+def _taken_tag(row: list[str]) -> str:
+    """Remove a line's tag, which may be typed anywhere in it, and return that."""
+    for n, cell in enumerate(row):
+        if found := TAG.search(cell):
+            before = cell[: found.start()]
+            if before.count(r"\begin") == before.count(r"\end"):  # or it belongs to an inner line
                 end = argument(cell, found.end())[1]
-                row[n] = cell[: found.start()] + cell[end:]
-                row += [""] * (2 * pairs - len(row)) + [cell[found.start() : end]]
-                break
-    return rows
+                row[n] = before + cell[end:]
+                return cell[found.start() : end]
+    return ""

@@ -15,24 +15,38 @@ LOOKS = re.compile(
 BARE_SIGN = re.compile(r"(?<!\\)[%&#]")
 DOLLAR = re.compile(r"(?<!\\)\$")
 COMMAND = re.compile(r"\\([A-Za-z]+)")
+# Zotero writes these signs as commands, and keeps the HTML that a publisher has put into a title.
+SPELLED_OUT = {
+    "textless": "<", "textgreater": ">", "textbar": "|", "textunderscore": "_",
+    "textquotesingle": "'", "textquotedbl": '"', "textasciicircum": "^", "textbraceleft": r"\{",
+    "textbraceright": r"\}", "TeX": "TeX", "LaTeX": "LaTeX", "BibTeX": "BibTeX",
+}  # fmt: skip
+HTML_LOOKS = re.compile(r"</?(?:i|b|em|strong|sub|sup|scp)>")
+SMALL_DIGITS = {"^": "⁰¹²³⁴⁵⁶⁷⁸⁹", "_": "₀₁₂₃₄₅₆₇₈₉"}
+SCRIPT = re.compile(r"(?<!\\)([_^])(?:\{([0-9]+)\}|([0-9])(?=\$))")
 BACKSLASH = "\ue000"  # stands for one while pylatexenc reads the text
 
 
 def plain_text(tex: str) -> str:
-    if not re.search(r"[\\{}$~`'-]", tex):
+    if not re.search(r"[\\{}$~`'<-]", tex):
         return tex
     tex = BARE_SIGN.sub(r"\\\g<0>", LOOKS.sub("", tex.replace("\\&amp;", "&")))
     if len(DOLLAR.findall(tex)) % 2:
         tex = DOLLAR.sub(r"\\$", tex)
-    text = _converted(COMMAND.sub(_kept_if_unknown, tex)).replace(BACKSLASH, "\\")
+    tex = SCRIPT.sub(_small_digits, COMMAND.sub(_kept_if_unknown, tex))
+    text = HTML_LOOKS.sub("", _converted(tex).replace(BACKSLASH, "\\"))
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def _kept_if_unknown(command: re.Match[str]) -> str:
     """pylatexenc drops a command that it doesn't know. A reader should see it."""
-    if command[1] in ("TeX", "LaTeX", "BibTeX"):
-        return command[1]
-    return command[0] if _is_known(command[1]) else BACKSLASH + command[1]
+    if command[1] in SPELLED_OUT:
+        return SPELLED_OUT[command[1]]
+    return command[0] if _is_known(command[1]) else f"{BACKSLASH}{command[1]} "
+
+
+def _small_digits(script: re.Match[str]) -> str:
+    return "".join(SMALL_DIGITS[script[1]][int(digit)] for digit in script[2] or script[3])
 
 
 @cache
