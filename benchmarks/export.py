@@ -105,7 +105,8 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    if not shutil.which("quarto"):
-        sys.exit("This benchmark needs Quarto on the PATH. conda-forge has it, as `quarto`.")
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    if shutil.which("quarto"):
+        with tempfile.TemporaryDirectory() as scratch:
+            main(Path(scratch))
+    else:
+        print("Printing is not timed, as Quarto is not on the PATH. conda-forge has it.")
