@@ -11,9 +11,6 @@ from ttt_lab.support.estimates import Estimate
 from ttt_lab.support.wording import capitalised, grouped, listed, signed
 
 Estimates = Mapping[str, Estimate]
-# For Estimate.versus.
-BELOW = ("clearly below", "not clearly above or below", "clearly above")
-LOWER = ("clearly lower", "not clearly higher or lower", "clearly higher")
 
 
 def four_digits(value: float) -> str:

@@ -63,10 +63,6 @@ class Estimate(_Numbers):
         _, low, high = self.minus(other, comparisons=comparisons)
         return int(low > ROUNDING) - int(high < -ROUNDING)
 
-    def clearly_differs(self, other: "Estimate | float", *, comparisons: int = 1) -> bool:
-        """Whether the interval of the difference rules out 0."""
-        return self.side(other, comparisons=comparisons) != 0
-
     def versus(
         self, other: "Estimate | float", lower: str, level: str, higher: str,
         *, comparisons: int = 1,

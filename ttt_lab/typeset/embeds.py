@@ -72,8 +72,6 @@ def formula(found: Formula, context: Context, *, is_data: bool = False) -> Conte
     if found.display:
         node.attrs |= {"display": "", "labels": json.dumps(made.labels)}
         node["tags"] = json.dumps(made.tags)
-        if made.tag_text is not None:
-            node["tag-text"] = made.tag_text
         if made.is_numbered_by_line:
             node["by-line"] = ""
     return [*anchors, node]

@@ -35,8 +35,10 @@ def equation_numbers(document: Document, *, alone: bool) -> EquationNumbers:
             own = {label: tag or next(numbers) for label, tag in tags.items()}
             number = next(iter(own.values()), "")
         else:
-            number = str(equation.get("tag-text", ""))
-            if not equation.has_attr("tag") and (tags or anchors or not alone):
+            number = ""
+            if equation.has_attr("tag"):
+                number = json.loads(str(equation["tags"]))[0].replace("$", "")
+            elif tags or anchors or not alone:
                 number = found.by_element[id(equation)] = next(numbers)
             own = dict.fromkeys(tags, number)
         for label, given in [*own.items(), *((anchor, number) for anchor in anchors)]:

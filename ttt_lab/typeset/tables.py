@@ -151,10 +151,10 @@ def _width(cell: Tag) -> Width:
 
 def _height(cell: Tag, space: Space) -> float:
     """In points, on the tall side."""
-    ems = max(space.ems, 1)
-    if cell.find(True) is None:
-        return 1.3 * space.size * (1 + 0.8 * len(cell.text) / ems)
-    lines = 1 + 0.8 * len(cell.text) / ems
+    line_height = 1.3 * space.size
+    lines = 1 + 0.8 * len(cell.text) / max(space.ems, 1)
+    if cell.find(True) is None:  # most cells are plain text, and need none of the searches below
+        return line_height * lines
     lines += sum(1.5 for node in cell.find_all(True) if is_block(node) or node.name == "br")
     lines += sum(text.count("\n") for pre in cell.find_all("pre") for text in pre.strings)
     lines += sum(2 * formula.text.count("\\\\") for formula in cell.find_all("tex"))
@@ -162,7 +162,7 @@ def _height(cell: Tag, space: Space) -> float:
         float(str(image["tall"])) * min(1, space.width / max(float(str(image["points"])), 1))
         for image in cell.find_all("img")
     )
-    return 1.3 * space.size * lines + pictures
+    return line_height * lines + pictures
 
 
 def _pieces(parent: Tag) -> Iterator[tuple[Width, bool]]:

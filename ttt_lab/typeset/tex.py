@@ -69,7 +69,6 @@ REFERENCE_MARK = re.compile("\0(?P<command>eqref|ref) (?P<label>[^\0]*)\0")
 class Math:
     code: str  # what goes between Typst's dollar signs; empty if there were only definitions
     tag: str | None  # its author's own number for it, as Typst math too
-    tag_text: str | None  # the same as typed
     tags: list[str]  # the text of every tag in it
     labels: dict[str, str]  # each with the text of the tag on its line, or else with ""
     is_numbered_by_line: bool  # so that its numbers are in its code
@@ -91,17 +90,17 @@ def convert(tex: str, macros: Macros, *, display: bool) -> Math:
     is_by_line = most > 1 or (most == 1 and _has_numbered_lines(source))
     source, labels = _unlabelled(source, with_numbers=is_by_line and display)
     tags = [argument(source, found.end())[0] for found in TAG.finditer(source)]
-    tag = tag_text = None
+    tag = None
     try:
         if display and not is_by_line and (found := TAG.search(source)):
             text, end = argument(source, found.end())
-            tag, tag_text = reader.text(text if found[1] else f"({text})"), text.replace("$", "")
+            tag = reader.text(text if found[1] else f"({text})")
             source = source[: found.start()] + source[end:]
         code = reader.lines(source) if source.strip() else ""
     except RecursionError:
         raise InputError("it is nested too deeply") from None
     complaints = list(dict.fromkeys(reader.complaints))
-    return Math(code, tag, tag_text, tags, labels, is_by_line, complaints)
+    return Math(code, tag, tags, labels, is_by_line, complaints)
 
 
 def _has_numbered_lines(tex: str) -> bool:

@@ -16,7 +16,7 @@ from ttt_lab.typeset.links import Links
 from ttt_lab.typeset.literals import array, joined, string
 from ttt_lab.typeset.references import References
 from ttt_lab.typeset.scripts import smallest_scale
-from ttt_lab.typeset.space import TYPEWRITER, Space, overlong_runs
+from ttt_lab.typeset.space import TEXT_WIDTH, TYPEWRITER, Space, overlong_runs
 
 MOST_HIGHLIGHTED = 3_000  # lines, or characters in one; Typst's time grows with the square
 COLUMNS, MOST_COLUMNS = 90, 125  # of printed text at its usual size, and at its smallest
@@ -34,7 +34,7 @@ class Writer:
         self._book, self._remarks = book, document.remarks
         self.links = Links(document, alone=alone, book=book)
         self._inline = InlineWriter(document, references, self.links, self._footnote)
-        self._page = Space(Space().width - BOOK_INSETS) if book else Space()
+        self._page = Space(TEXT_WIDTH - BOOK_INSETS) if book else Space()
 
     def write(self, block: Block, *, indented: bool = False) -> str:
         """One line of Typst markup."""
