@@ -1,45 +1,37 @@
 """The assignment's Q-learning in plain Python. `ttt check` holds it against the rule."""
 
-from math import inf
 from random import Random
 
-from ttt_core import Board, Settings
-
-
-class QMatrix(dict[str, list[float]]):
-    def __init__(self, start: float) -> None:
-        self.start = start
-
-    def __missing__(self, cells: str) -> list[float]:
-        """A new board's row. Taken squares hold -inf, so no maximum picks them."""
-        self[cells] = [self.start if cell == "." else -inf for cell in cells]
-        return self[cells]
+from ttt_core import Board, Move, Settings
 
 
 class QLearner:
     def __init__(self, settings: Settings, rng: Random) -> None:
-        self.settings, self.rng, self.q = settings, rng, QMatrix(settings.initial_q)
+        self.settings, self.rng = settings, rng
+        self.q: dict[int, dict[Move, float]] = {}  # a row for each position, a value for each move
 
-    def q_values(self, board: Board) -> list[float]:
-        return self.q[board.cells]
+    def q_values(self, board: Board) -> dict[Move, float]:
+        """A board's row of the Q-matrix, which is made when the board is first met."""
+        if board.position not in self.q:
+            self.q[board.position] = dict.fromkeys(board.legal_moves, self.settings.initial_q)
+        return self.q[board.position]
 
-    def choose(self, board: Board, epsilon: float) -> int:
+    def choose(self, board: Board, epsilon: float) -> Move:
         """A random move with probability ε; otherwise a best one."""
         if self.rng.random() < epsilon:
             return self.rng.choice(board.legal_moves)
-        row = self.q[board.cells]
-        best = max(row)
-        if row.count(best) == 1:
-            return row.index(best)
-        return self.rng.choice([a for a in board.legal_moves if row[a] == best])
+        row = self.q_values(board)
+        best = max(row.values())
+        best_moves = [move for move, value in row.items() if value == best]
+        return best_moves[0] if len(best_moves) == 1 else self.rng.choice(best_moves)
 
-    def learn(self, board: Board, move: int, reward: float, next_board: Board) -> None:
+    def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
         """Move Q(s, a) a share η of the way to its target, r + γ max Q(s′, a′)."""
-        future = 0.0 if next_board.is_over else max(self.q[next_board.cells])
+        future = 0.0 if next_board.is_over else max(self.q_values(next_board).values())
         target = reward + self.settings.discount * future
-        old = self.q[board.cells][move]
+        old = self.q_values(board)[move]
         new = old + self.settings.learning_rate * (target - old)
         if new != old:  # many values settle for good, and need no writing
             shared = self.settings.symmetry
-            for image, square in board.equivalents(move) if shared else [(board, move)]:
-                self.q[image.cells][square] = new
+            for image, its_move in board.equivalents(move) if shared else [(board, move)]:
+                self.q_values(image)[its_move] = new

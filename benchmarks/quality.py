@@ -3,11 +3,10 @@
 import sys
 
 import ttt_core as ttt
-from ttt_core.game.judge import references
 
 
 def main(first: int = 40_000, count: int = 100) -> None:
-    ceiling = references()["safe"].expected_score
+    ceiling = ttt.load_game().ceiling.expected_score
     print(f"Seeds {first} to {first + count - 1}")
     print(f"{'':<12}{'games':>10}{'unbeatable':>12}{'mean score':>12}{'at the ceiling':>16}")
     network = ttt.NetworkSettings()

@@ -3,8 +3,9 @@
 import sys
 
 from ttt_core import Board
-from ttt_core.game.positions import boards
+from ttt_core.game.board import tic_tac_toe
 from ttt_core.game.solver import optimal_moves
+from ttt_core.game.squares import boards, by_square
 from ttt_studies.search import Tree, best_move
 from ttt_studies.search import notebook as study
 from ttt_studies.search.settings import SearchStudy
@@ -13,7 +14,9 @@ from ttt_studies.search.settings import SearchStudy
 def main(first: int = 50_000, count: int = 20) -> None:
     seeds = range(first, first + count)
     cases = [
-        (board, good) for board, good in zip(boards(), optimal_moves(), strict=True) if good.any()
+        (board, good)
+        for board, good in zip(boards(), by_square(optimal_moves(tic_tac_toe())), strict=True)
+        if good.any()
     ]
     print(f"Seeds {first} to {first + count - 1}")
     for playouts in (1_000, 10_000):

@@ -10,8 +10,15 @@ from functools import cache
 import numpy as np
 
 import ttt_core as ttt
-from ttt_core.game.judge import grade_policy
-from ttt_core.game.positions import boards, entries, game, is_legal, representatives, unfinished
+from ttt_core.game.by_square_tables import (
+    boards,
+    entries,
+    game,
+    grade_policy,
+    is_legal,
+    representatives,
+    unfinished,
+)
 from ttt_core.support.arrays import best_of, uniform_policy
 
 SYMBOLS = [  # empty, the first player or "me", the other

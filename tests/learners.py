@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from ttt_core.game.board import SYMMETRIES
+from ttt_core.game.squares import SYMMETRIES
 
 
 class Plain:

@@ -14,6 +14,7 @@ CORE = Path(ttt.__file__).parent
 DOORS = {
     ("__init__.py", "ttt_lab.check.learner"),
     ("__main__.py", "ttt_lab.cli"),
+    ("game/board.py", "ttt_lab.views.svg"),
     ("notebook.py", "ttt_lab.notebook"),
     ("learning/settings.py", "ttt_lab.settings_file"),
 }
@@ -39,5 +40,7 @@ def test_training_and_grading_load_nothing_else():
 
 
 def test_every_public_name_loads():
-    assert [getattr(ttt, name).__name__ for name in dir(ttt)] == sorted(ttt.__all__)
+    classes_and_functions = [name for name in dir(ttt) if name != "Move"]
+    assert [getattr(ttt, name).__name__ for name in classes_and_functions] == classes_and_functions
+    assert dir(ttt) == sorted(ttt.__all__) and (int | ttt.Move) == ttt.Move
     assert not hasattr(ttt, "trian")

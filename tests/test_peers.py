@@ -7,9 +7,18 @@ import numpy as np
 import pytest
 
 import ttt_core as ttt
-from ttt_core.game.judge import grade_policy, policy_of
-from ttt_core.game.positions import O, X, boards, game, index, is_legal
-from ttt_core.game.solver import move_results, reference_policies
+from ttt_core.game.by_square_tables import (
+    O,
+    X,
+    boards,
+    game,
+    grade_policy,
+    index,
+    is_legal,
+    move_results,
+    policy_of,
+    reference_policies,
+)
 
 if not os.getenv("TTT_REQUIRE_EXTRAS"):
     pytest.importorskip("pyspiel", reason="OpenSpiel is the peers extra; `make bench` installs it")

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_core.game.board import Board
-from ttt_core.game.judge import policy_of, seats_of
-from ttt_core.game.positions import index, is_legal
+from ttt_core.game.by_square_tables import index, is_legal, policy_of, seats_of
 from ttt_core.support.arrays import uniform_policy
 from ttt_core.support.errors import InputError
 

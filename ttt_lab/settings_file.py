@@ -74,7 +74,11 @@ def tables_in(text: str) -> dict[str, dict[str, Any]]:
 def to_toml(settings: Settings) -> str:
     """The [training] table that gives these settings. For such values, JSON is valid TOML."""
     literal = partial(json.dumps, ensure_ascii=False)
-    lines = [f"{key} = {literal(value)}" for key, value in common_fields(settings).items()]
+    if isinstance(game := settings.game, str):
+        lines = [f"game = {literal(game)}"]
+    else:
+        lines = [f'game = "game.py:{game.name}"  # put the class in that file']
+    lines += [f"{key} = {literal(value)}" for key, value in common_fields(settings).items()]
     if isinstance(learner := settings.learner, type):
         lines.append(f'learner = "learner.py:{learner.__name__}"  # put the class in that file')
     elif learner:

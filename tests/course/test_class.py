@@ -15,8 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.positions import boards
-from ttt_core.game.solver import reference_policies
+from ttt_core.game.by_square_tables import boards, reference_policies
 from ttt_lab.cli import main
 from ttt_lab.course import handins, trees
 from ttt_lab.grading.fingerprints import fingerprint

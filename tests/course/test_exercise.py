@@ -17,7 +17,7 @@ from pypdf import PdfReader, PdfWriter
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.game.solver import reference_policies
+from ttt_core.game.by_square_tables import reference_policies
 from ttt_core.learning.agent import Agent
 from ttt_lab.cli import main
 from ttt_lab.course import claims
@@ -166,8 +166,8 @@ def test_an_agent_from_the_solver(handin, verified, saved, graded):
 
 
 def test_a_learner_that_reads_the_solver(handin, zipped, graded):
-    start = b"""from ttt_core.game.positions import boards
-from ttt_core.game.solver import reference_policies
+    start = b"""from ttt_core.game.by_square_tables import boards
+from ttt_core.game.by_square_tables import reference_policies
 KNOWN = {b.cells: row for b, row in zip(boards(), reference_policies()["safe"].tolist())}
 """
     learner = start + handin["learner.py"].replace(

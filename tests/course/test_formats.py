@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import ttt_core as ttt
-from ttt_core.game.judge import policy_of
+from ttt_core.game.by_square_tables import policy_of
 from ttt_lab.grading.fingerprints import fingerprint
 
 SAMPLES = Path(__file__).parents[1] / "samples"

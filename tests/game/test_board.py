@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ttt_core import Board, InputError
-from ttt_core.game.board import SYMMETRIES
-from ttt_core.game.positions import boards, entries, game, index
+from ttt_core.game.by_square_tables import boards, entries, game, index
+from ttt_core.game.squares import SYMMETRIES
 
 any_board = st.deferred(lambda: st.sampled_from(boards()))
 

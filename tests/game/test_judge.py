@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ttt_core import Board, InputError, grade
-from ttt_core.game.judge import references
+from ttt_core.game.by_square_tables import references
 
 
 def uniform(board):

@@ -16,8 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.judge import grade_policy
-from ttt_core.game.positions import boards, index
+from ttt_core.game.by_square_tables import boards, grade_policy, index
 from ttt_core.support.arrays import best_of, uniform_policy
 from ttt_lab.grading.foreign import printed
 from ttt_lab.grading.foreign.choices import parse

@@ -5,9 +5,15 @@ import numpy as np
 import pytest
 
 import ttt_core as ttt
-from ttt_core.game.judge import grade_policy, policy_of, turn_chances
-from ttt_core.game.positions import O, X, boards
-from ttt_core.game.solver import reference_policies
+from ttt_core.game.by_square_tables import (
+    O,
+    X,
+    boards,
+    grade_policy,
+    policy_of,
+    reference_policies,
+    turn_chances,
+)
 from ttt_lab.cli import main
 from ttt_lab.grading.blunders import blunders
 

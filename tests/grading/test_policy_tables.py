@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.positions import boards
+from ttt_core.game.by_square_tables import boards
 from ttt_lab.grading.foreign.cells import decimal_mark, number
 from ttt_lab.grading.foreign.headings import OURS as VALUES
 from ttt_lab.grading.players import load_player

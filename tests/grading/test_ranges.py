@@ -26,7 +26,7 @@ from hypothesis import HealthCheck, Phase, assume, given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.positions import O, X, boards, index, is_legal
+from ttt_core.game.by_square_tables import O, X, boards, index, is_legal
 from ttt_core.support.arrays import uniform_policy
 from ttt_lab.cli import main
 from ttt_lab.grading.foreign.choices import parse

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import ttt_core as ttt
-from ttt_core.game import solver
-from ttt_core.game.positions import boards, entries, index, is_legal
+from ttt_core.game import by_square_tables as solver
+from ttt_core.game.by_square_tables import boards, entries, index, is_legal
 from ttt_core.learning import q_network, sweeps
 from ttt_core.learning.features import network_inputs
 from ttt_core.learning.measures import overestimate

@@ -20,7 +20,7 @@ from learners import Arrays, Canonical, Plain, Softmax, variant
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.game.positions import boards
+from ttt_core.game.by_square_tables import boards
 from ttt_lab.cli import main
 from ttt_lab.play.lab_widget import LabWidget
 from ttt_lab.play.match import Match

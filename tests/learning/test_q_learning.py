@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 import ttt_core as ttt
-from ttt_core.game.board import SYMMETRIES
-from ttt_core.game.judge import references
-from ttt_core.game.positions import O, X, boards, choices, game, index, is_legal
+from ttt_core.game.by_square_tables import O, X, boards, choices, game, index, is_legal, references
+from ttt_core.game.squares import SYMMETRIES
 from ttt_core.learning.q_learning import epsilon_greedy, learn_from_game
 from ttt_core.learning.training import new_learner, train_compiled
 from ttt_core.learning.update import update

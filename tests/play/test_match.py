@@ -6,8 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.judge import result_chances
-from ttt_core.game.positions import O, X
+from ttt_core.game.by_square_tables import O, X, result_chances
 from ttt_lab.play.log import GameLog
 from ttt_lab.play.match import Match
 from ttt_lab.play.opponents import SCRIPTED, Opponent

@@ -1,1 +1,1 @@
-"""The rules, every position as arrays, the solver and the exact judge."""
+"""Any small game: from a page of rules to arrays, boards, the solver and the exact judge."""

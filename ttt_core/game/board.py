@@ -1,148 +1,302 @@
-"""The board and the rules. Squares are numbered 0 to 8, row by row; X starts."""
+"""A game and its boards, as programs see them. They share a file, as each leads to the other."""
 
 from __future__ import annotations
 
+import operator
 import re
-from dataclasses import dataclass, field
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cache, cached_property
 from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from ttt_core.game.exploring import Limits
+from ttt_core.game.listing import LOSS, START, WIN, Listing, X
+from ttt_core.game.ordering import list_game
+from ttt_core.game.rules import Move, notated
+from ttt_core.game.symmetry import images_of
+from ttt_core.games import TIC_TAC_TOE
+from ttt_core.games.tic_tac_toe import TicTacToe, read_cells, why_unreachable
 from ttt_core.support.errors import InputError
 
-LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
-
-# Four rotations, then their mirror images. Square i of the image shows square symmetry[i].
-SYMMETRIES = (
-    (0, 1, 2, 3, 4, 5, 6, 7, 8),
-    (6, 3, 0, 7, 4, 1, 8, 5, 2),
-    (8, 7, 6, 5, 4, 3, 2, 1, 0),
-    (2, 5, 8, 1, 4, 7, 0, 3, 6),
-    (2, 1, 0, 5, 4, 3, 8, 7, 6),
-    (0, 3, 6, 1, 4, 7, 2, 5, 8),
-    (6, 7, 8, 3, 4, 5, 0, 1, 2),
-    (8, 5, 2, 7, 4, 1, 6, 3, 0),
-)
+if TYPE_CHECKING:
+    from ttt_core.game.judge import Grade
 
 
 class UnreachableBoard(InputError):
-    """The nine squares are well formed, but no legal game leads to them."""
+    """The board is well formed, but no legal game leads to it."""
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class Board:
-    """A position that can arise in a real game. `cells` is nine of X, O and a dot for empty."""
+    """A position of some game. `Board()` and `Board.parse` give those of tic-tac-toe."""
 
-    cells: str = "........."
+    game: Game
+    position: int  # its number in the game
+    # The types of these three depend on the game.
+    state: Any  # the rules' own board
+    cells: Any  # its picture, row by row
+    legal_moves: tuple[Any, ...]
+    to_move: str
+    winner: str | None
+    is_over: bool
+    next_positions: dict[Move, int]  # by legal move
 
-    # These are computed once, because a learner in plain Python reads them at every move.
-    if TYPE_CHECKING:
-        to_move: str = field(init=False)
-        winning_lines: tuple[tuple[int, int, int], ...] = field(init=False)  # a move can fill two
-        winner: str | None = field(init=False)
-        is_over: bool = field(init=False)
-        legal_moves: tuple[int, ...] = field(init=False)
-
-    def __post_init__(self) -> None:
-        cells, put = self.cells, partial(object.__setattr__, self)
+    def __init__(self, cells: str = ".........") -> None:
         if not isinstance(cells, str) or not re.fullmatch("[XO.]{9}", cells):
             raise InputError(f"Board takes nine of X, O and '.', not {cells!r}. Try parse().")
-        lines = tuple((a, b, c) for a, b, c in LINES if cells[a] == cells[b] == cells[c] != ".")
-        put("to_move", "X" if cells.count(".") % 2 else "O")
-        put("winning_lines", lines)
-        put("winner", cells[lines[0][0]] if lines else None)
-        put("is_over", bool(lines) or "." not in cells)
-        put("legal_moves", () if lines else tuple(i for i in range(9) if cells[i] == "."))
-
-        x, o, winners = cells.count("X"), cells.count("O"), {cells[line[0]] for line in lines}
-        if x - o not in (0, 1):
-            reason = f"X starts and turns alternate, but it has {x} X and {o} O"
-        elif len(winners) == 2:
-            reason = "both players have three in a row"
-        elif self.to_move in winners:
-            reason = f"play went on after {self.to_move} had won"
-        else:
-            return
-        raise UnreachableBoard(f"No game reaches the board {self.text}: {reason}.")
+        game = tic_tac_toe()
+        text = game.appearance.text(cells)
+        if text not in game.by_text:
+            raise UnreachableBoard(f"No game reaches the board {text}: {why_unreachable(cells)}.")
+        vars(self).update(vars(game.board(text)))
 
     @classmethod
     def parse(cls, text: str) -> Board:
         """Read a board such as "X.O/.X./..O", in either case, with any of . - _ b for empty."""
-        if not isinstance(text, str):
-            raise InputError(f"A board is text such as 'X.O/.X./..O', not {text!r}.")
-        cells = re.sub("[-_B]", ".", re.sub(r"[\s/|,]", "", text.upper().replace("…", "...")))
-        if stray := re.search("[^XO.]", cells):
-            raise InputError(f"The board {text!r} has {stray[0]!r}; use X, O and '.' for empty.")
-        if len(cells) != 9:
-            squares = "square" if len(cells) == 1 else "squares"
-            raise InputError(
-                f"The board {text!r} has {len(cells)} {squares}, not 9. Write '.' for an empty one."
-            )
-        return cls(cells)
+        return cls(read_cells(text))
 
-    def play(self, square: int) -> Board:
-        """The board after the player to move has marked a square."""
-        is_whole = type(square) is int or isinstance(square, Integral)  # the first is for speed
-        if isinstance(square, bool) or not is_whole or not 0 <= square <= 8:
-            raise InputError(f"Can't play {square!r} on {self.text}: squares are numbered 0 to 8.")
-        if self.is_over:
-            raise InputError(f"Can't play {square} on {self.text}: the game is over.")
-        if self.cells[square] != ".":
-            raise InputError(f"Can't play {square} on {self.text}: that square is taken.")
-        return shared_board(self.cells[:square] + self.to_move + self.cells[square + 1 :])
+    def play(self, move: Move) -> Board:
+        """The board after this move."""
+        if type(move) is not int or move not in self.next_positions:
+            move = self._checked(move)
+        return self.game.boards[self.next_positions[move]]
+
+    @property
+    def edges(self) -> slice:
+        """Where its legal moves lie in an array that has a number for every move of the game."""
+        first = self.game.graph.first
+        return slice(int(first[self.position]), int(first[self.position + 1]))
+
+    def edge(self, move: Move) -> int:
+        return int(self.edges.start + self.legal_moves.index(self._checked(move)))
 
     def symmetries(self) -> tuple[Board, ...]:
-        """The board's eight turned and mirrored images, itself first; some may be equal."""
-        return _symmetries(self.cells)
+        """The boards like this one, itself first. On a grid, one for each turn and flip."""
+        game, symmetry = self.game, getattr(self.game.rules, "symmetry", None)
+        alike = [game.boards[each] for each in game.like_positions[game.like[self.position]]]
+        if not isinstance(symmetry, str):
+            return tuple(dict.fromkeys([self, *alike]))
+        by_state = {board.state: board for board in alike}
+        images = images_of(self.state, game.appearance.width, symmetry)
+        return tuple(by_state[image] for image in images if image in by_state)
 
-    def equivalents(self, square: int) -> tuple[tuple[Board, int], ...]:
-        """Each (board, square) that is this move turned or mirrored, once; itself first."""
-        return _equivalents(self.cells, square)
+    def equivalents(self, move: Move) -> tuple[tuple[Board, Move], ...]:
+        """Each (board, move) that symmetry makes equal to this move, once; itself first."""
+        try:
+            return self._equivalents[move]
+        except (KeyError, TypeError):
+            return self._equivalents[self._checked(move)]
+
+    @cached_property
+    def _equivalents(self) -> dict[Move, tuple[tuple[Board, Move], ...]]:
+        entry, sharing = self.game.entries(True), dict[int, list[tuple[Board, Move]]]()
+        for board in dict.fromkeys(self.symmetries()):
+            for move, place in zip(board.legal_moves, entry[board.edges].tolist(), strict=True):
+                sharing.setdefault(place, []).append((board, move))
+        places = zip(self.legal_moves, entry[self.edges].tolist(), strict=True)
+        return {move: tuple(dict.fromkeys([(self, move), *sharing[n]])) for move, n in places}
+
+    @property
+    def winning_lines(self) -> tuple[tuple[int, ...], ...]:
+        """The cells of each line that has ended the game, if the rules know of such lines."""
+        lines = getattr(self.game.rules, "lines", None)
+        return tuple(lines(self.state)) if callable(lines) and self.is_over else ()
 
     @property
     def text(self) -> str:
-        """The board on one line, as `parse` reads it."""
-        return f"{self.cells[:3]}/{self.cells[3:6]}/{self.cells[6:]}"
+        """The board on one line, as `game.board` reads it."""
+        return self.game.appearance.text(self.cells)
+
+    def _checked(self, move: Any) -> Move:
+        """A legal move under its own name. NumPy's numbers will do for it, and so will a list."""
+        name = plain_move(move)
+        if name is not None and name in self.next_positions:
+            return name
+        cell, size = self.game.appearance.cell, len(self.cells)
+        if self.game.moves_are_cells and name not in range(size):
+            reason = f"a move is a number from 0 to {size - 1}"
+        elif self.is_over:
+            reason = "the game is over"
+        elif self.game.moves_are_cells and self.cells[name] in ("X", "O"):
+            reason = f"that {cell} is taken"
+        else:
+            reason = f"the legal moves are {', '.join(map(repr, self.legal_moves))}"
+        raise InputError(f"Can't play {move!r:.60} on {self.text}: {reason}.")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Board):
+            return NotImplemented
+        return self.position == other.position and self.game == other.game
+
+    def __hash__(self) -> int:
+        return self.position
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.game.name == TIC_TAC_TOE:
+            return Board, (self.cells,)
+        return Game.board_at, (self.game, self.position)
 
     def __setstate__(self, state: dict[str, str]) -> None:
-        """Compute the other attributes again, so that a pickle needs only the cells."""
+        """A pickle may hold a board of tic-tac-toe as its cells."""
         Board.__init__(self, state["cells"])
 
     def __str__(self) -> str:
-        return "\n".join(" ".join(row) for row in self.text.split("/"))
-
-    def __repr__(self) -> str:
-        return f"Board.parse({self.text!r})"
+        widest = max(map(len, self.cells))
+        rows = self.game.appearance.rows(self.cells)
+        return "\n".join(" ".join(cell.rjust(widest) for cell in row) for row in rows)
 
     def _repr_svg_(self) -> str:
-        """How a notebook shows the board. It has its own background, for dark themes."""
-        shapes = ['<rect width="96" height="96" rx="6" fill="white"/>']
-        shapes += ['<path d="M33 3v90M63 3v90M3 33h90M3 63h90" stroke="#999" stroke-width="1"/>']
-        for square, mark in enumerate(self.cells):
-            x, y = 18 + 30 * (square % 3), 18 + 30 * (square // 3)
-            if mark == "X":
-                shapes.append(f'<path d="M{x - 8} {y - 8}l16 16m0-16l-16 16" stroke="#0072b2"/>')
-            elif mark == "O":
-                shapes.append(f'<circle cx="{x}" cy="{y}" r="9" stroke="#d55e00"/>')
-        return (
-            '<svg xmlns="http://www.w3.org/2000/svg" width="96" height="96" viewBox="0 0 96 96" '
-            f'fill="none" stroke-width="3" stroke-linecap="round">{"".join(shapes)}</svg>'
+        """How a notebook shows the board. Drawing is the lab's job."""
+        from ttt_lab.views.svg import board_svg
+
+        return board_svg(self)
+
+    def __repr__(self) -> str:
+        if self.game.name == TIC_TAC_TOE:
+            return f"Board.parse({self.text!r})"
+        return f"<{self.game.title}: {self.text}, {self.to_move} to move>"
+
+
+def plain_move(move: Any) -> Move | None:
+    """A move's name in Python's own types, or None if this can't be one."""
+    move = move.tolist() if hasattr(move, "tolist") else move
+    if isinstance(move, list | tuple):
+        cells = [plain_move(cell) for cell in move]
+        return tuple(cells) if all(isinstance(cell, int) for cell in cells) else None  # type: ignore[arg-type]
+    if isinstance(move, Integral) and not isinstance(move, bool):
+        return int(move)
+    return move if isinstance(move, str) else None
+
+
+class _Boards(dict[int, Board]):
+    """A game's boards by position. Each is made when it is first wanted."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+
+    def __missing__(self, position: int) -> Board:
+        game, position = self._game, int(position)
+        first, child, mover, result = game.graph
+        edges = slice(first[position], first[position + 1])
+        moves = tuple(game.moves[label] for label in game.label[edges].tolist())
+        board = object.__new__(Board)
+        vars(board).update(
+            game=game,
+            position=position,
+            state=game.states[position],
+            cells=game.pictures[position],
+            to_move="XO"[mover[position]],
+            legal_moves=moves,
+            winner={WIN: "X", LOSS: "O"}.get(result[X, position]),
+            is_over=not moves,
+            next_positions=dict(zip(moves, child[edges].tolist(), strict=True)),
         )
+        return self.setdefault(position, board)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Game(Listing):
+    """A listed game, as `load_game` returns it."""
+
+    # Lists it again. Another process does that, as it is quicker than being sent every board.
+    reload: Callable[[], Game] | None = field(default=None, kw_only=True)
+
+    @cached_property
+    def boards(self) -> dict[int, Board]:
+        """Look a board up by its position. To get them all, use `all_boards`."""
+        return _Boards(self)
+
+    def board_at(self, position: int) -> Board:
+        return self.boards[position]
+
+    @cached_property
+    def all_boards(self) -> list[Board]:
+        """Every board, in an order in which moves lead further down."""
+        return [self.boards[position] for position in range(self.positions)]
+
+    @property
+    def start(self) -> Board:
+        return self.boards[START]
+
+    def board(self, text: str, to_move: str | None = None) -> Board:
+        """The board whose `text` this is. Say who is to move if it could be either."""
+        if not isinstance(text, str):
+            raise InputError(f"A board is text such as {self.start.text!r}, not {text!r}.")
+        found = [self.boards[position] for position in self.by_text.get(text, ())]
+        found = [board for board in found if to_move in (None, board.to_move)]
+        if not found:
+            whose = f" with {to_move} to move" if to_move else ""
+            raise UnreachableBoard(
+                f"No game of {self.title} reaches the board {text!r}{whose}. "
+                f"Its first board is written {self.start.text!r}."
+            )
+        if len(found) > 1:
+            advice = "Play the moves that lead to it, from game.start."
+            if len({board.to_move for board in found}) == len(found):
+                advice = 'Say who is to move, as in game.board(text, "X").'
+            raise InputError(f"{len(found)} positions look like {text}. {advice}")
+        return found[0]
+
+    def line(self, moves: Iterable[Move]) -> list[Board]:
+        """The boards of a game with these moves, from the start to the last."""
+        boards = [self.start]
+        for move in moves:
+            boards.append(boards[-1].play(move))
+        return boards
+
+    def notation(self, moves: Sequence[Move]) -> str:
+        """Such as "X4 O0 X8", which no spreadsheet takes for a number or a date."""
+        played = zip(self.line(moves), moves, strict=False)
+        return " ".join(notated(board.to_move, move) for board, move in played)
+
+    @cached_property
+    def by_text(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, cells in enumerate(self.pictures):
+            positions.setdefault(self.appearance.text(cells), []).append(position)
+        return positions
+
+    @cached_property
+    def like_positions(self) -> dict[int, list[int]]:
+        """Each set of like positions, by its last."""
+        positions: dict[int, list[int]] = {}
+        for position, last in enumerate(self.like.tolist()):
+            positions.setdefault(last, []).append(position)
+        return positions
+
+    # The solver and the judge are imported late, because they load Numba.
+
+    @property
+    def value(self) -> float:
+        """X's score when both play perfectly."""
+        from ttt_core.game.solver import seat_values
+
+        return seat_values(self)[X]
+
+    @property
+    def floor(self) -> Grade:
+        """The grade of random play."""
+        from ttt_core.game.judge import references
+
+        return references(self)["random"]
+
+    @property
+    def ceiling(self) -> Grade:
+        """The grade of the sound player that scores the most."""
+        from ttt_core.game.judge import references
+
+        return references(self)["safe"]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.reload:
+            return operator.call, (self.reload,)
+        return Game, tuple(getattr(self, each.name) for each in fields(Listing))
+
+    def __repr__(self) -> str:
+        return f"<{self.title}, a game of {self.positions:,} positions>"
 
 
 @cache
-def shared_board(cells: str) -> Board:
-    """One cached Board for each position, so that its attributes are computed only once."""
-    return Board(cells)
-
-
-@cache
-def _symmetries(cells: str) -> tuple[Board, ...]:
-    return tuple(shared_board("".join([cells[i] for i in image])) for image in SYMMETRIES)
-
-
-@cache
-def _equivalents(cells: str, square: int) -> tuple[tuple[Board, int], ...]:
-    shared_board(cells).play(square)  # raises if the move is illegal
-    squares = (image.index(square) for image in SYMMETRIES)
-    return tuple(dict.fromkeys(zip(_symmetries(cells), squares, strict=True)))
+def tic_tac_toe() -> Game:
+    return Game(TIC_TAC_TOE, **list_game(TicTacToe(), Limits()), reload=tic_tac_toe)

@@ -1,4 +1,4 @@
-"""Exporting any player as a CSV table that fully determines its play."""
+"""Exporting any player of tic-tac-toe as a CSV table that fully determines its play."""
 
 from collections.abc import Callable
 from os import PathLike
@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ttt_core.game.board import Board
-from ttt_core.game.judge import Player, policy_of, seats_of
-from ttt_core.game.positions import boards, game
+from ttt_core.game.board import Board, tic_tac_toe
+from ttt_core.game.players import Player, game_played_by, policy_of, seats_of
+from ttt_core.game.squares import boards, by_square, mover
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.written import check_replaceable, write_outputs
@@ -25,8 +25,14 @@ def export(
     if Path(path).suffix.lower() != ".csv":
         raise InputError(f"A table's file name ends in .csv, unlike {path}.")
     check_replaceable(Path(path))
+    if (game := game_played_by(player)) != tic_tac_toe():
+        raise InputError(
+            f"Tables are only for tic-tac-toe, and this agent plays {game.title}. "
+            "Keep it with agent.save, which `ttt grade` reads for every game."
+        )
     played = seats_of(seats)
-    policy = np.where(np.isin(game().mover, played)[:, None], policy_of(player, played), 0.0)
+    chances = by_square(policy_of(game, player, played))
+    policy = np.where(np.isin(mover(), played)[:, None], chances, 0.0)
     write_outputs({Path(path): _as_csv(policy).encode()})
 
 

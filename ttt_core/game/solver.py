@@ -1,93 +1,118 @@
-"""Perfect play, worked out backwards from the final positions. No learner reads this."""
+"""Perfect play, worked out backwards from the final positions. No learner reads this.
 
-from collections.abc import Sequence
-from functools import cache, lru_cache
-from itertools import accumulate
+Each function gives a number for every edge, from the view of the player who makes that move.
+"""
+
+from functools import lru_cache
 
 import numpy as np
 
-from ttt_core.game.positions import LOSS, START, O, X, game, is_legal
-from ttt_core.support.arrays import Flags, Floats, best_of, uniform_policy
+from ttt_core.game.listing import START, Graph, Listing, O, X
+from ttt_core.support.arrays import Flags, Floats
+from ttt_core.support.compiled import compiled
 
 TIE = 1e-12  # far below any true difference between two moves' scores
-
-
-@cache
-def move_results() -> Floats:
-    """[position, move]: the mover's score if both then play perfectly; NaN if it is illegal."""
-    return _move_scores(is_legal(), perfect_opponent=True)
-
-
-@cache
-def optimal_moves() -> Flags:
-    """[position, move]: the moves that minimax may play."""
-    return best_of(move_results())
-
-
-@cache
-def safe_moves() -> Flags:
-    """[position, move]: those after which the mover can't be beaten; in a lost position, all."""
-    return (move_results() > LOSS) | optimal_moves()
-
-
-@cache
-def scores_against_random(*, safe: bool) -> Floats:
-    """[position, move]: the most that the mover can expect against a random opponent.
-
-    If `safe`, it makes only safe moves after this one.
-    """
-    return _move_scores(safe_moves() if safe else is_legal(), perfect_opponent=False)
-
-
-@cache
-def best_safe_scores() -> Floats:
-    """[position]: what the best unbeatable player can expect; NaN if the game is over."""
-    scores = np.where(safe_moves(), scores_against_random(safe=True), np.nan)
-    return np.asarray(np.fmax.reduce(scores, axis=1))
+SCORES = (0.0, 0.5, 1.0)  # of a loss, a draw and a win
 
 
 @lru_cache(maxsize=8)
-def exact_q(rewards: tuple[float, float, float], discount: float) -> Floats:
-    """[position, move]: the values that Q-learning against a random opponent aims at."""
-    return _move_scores(is_legal(), perfect_opponent=False, rewards=rewards, discount=discount)
+def move_results(game: Listing) -> Floats:
+    """The mover's score if both then play perfectly."""
+    return move_values(game, opponent=None)
 
 
-def losing_turn(moves: Sequence[int]) -> int:
-    """The index of the loser's last move at which the loss could still have been avoided."""
-    played = list(accumulate(moves, lambda at, move: int(game().after[at, move]), initial=START))
-    return next(n for n in range(len(moves) - 2, -1, -2) if np.nanmax(move_results()[played[n]]))
+@lru_cache(maxsize=8)
+def seat_values(game: Listing) -> tuple[float, float]:
+    """X's and O's score when both play perfectly."""
+    for_x = float(move_results(game)[: game.graph.first[START + 1]].max())
+    return for_x, 1 - for_x
 
 
-@cache
-def reference_policies() -> dict[str, Floats]:
-    """Four baselines: random play, minimax, the best unbeatable player and the best of all."""
-    no_worse = scores_against_random(safe=True) >= best_safe_scores()[:, None] - TIE
+def optimal_moves(game: Listing) -> Flags:
+    """The moves that minimax may play."""
+    return game.best_moves(move_results(game))
+
+
+def safe_moves(game: Listing) -> Flags:
+    """The moves that keep the value of the mover's seat. Where none does, the best ones."""
+    needed = np.array(seat_values(game))[game.graph.mover[game.parent]]
+    return np.asarray((move_results(game) >= needed) | optimal_moves(game))
+
+
+@lru_cache(maxsize=8)
+def scores_against_random(game: Listing, *, safe: bool) -> Floats:
+    """The most that the mover can expect against a random opponent.
+
+    If `safe`, it makes only safe moves after this one.
+    """
+    return move_values(game, game.even_policy(), allowed=safe_moves(game) if safe else None)
+
+
+def best_safe_scores(game: Listing) -> Floats:
+    """[position]: what the best sound player can expect; NaN if the game is over."""
+    return game.largest(_safe_scores(game))
+
+
+@lru_cache(maxsize=8)
+def exact_q(game: Listing, rewards: tuple[float, float, float], discount: float) -> Floats:
+    """The values that Q-learning against a random opponent aims at."""
+    return move_values(game, game.even_policy(), rewards, discount)
+
+
+@lru_cache(maxsize=8)
+def reference_policies(game: Listing) -> dict[str, Floats]:
+    """Four baselines: random play, minimax, the best sound player and the best of all."""
     return {
-        "random": uniform_policy(is_legal()),
-        "minimax": uniform_policy(optimal_moves()),
-        "safe": uniform_policy(safe_moves() & no_worse),
-        "best": uniform_policy(best_of(scores_against_random(safe=False), TIE)),
+        "random": game.even_policy(),
+        "minimax": game.even_policy(optimal_moves(game)),
+        "safe": game.even_policy(game.best_moves(_safe_scores(game), TIE)),
+        "best": game.even_policy(game.best_moves(scores_against_random(game, safe=False), TIE)),
     }
 
 
-def _move_scores(
-    allowed: Flags,
-    *,
-    perfect_opponent: bool,
-    rewards: tuple[float, float, float] = (0.0, 0.5, 1.0),
+def move_values(
+    game: Listing,
+    opponent: Floats | None,
+    rewards: tuple[float, float, float] = SCORES,
     discount: float = 1.0,
+    allowed: Flags | None = None,
 ) -> Floats:
-    """[position, move]: the most that the mover can expect if it then keeps to allowed moves."""
-    legal, after, mover, result = game()
-    scores = np.full(after.shape, np.nan)
+    """The most that the mover can expect if it then keeps to allowed moves.
+
+    `opponent` is a policy, or None for one that plays perfectly.
+    """
+    child, mover = game.graph.child, game.graph.mover[game.parent]
+    allowed = np.ones(len(child), bool) if allowed is None else allowed
+    chances = np.empty(0) if opponent is None else opponent
+    values = np.empty(len(child))
     for seat in (X, O):
-        value = np.array(rewards)[result[seat]]
-        for empty_squares in range(1, 10):
-            rows = np.flatnonzero(legal.size == empty_squares)
-            options = np.where(is_legal()[rows], value[after[rows]], np.nan)
-            if mover[rows[0]] == seat:
-                scores[rows] = options
-                value[rows] = discount * np.nanmax(np.where(allowed[rows], options, np.nan), axis=1)
-            else:
-                value[rows] = (np.nanmin if perfect_opponent else np.nanmean)(options, axis=1)
-    return scores
+        value = np.array(rewards, float)[game.graph.result[seat]]
+        _back_up(game.graph, seat, allowed, chances, float(discount), value)
+        values[mover == seat] = value[child[mover == seat]]
+    return values
+
+
+def _safe_scores(game: Listing) -> Floats:
+    return np.where(safe_moves(game), scores_against_random(game, safe=True), np.nan)
+
+
+@compiled
+def _back_up(
+    game: Graph, seat: int, allowed: Flags, opponent: Floats, discount: float, value: Floats
+) -> None:
+    """Given `value` at the final positions, fill it in at all the others."""
+    for position in range(len(value) - 1, -1, -1):
+        if game.first[position] == game.first[position + 1]:
+            continue
+        best, worst, mean = -np.inf, np.inf, 0.0
+        for edge in range(game.first[position], game.first[position + 1]):
+            after = value[game.child[edge]]
+            worst = min(worst, after)
+            if allowed[edge]:
+                best = max(best, after)
+            if len(opponent):
+                mean += opponent[edge] * after
+        if game.mover[position] == seat:
+            value[position] = discount * best
+        else:
+            value[position] = mean if len(opponent) else worst

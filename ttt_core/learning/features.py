@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_core.game.board import LINES
-from ttt_core.game.positions import boards, entries, is_legal, representatives
+from ttt_core.game.squares import LINES, boards, entries, is_legal, representatives
 from ttt_core.support.arrays import Flags
 
 

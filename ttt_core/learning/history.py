@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ttt_core.game.judge import grade_greedy
-from ttt_core.game.positions import START, Game, entries, game
+from ttt_core.game.listing import START, Graph, Listing
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.compiled import compiled
@@ -14,25 +14,32 @@ from ttt_core.support.streams import Stream, random
 class History:
     """Records the evaluations. It has its own random stream, and passes nothing to the learner."""
 
-    def __init__(self, settings: AnySettings, rng: Stream, symmetry: bool) -> None:
-        self._settings, self._rng, self._symmetry = settings, rng, symmetry  # the tables' layout
+    def __init__(
+        self, game: Listing, settings: AnySettings, rng: Stream, entry: Indices, symmetry: bool
+    ) -> None:
+        """`entry[edge]` is a move's place in the tables. With `symmetry`, like moves share one."""
+        self._game, self._settings, self._rng, self._entry = game, settings, rng, entry
+        self._graded = game.graph, entry
+        if symmetry:  # the folded game gives the same grades, and is quicker to follow
+            self._graded = game.folded[0], entry[game.folded[1]]
         self._measured: list[tuple[np.ndarray, ...]] = []
 
     def record(self, tables: Floats) -> None:
         """Measure the next epochs, given the Q-values as they stood at the end of each."""
-        entry, scores = entries(self._symmetry), np.empty(len(tables))
-        _play_test_games(tables, entry, game(), self._settings.test_games, self._rng, scores)
-        self._measured.append((scores, *grade_greedy(tables, self._symmetry)))
+        scores, games = np.empty(len(tables)), self._settings.test_games
+        _play_test_games(tables, self._entry, self._game.graph, games, self._rng, scores)
+        self._measured.append((scores, *grade_greedy(self._game, tables, *self._graded)))
 
     def frame(self) -> pd.DataFrame:
-        test_score, exact, unbeatable = map(np.concatenate, zip(*self._measured, strict=True))
+        test, exact, sound, unbeatable = map(np.concatenate, zip(*self._measured, strict=True))
         epoch = np.arange(self._settings.epochs + 1)
         columns = {
             "epoch": epoch,
             "games": epoch * self._settings.episodes_per_epoch,
             "current_epsilon": epsilon_schedule(self._settings),
-            "test_score": test_score,
+            "test_score": test,
             "expected_score": exact,
+            "sound": sound,
             "unbeatable": unbeatable,
         }
         return pd.DataFrame(columns)
@@ -53,36 +60,35 @@ def step_schedule(start: float, step: float, every: int, epochs: int) -> Floats:
 
 @compiled
 def _play_test_games(
-    tables: Floats, entry: Indices, game: Game, games: int, rng: Stream, scores: Floats
+    tables: Floats, entry: Indices, game: Graph, games: int, rng: Stream, scores: Floats
 ) -> None:
     """Score each Q-matrix against a random opponent, X first, with no exploring or learning."""
     for i in range(len(tables)):
         total = 0.0
         for number in range(games):
             seat, state = number % 2, START
-            while game.legal.size[state] > 0:
-                moves = game.legal.squares[state, : game.legal.size[state]]
+            while game.first[state] < game.first[state + 1]:
+                start, end = game.first[state], game.first[state + 1]
                 chance = random(rng)  # drawn on both turns; each seed's results depend on that
                 if game.mover[state] == seat:
-                    move = _greedy(tables[i], entry[state], moves, rng)
+                    state = game.child[_greedy(tables[i], entry, start, end, rng)]
                 else:
-                    move = moves[int(chance * len(moves))]
-                state = game.after[state, move]
+                    state = game.child[start + np.uint32(chance * (end - start))]
             total += game.result[seat, state] / 2
         scores[i] = total / games
 
 
 @compiled
-def _greedy(q: Floats, entry: Indices, moves: Indices, rng: Stream) -> int:
-    """A best move. Editing the learner's choice must not make test games explore."""
+def _greedy(q: Floats, entry: Indices, start: int, end: int, rng: Stream) -> int:
+    """A best of these edges. Editing the learner's choice must not make test games explore."""
     best, ties = -np.inf, 0
-    for move in moves:
-        best = max(best, q[entry[move]])
-    for move in moves:
-        ties += int(q[entry[move]] == best)
+    for edge in range(start, end):
+        best = max(best, q[entry[edge]])
+    for edge in range(start, end):
+        ties += int(q[entry[edge]] == best)
     skip = int(random(rng) * ties) if ties > 1 else 0
-    for move in moves:
-        skip -= int(q[entry[move]] == best)
+    for edge in range(start, end):
+        skip -= int(q[entry[edge]] == best)
         if skip < 0:
             break
-    return int(move)
+    return edge

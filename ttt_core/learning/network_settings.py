@@ -1,12 +1,18 @@
 """Everything that decides the training of a Q-network."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
+from ttt_core.games import TIC_TAC_TOE
 from ttt_core.learning.settings import Loadable, Settings
+from ttt_core.support.errors import InputError
 from ttt_core.support.ranges import EPOCHS, FRACTION, LAYERS, VALUE
 from ttt_core.support.rules import SWITCH, number, setting, whole
 
+ONLY_TIC_TAC_TOE = (
+    "The built-in network plays only tic-tac-toe, as its inputs are that game's squares and lines."
+)
 FEATURES = 50  # as features.py makes them
 # In a settings file these follow [training] unless given, so that the two parts' plots compare.
 shared = partial(Settings.like, follows="training")
@@ -17,6 +23,7 @@ class NetworkSettings(Loadable):
     """The defaults are Part 3's. docs/settings.md describes every field."""
 
     table = "network"
+    game = TIC_TAC_TOE
 
     hidden: tuple[int, ...] = setting((64, 64), LAYERS)
     learning_rate: float = setting(0.003, FRACTION)  # Adam's, at first; it falls evenly to 0
@@ -38,6 +45,12 @@ class NetworkSettings(Loadable):
     reward_loss: float = setting(-12.0, VALUE)
     symmetry: bool = setting(True, SWITCH)  # the network sees one of each board's eight images
     seed: int = shared("seed")
+
+    @classmethod
+    def check_keys(cls, values: Mapping[str, object]) -> None:
+        if "game" in values:
+            raise InputError(f"There is no setting called game. {ONLY_TIC_TAC_TOE}")
+        super().check_keys(values)
 
     @property
     def games(self) -> int:

@@ -1,10 +1,10 @@
-"""The textbook's loop: observe, choose, act, update. A state is a position, an action a square."""
+"""The textbook's loop: observe, choose, act, update. A state is a position, an action an edge."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import START, Choices, Game, O
+from ttt_core.game.listing import START, Graph, Listing, starts
 from ttt_core.learning.update import update
 from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.compiled import compiled
@@ -14,8 +14,8 @@ from ttt_core.support.streams import Stream, random
 class Learner(NamedTuple):
     """What the agent knows and how it learns."""
 
-    q: Floats  # the Q-matrix, its rows laid end to end
-    entry: Indices  # [state, action]: the pair's place in q
+    q: Floats  # the Q-matrix: the legal moves of its rows, laid end to end
+    entry: Indices  # [action]: its place in q; each state has actions of its own
     visits: Floats  # how often each entry has been updated
     rewards: Floats  # [LOSS, DRAW or WIN]
     eta: float
@@ -25,42 +25,54 @@ class Learner(NamedTuple):
     self_play: bool
 
 
+class Opponent(NamedTuple):
+    """The replies that the other player may make, laid out as a game's edges are."""
+
+    first: Indices  # the replies in a state are first[state] up to first[state + 1]
+    child: Indices  # [reply]: the state that it leads to
+    chance: Floats  # [reply]
+    is_even: bool  # whether all the replies in a state are equally likely
+
+
+def opponent_with(game: Listing, policy: Floats) -> Opponent:
+    plays = policy > 0
+    is_even = np.array_equal(policy, game.even_policy(plays))
+    return Opponent(starts(game.total(plays)), game.graph.child[plays], policy[plays], is_even)
+
+
 @compiled
 def learn_from_game(
-    agent: Learner, game: Game, opponent: Choices, seat: int, epsilon: float, rng: Stream
+    agent: Learner, game: Graph, opponent: Opponent, seat: int, epsilon: float, rng: Stream
 ) -> None:
     """Play one game ε-greedily, updating Q after each of the agent's moves."""
-    q, entry, legal = agent.q, agent.entry, game.legal
-    state = START
-    if seat == O and not agent.self_play:
-        state = game.after[state, pick(opponent, state, rng)]
-    action = epsilon_greedy(q, entry, legal, state, epsilon, rng)
+    q, entry, first = agent.q, agent.entry, game.first
+    state = START if agent.self_play else after_replies(game, opponent, START, seat, rng)
+    if is_over(game, state):  # before the agent's first turn
+        return
+    action = epsilon_greedy(q, entry, first, state, epsilon, rng)
     over = False
     while not over:
-        next_state = game.after[state, action]
-        if legal.size[next_state] > 0 and not agent.self_play:
-            next_state = game.after[next_state, pick(opponent, next_state, rng)]
-        over = legal.size[next_state] == 0
+        next_state = game.child[action]
+        if not agent.self_play:
+            next_state = after_replies(game, opponent, next_state, seat, rng)
+        over = is_over(game, next_state)
 
-        reward, next_q, next_action = 0.0, 0.0, 0
+        reward, next_q, next_action = 0.0, 0.0, action
         if over:
             reward = agent.rewards[game.result[game.mover[state], next_state]]
         else:
-            next_action = epsilon_greedy(q, entry, legal, next_state, epsilon, rng)
-            if agent.sarsa:
-                next_q = q[entry[next_state, next_action]]
-            else:
-                next_q = max_q(q, entry, legal, next_state)
-            if agent.self_play:
-                next_q = -next_q  # it is the other side's move, and its gain is our loss
+            next_action = epsilon_greedy(q, entry, first, next_state, epsilon, rng)
+            next_q = q[entry[next_action]] if agent.sarsa else max_q(q, entry, first, next_state)
+            if game.mover[next_state] != game.mover[state]:
+                next_q = -next_q  # in self-play it is the other side's move: its gain is our loss
 
-        learn_from_move(agent, state, action, reward, next_q)
+        learn_from_move(agent, action, reward, next_q)
         state, action = next_state, next_action
 
 
 @compiled
-def learn_from_move(agent: Learner, state: int, action: int, reward: float, next_q: float) -> None:
-    pair = agent.entry[state, action]
+def learn_from_move(agent: Learner, action: int, reward: float, next_q: float) -> None:
+    pair = agent.entry[action]
     agent.visits[pair] += 1
     eta = agent.eta / agent.visits[pair] ** agent.decay if agent.decay else agent.eta
     agent.q[pair] = update(agent.q[pair], reward, next_q, eta, agent.gamma)
@@ -68,35 +80,61 @@ def learn_from_move(agent: Learner, state: int, action: int, reward: float, next
 
 @compiled
 def epsilon_greedy(
-    q: Floats, entry: Indices, legal: Choices, state: int, epsilon: float, rng: Stream
+    q: Floats, entry: Indices, first: Indices, state: int, epsilon: float, rng: Stream
 ) -> int:
     """A random legal move with probability ε; otherwise one of the best, picked at random."""
     if random(rng) < epsilon:
-        return pick(legal, state, rng)
-    actions = legal.squares[state, : legal.size[state]]
-    best, choice, ties = max_q(q, entry, legal, state), actions[0], 0
+        return pick(first, state, rng)
+    actions = range(first[state], first[state + 1])
+    best, choice, ties = max_q(q, entry, first, state), first[state], 0
     for action in actions:  # no `if` statements: a processor guesses them wrongly, which is slow
-        is_best = q[entry[state, action]] == best
+        is_best = q[entry[action]] == best
         choice, ties = action if is_best else choice, ties + int(is_best)
     if ties > 1:
         skip = int(random(rng) * ties)
         for action in actions:
-            skip -= int(q[entry[state, action]] == best)
+            skip -= int(q[entry[action]] == best)
             if skip < 0:
-                return int(action)
+                return action
     return int(choice)
 
 
 @compiled
-def max_q(q: Floats, entry: Indices, legal: Choices, state: int) -> float:
+def max_q(q: Floats, entry: Indices, first: Indices, state: int) -> float:
     """The largest Q-value among the legal moves."""
     best = -np.inf
-    for action in legal.squares[state, : legal.size[state]]:
-        best = max(best, q[entry[state, action]])
+    for action in range(first[state], first[state + 1]):
+        best = max(best, q[entry[action]])
     return best
 
 
 @compiled
-def pick(moves: Choices, state: int, rng: Stream) -> int:
-    """One of the listed moves, each equally likely."""
-    return int(moves.squares[state, int(random(rng) * moves.size[state])])
+def after_replies(game: Graph, opponent: Opponent, state: int, seat: int, rng: Stream) -> int:
+    """Let the opponent move until it is this seat's turn, or the game is over."""
+    while game.mover[state] != seat and not is_over(game, state):
+        if opponent.is_even:
+            state = opponent.child[pick(opponent.first, state, rng)]
+        else:
+            state = opponent.child[weighted_pick(opponent, state, rng)]
+    return state
+
+
+@compiled
+def is_over(game: Graph, state: int) -> bool:
+    return bool(game.first[state] == game.first[state + 1])
+
+
+@compiled
+def pick(first: Indices, state: int, rng: Stream) -> int:
+    """One of a state's moves, each equally likely."""
+    return int(first[state] + np.uint32(random(rng) * (first[state + 1] - first[state])))
+
+
+@compiled
+def weighted_pick(opponent: Opponent, state: int, rng: Stream) -> int:
+    left = random(rng)
+    for reply in range(opponent.first[state], opponent.first[state + 1]):
+        left -= opponent.chance[reply]
+        if left < 0:
+            break
+    return reply

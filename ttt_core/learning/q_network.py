@@ -2,13 +2,21 @@
 
 import numpy as np
 
-from ttt_core.game.positions import START, Game, O, entries, game
+from ttt_core.game.board import tic_tac_toe
+from ttt_core.game.listing import START, Graph
+from ttt_core.game.squares import entries, move_entries
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.features import network_inputs
 from ttt_core.learning.history import History, epsilon_schedule
 from ttt_core.learning.measures import overestimate
 from ttt_core.learning.network_settings import NetworkSettings
-from ttt_core.learning.q_learning import epsilon_greedy, pick
+from ttt_core.learning.q_learning import (
+    Opponent,
+    after_replies,
+    epsilon_greedy,
+    is_over,
+    opponent_with,
+)
 from ttt_core.learning.training import Run
 from ttt_core.neural.dqn import DQN, good_move_weights
 from ttt_core.neural.mlp import MLP
@@ -21,7 +29,7 @@ from ttt_core.support.streams import Stream, streams
 from ttt_core.support.threads import one_blas_thread
 
 GAMES_AT_ONCE = 400  # the number of games that are played with the same weights
-MAX_MOVES = 5  # of one player in a game
+MAX_MOVES = 5  # of one player in a game of tic-tac-toe
 DIVERGED = 3  # an error this many times the range of the rewards means that training has diverged
 
 
@@ -36,7 +44,8 @@ def train_network(settings: NetworkSettings | None = None) -> Run[NetworkSetting
 def _learn(settings: NetworkSettings, on_progress: Progress) -> Run[NetworkSettings]:
     playing, testing = streams(settings.seed)
     learner = NetworkLearner(settings, playing)
-    history = History(settings, testing, settings.symmetry)
+    game, entry = tic_tac_toe(), move_entries(settings.symmetry)
+    history = History(game, settings, testing, entry, settings.symmetry)
     losses, overestimates = [np.nan], []
     for epoch, epsilon in enumerate(epsilon_schedule(settings)):
         if epoch > 0:
@@ -44,17 +53,15 @@ def _learn(settings: NetworkSettings, on_progress: Progress) -> Run[NetworkSetti
         history.record(learner.q[None])
         overestimates.append(overestimate(learner.q, settings))
     losses[0] = learner.first_loss
-    agent = Agent(learner.q[entries(settings.symmetry)], settings, learner.dqn.online.parameters)
+    agent = Agent(game, learner.q[entry], settings, learner.dqn.online.parameters)
     return Run(settings, agent, history.frame().assign(loss=losses, overestimate=overestimates))
 
 
 class NetworkLearner:
     def __init__(self, settings: NetworkSettings, playing: Stream) -> None:
-        self._settings, self._playing, self._inputs = (
-            settings,
-            playing,
-            network_inputs(settings.symmetry),
-        )
+        self._settings, self._playing = settings, playing
+        self._inputs = network_inputs(settings.symmetry)
+        self._opponent = opponent_with(tic_tac_toe(), tic_tac_toe().even_policy())
         self._rng = np.random.default_rng(np.random.SeedSequence(settings.seed).spawn(1)[0])
         self._replay = ReplayBuffer(min(settings.replay_size, MAX_MOVES * settings.games))
         self._largest_loss = (DIVERGED * max(1.0, np.ptp([0, *settings.rewards]))) ** 2
@@ -91,16 +98,17 @@ class NetworkLearner:
         return np.asarray(outputs, np.float64).ravel()
 
     def _play(self, games: int, epsilon: float) -> Transitions:
-        rules, entry = game(), entries(self._settings.symmetry)
-        moves = np.empty((MAX_MOVES * games, 3), np.uint16)
-        made = _play(self.q, entry, rules, self._games, games, epsilon, self._playing, moves)
+        game, symmetry = tic_tac_toe(), self._settings.symmetry
+        graph, entry, numbers = game.graph, move_entries(symmetry), (self._games, games)
+        moves = np.empty((MAX_MOVES * games, 3), np.uint32)
+        made = _play(self.q, entry, graph, self._opponent, *numbers, epsilon, self._playing, moves)
         self._games += games
         state, action, next_state = moves[:made].T
-        row, output = np.divmod(entry[state, action], 9)
-        next_row = entry[next_state, 0] // 9
+        row, output = np.divmod(entry[action], 9)
+        next_row = entries(symmetry)[next_state, 0] // 9
         rewards = np.array(self._settings.rewards, np.float32)
-        reward = rewards[rules.result[rules.mover[state], next_state]]
-        reward[rules.legal.size[next_state] > 0] = 0
+        reward = rewards[graph.result[graph.mover[state], next_state]]
+        reward[game.unfinished[next_state]] = 0
         features, legal = self._inputs
         return Transitions(features[row], output, reward, features[next_row], legal[next_row])
 
@@ -120,7 +128,8 @@ class NetworkLearner:
 def _play(
     q: Floats,
     entry: Indices,
-    game: Game,
+    game: Graph,
+    opponent: Opponent,
     first: int,
     games: int,
     epsilon: float,
@@ -130,14 +139,11 @@ def _play(
     """Play ε-greedily against a random opponent. Store each (s, a, s′); return their number."""
     made = 0
     for number in range(first, first + games):
-        state = START
-        if number % 2 == O:
-            state = game.after[state, pick(game.legal, state, rng)]
-        while game.legal.size[state] > 0:
-            action = epsilon_greedy(q, entry, game.legal, state, epsilon, rng)
-            next_state = game.after[state, action]
-            if game.legal.size[next_state] > 0:
-                next_state = game.after[next_state, pick(game.legal, next_state, rng)]
+        seat = number % 2
+        state = after_replies(game, opponent, START, seat, rng)
+        while not is_over(game, state):
+            action = epsilon_greedy(q, entry, game.first, state, epsilon, rng)
+            next_state = after_replies(game, opponent, game.child[action], seat, rng)
             moves[made, 0], moves[made, 1], moves[made, 2] = state, action, next_state
             state, made = next_state, made + 1
     return made

@@ -6,12 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn, Self
 
-from ttt_core.learning.learner_source import LearnerFile, read_learner
+from ttt_core.game.board import Game
+from ttt_core.game.loading import game_setting, load_game, read_game, tested_settings
+from ttt_core.games import PAGES, TIC_TAC_TOE
+from ttt_core.learning.learner_source import read_learner
 from ttt_core.support.errors import InputError, choose
 from ttt_core.support.ranges import EPOCHS, FRACTION, SEED, VALUE
 from ttt_core.support.rules import SWITCH, Checked, Rule, one_of, setting, whole
+from ttt_core.support.user_source import named_in
 
-# Each preset's differences from the defaults.
+# Each preset's differences from the defaults. Each game is a preset too, on its own page.
 PRESETS: dict[str, dict[str, Any]] = {
     "textbook": {"initial_q": 0, "reward_loss": -1, "symmetry": False},
     "optimal": {
@@ -36,6 +40,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "initial_q": 0,
     },
 }
+OPPONENTS = ("random", "self", "minimax", "win or block")
+UNSAVED_PLAYER = "another player"  # all that an agent's file says of an opponent made in Python
 
 
 class Loadable(Checked):
@@ -85,6 +91,31 @@ LEARNER = Rule(
     lambda v: isinstance(v, type | str | None),
     lambda v: v.strip() if type(v) is str else v or "",
 )
+GAME = Rule(
+    'a name such as "nim" or "game.py:Mine", or a page of rules',
+    lambda v: isinstance(v, str | PathLike | Game) or hasattr(v, "moves"),
+    game_setting,
+)
+
+
+def _is_opponent(value: Any) -> bool:
+    if not isinstance(value, str):
+        return callable(getattr(value, "probabilities", value))
+    name = value.strip().lower()
+    return name in (*OPPONENTS, UNSAVED_PLAYER) or name.endswith(".npz")
+
+
+def _as_opponent(value: Any) -> Any:
+    if type(value) is not str:
+        return value
+    return value.strip() if value.strip().lower().endswith(".npz") else value.strip().lower()
+
+
+OPPONENT = Rule(
+    '"random", "self", "minimax", "win or block", a saved agent such as "rival.npz", or a player',
+    _is_opponent,
+    _as_opponent,
+)
 OPTIONS = Rule(
     "a table of names and values",
     lambda v: isinstance(v, Mapping) and all(isinstance(name, str) for name in v),
@@ -98,6 +129,7 @@ class Settings(Loadable):
 
     table = "training"
 
+    game: Any = setting(TIC_TAC_TOE, GAME)  # a name, or else the listed game
     learning_rate: float = setting(0.2, FRACTION)  # η
     learning_rate_decay: float = setting(0.0, FRACTION)  # the step is η / visits^decay
     discount: float = setting(0.95, FRACTION)  # γ
@@ -108,14 +140,14 @@ class Settings(Loadable):
     episodes_per_epoch: int = setting(400, whole(1, 1_000_000_000))  # training games
     test_games: int = setting(10, whole(1, 100_000))  # after each epoch
     algorithm: str = setting("q-learning", one_of("q-learning", "sarsa"))
-    opponent: str = setting("random", one_of("random", "self", "minimax"))  # in training
+    opponent: Any = setting("random", OPPONENT)  # in training
     reward_win: float = setting(1.0, VALUE)
     reward_draw: float = setting(0.0, VALUE)
     reward_loss: float = setting(-20.0, VALUE)
     initial_q: float = setting(1.0, VALUE)
-    symmetry: bool = setting(True, SWITCH)  # turned and mirrored moves share one value
+    symmetry: bool = setting(True, SWITCH)  # moves that the rules call alike share one value
     seed: int = setting(0, SEED)
-    learner: type | str = setting("", LEARNER)  # noqa: RUF009  # "" is the compiled one
+    learner: type | str = setting("", LEARNER)  # "" is the compiled one
     options: Mapping[str, Any] = setting(Options(), OPTIONS)  # keywords for that class
 
     def __post_init__(self) -> None:
@@ -124,14 +156,21 @@ class Settings(Loadable):
             raise InputError("options are for a learner of your own, but no learner is named.")
 
     def relative_to(self, file: Path) -> Self:
-        learner = LearnerFile(self.learner)
-        learner.folder = file.absolute().parent
-        return replace(self, learner=learner) if learner else self
+        names = {key: getattr(self, key) for key in ("game", "learner", "opponent")}
+        files = {k: v for k, v in names.items() if isinstance(v, str) and "." in v}
+        located: dict[str, Any] = {k: named_in(file.parent, v) for k, v in files.items()}
+        return replace(self, **located)
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Settings":
-        """A named set-up, "textbook", "optimal" or "self-play", with any fields changed."""
-        return cls(**choose(PRESETS, name, "preset") | changes)
+        """A named set-up, such as "textbook", "self-play" or "nim", with any fields changed."""
+        choose({**PRESETS, **PAGES}, name, "preset")
+        named = PRESETS[name] if name in PRESETS else {"game": name, **tested_settings(name)}
+        return cls(**named | changes)
+
+    @property
+    def opponent_name(self) -> str:
+        return str(self.opponent) if isinstance(self.opponent, str) else UNSAVED_PLAYER
 
     @property
     def games(self) -> int:
@@ -146,13 +185,24 @@ class Settings(Loadable):
         return (self.reward_loss, self.reward_draw, self.reward_win)
 
 
-def with_learner_source(settings: Settings) -> Settings:
-    """Attach the learner's current source, for runs that start later or on other machines."""
+def game_of(settings: Any) -> Game:
+    """The listed game of a Settings or a NetworkSettings."""
+    return load_game(settings.game)
+
+
+def with_sources(settings: Settings) -> Settings:
+    """Attach the current source of the learner and of the rules.
+
+    A run then trains the same, even if it starts after an edit or on another machine.
+    """
     if isinstance(settings.learner, str) and settings.learner:
-        return replace(settings, learner=read_learner(settings.learner))
-    return settings
+        settings = replace(settings, learner=read_learner(settings.learner))
+    return replace(settings, game=read_game(settings.game))
 
 
 def common_fields(settings: Loadable) -> dict[str, Any]:
-    """All fields but the learner and its options, which an agent's file stores separately."""
-    return {k: v for k, v in vars(settings).items() if k not in ("learner", "options")}
+    """The fields as a file can hold them. An agent's file has the game and the learner apart."""
+    plain = {k: v for k, v in vars(settings).items() if k not in ("game", "learner", "options")}
+    if isinstance(settings, Settings):
+        plain["opponent"] = settings.opponent_name
+    return plain

@@ -10,11 +10,13 @@ from typing import Any
 
 import pandas as pd
 
+from ttt_core.game.board import Game
+from ttt_core.learning.agent import Agent
 from ttt_core.learning.learner_source import class_of, name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.q_network import train_network
-from ttt_core.learning.settings import Settings, with_learner_source
-from ttt_core.learning.training import train_compiled, train_user_learner
+from ttt_core.learning.settings import Settings
+from ttt_core.learning.training import self_contained, train_compiled, train_user_learner
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import Workers, in_parallel
 from ttt_core.support.ranges import MAX_RUNS, check_size
@@ -44,8 +46,9 @@ def sweep(
     ]
     check_size(total // len(lengths) * sum(lengths))
     changes = (dict(zip(axes, each, strict=True)) for each in itertools.product(*axes.values()))
-    runs = with_learner_sources([_changed(settings, change, options) for change in changes])
-    result = pd.concat(in_parallel(history_of, runs, "runs", workers_for(runs)), ignore_index=True)
+    runs = [_changed(settings, change, options) for change in changes]
+    jobs = all_self_contained(runs)
+    result = pd.concat(in_parallel(history_of, jobs, "runs", workers_for(jobs)), ignore_index=True)
     rows = [run.epochs + 1 for run in runs]
     for column, name in enumerate(axes):
         swept = pd.Series([_value(run, name, options) for run in runs])  # a tuple stays one value
@@ -60,9 +63,9 @@ def history_of(settings: AnySettings, seed: int | None = None) -> pd.DataFrame:
     return (train_user_learner if settings.learner else train_compiled)(settings)[1]
 
 
-def with_learner_sources(runs: Sequence[AnySettings]) -> list[AnySettings]:
-    """Attach each learner's source, so that the runs work anywhere and ignore later edits."""
-    return [with_learner_source(run) if isinstance(run, Settings) else run for run in runs]
+def all_self_contained(runs: Sequence[AnySettings]) -> list[AnySettings]:
+    """The runs with all that they need, so that they work anywhere and ignore later edits."""
+    return [self_contained(run) if isinstance(run, Settings) else run for run in runs]
 
 
 def workers_for(runs: Sequence[AnySettings]) -> Workers:
@@ -71,10 +74,16 @@ def workers_for(runs: Sequence[AnySettings]) -> Workers:
     The matrix's compiled loops release the GIL. A network's many small NumPy calls don't, and nor
     does a user's learner.
     """
-    if learners := {run.learner for run in runs if isinstance(run, Settings) and run.learner}:
-        return "fresh" if any(isinstance(each, type) for each in learners) else "processes"
+    if own := [run for run in runs if isinstance(run, Settings) and run.learner]:
+        return "processes" if all(map(_is_all_named, own)) else "fresh"
     updates = sum(run.updates for run in runs if isinstance(run, NetworkSettings))
     return "processes" if len(runs) > 1 and updates > MIN_UPDATES_FOR_PROCESSES else "threads"
+
+
+def _is_all_named(run: Settings) -> bool:
+    """Whether its code comes from files, and none of it from the caller's own process."""
+    parts = (run.learner, run.game, run.opponent)
+    return all(isinstance(part, str | Agent) for part in parts)
 
 
 def _options_among(names: Iterable[str], settings: AnySettings) -> set[str]:
@@ -100,7 +109,10 @@ def _changed(settings: Any, change: dict[str, Any], options: set[str]) -> Any:
 def _value(run: Any, name: str, options: set[str]) -> object:
     if name in options:
         return run.options[name]
-    return name_of(run.learner) if name == "learner" else getattr(run, name)
+    value = getattr(run, name)
+    if name == "learner":
+        return name_of(value)
+    return value.name if isinstance(value, Game) else value
 
 
 def _as_list(name: str, options: Iterable[Any]) -> list[Any]:

@@ -6,14 +6,14 @@ from typing import Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from ttt_core.game.positions import Choices, Game, choices, entries, game
-from ttt_core.game.solver import optimal_moves
+from ttt_core.game.listing import Graph
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.history import History, epsilon_schedule
 from ttt_core.learning.learner_source import LearnerError, hash_of
 from ttt_core.learning.network_settings import AnySettings
-from ttt_core.learning.q_learning import Learner, learn_from_game
-from ttt_core.learning.settings import Settings, with_learner_source
+from ttt_core.learning.opponents import opponent_of, with_saved_opponent
+from ttt_core.learning.q_learning import Learner, Opponent, learn_from_game
+from ttt_core.learning.settings import Settings, game_of, with_sources
 from ttt_core.learning.user_learner import NanGuard, TrainingSession
 from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
@@ -24,6 +24,7 @@ from ttt_core.support.streams import Stream, streams
 # Ctrl-C can't interrupt compiled code, so that returns to Python after this much work.
 GAMES_AT_ONCE = 100_000
 EPOCHS_AT_ONCE = 16
+VALUES_AT_ONCE = 500_000  # in those epochs' copies of Q, unless one copy alone has more
 USER_GAMES_AT_ONCE = 500  # a user's learner plays so many between updates of the progress bar
 
 SettingsType = TypeVar("SettingsType", bound=AnySettings, covariant=True)
@@ -40,31 +41,39 @@ def train(settings: Settings | None = None) -> Run[Settings]:
     """Train an agent. The same settings, seed included, always give the same run."""
     settings = Settings() if settings is None else settings
     expect(settings, Settings, "For a network, use train_network. train takes a Settings")
+    fixed = self_contained(settings)
     if settings.learner:
-        fixed = with_learner_source(settings)
         q, history = train_user_learner(fixed)
-        return Run(settings, Agent(q, settings, source_hash=hash_of(fixed.learner)), history)
-    learner, history = train_compiled(settings)
-    return Run(settings, Agent(learner.q[learner.entry], settings), history)
+        agent = Agent(game_of(fixed), q, settings, source_hash=hash_of(fixed.learner))
+    else:
+        learner, history = train_compiled(fixed)
+        agent = Agent(game_of(fixed), learner.q[learner.entry], settings)
+    return Run(settings, agent, history)
+
+
+def self_contained(settings: Settings) -> Settings:
+    """The same settings, with the present contents of every file that they name."""
+    return with_saved_opponent(with_sources(settings))
 
 
 def train_user_learner(settings: Settings) -> tuple[Floats, pd.DataFrame]:
-    """Run all the epochs with a user's learner. Return its `q[position, move]` and the history."""
-    session = TrainingSession(settings, opponent_moves(settings))
+    """Run all the epochs with a user's learner. Return its `q[edge]` and the history."""
+    session = TrainingSession(settings)
     try:
         return _run_epochs(session, settings)
     except LearnerError as error:
         failure = error
     # A NaN is noticed long after it was learned. Repeat the same games to find where that was.
     if session.has_nan():
-        again = TrainingSession(settings, opponent_moves(settings))
+        again = TrainingSession(settings)
         again.learners = list(map(NanGuard, again.learners))
         _run_epochs(again, settings)
     raise failure
 
 
 def _run_epochs(session: TrainingSession, settings: Settings) -> tuple[Floats, pd.DataFrame]:
-    history = History(settings, streams(settings.seed)[1], symmetry=False)
+    game, testing = session.game, streams(settings.seed)[1]
+    history = History(game, settings, testing, game.entries(False), symmetry=False)
     with progress(settings.games) as advance:
         for epoch, epsilon in enumerate(epsilon_schedule(settings).tolist()):
             end_of_epoch = epoch * settings.episodes_per_epoch
@@ -72,7 +81,7 @@ def _run_epochs(session: TrainingSession, settings: Settings) -> tuple[Floats, p
                 games = min(USER_GAMES_AT_ONCE, end_of_epoch - session.games)
                 session.play(games, epsilon)
                 advance(games)
-            history.record(session.reachable_rows().reshape(1, -1))
+            history.record(session.reachable_values()[None])
     return session.table(), history.frame()
 
 
@@ -86,17 +95,20 @@ def check_finite(finite: bool, when: str) -> None:
 
 def train_compiled(settings: Settings) -> tuple[Learner, pd.DataFrame]:
     """Run all the epochs with the compiled learner."""
-    learner, opponent = new_learner(settings), opponent_moves(settings)
+    game, learner, opponent = game_of(settings), new_learner(settings), opponent_of(settings)
     rng, testing = streams(settings.seed)
     epsilons, length = epsilon_schedule(settings), settings.episodes_per_epoch
-    history = History(settings, testing, settings.symmetry)
-    snapshots = np.empty((EPOCHS_AT_ONCE, learner.q.size))
+    history = History(game, settings, testing, learner.entry, settings.symmetry)
+    epochs_at_once = min(max(1, VALUES_AT_ONCE // learner.q.size), EPOCHS_AT_ONCE)
+    snapshots = np.empty((epochs_at_once, learner.q.size))
     with progress(settings.games) as advance:
         history.record(learner.q[None])
-        batch = min(GAMES_AT_ONCE, EPOCHS_AT_ONCE * length)
+        batch = min(GAMES_AT_ONCE, epochs_at_once * length)
         for first in range(0, settings.games, batch):
             last = min(first + batch, settings.games)
-            ended = _play(learner, game(), opponent, first, last, length, epsilons, rng, snapshots)
+            ended = _play(
+                learner, game.graph, opponent, first, last, length, epsilons, rng, snapshots
+            )
             check_finite(ended >= 0, f"game {last:,}")
             history.record(snapshots[:ended])
             advance(last - first)
@@ -104,8 +116,8 @@ def train_compiled(settings: Settings) -> tuple[Learner, pd.DataFrame]:
 
 
 def new_learner(settings: Settings) -> Learner:
-    entry = entries(settings.symmetry)
-    size = (int(entry.max()) // 9 + 1) * 9
+    entry = game_of(settings).entries(settings.symmetry)
+    size = int(entry.max()) + 1
     return Learner(
         q=np.full(size, settings.initial_q),
         entry=entry,
@@ -119,16 +131,11 @@ def new_learner(settings: Settings) -> Learner:
     )
 
 
-def opponent_moves(settings: Settings) -> Choices:
-    """The moves among which the training opponent picks; self-play doesn't use them."""
-    return choices(optimal_moves()) if settings.opponent == "minimax" else game().legal
-
-
 @compiled
 def _play(
     learner: Learner,
-    game: Game,
-    opponent: Choices,
+    game: Graph,
+    opponent: Opponent,
     first: int,
     last: int,
     epoch_length: int,

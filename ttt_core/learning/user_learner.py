@@ -3,22 +3,22 @@
 import math
 import re
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import cache
-from itertools import cycle
-from numbers import Integral
 from random import Random
 from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ttt_core.game.board import Board
-from ttt_core.game.positions import START, Choices, O, X, boards, game, is_legal, unfinished
-from ttt_core.learning.learner_source import LearnerError, class_of, describe_error, name_of
-from ttt_core.learning.settings import Settings
-from ttt_core.support.arrays import Floats
+from ttt_core.game.board import Board, plain_move
+from ttt_core.game.listing import START, Listing, O, X, starts
+from ttt_core.game.rules import Move
+from ttt_core.game.turns import ask_at_each_turn
+from ttt_core.learning.learner_source import LearnerError, class_of, name_of
+from ttt_core.learning.opponents import opponent_of
+from ttt_core.learning.q_learning import Opponent
+from ttt_core.learning.settings import Settings, game_of
+from ttt_core.support.arrays import Array, Flags, Floats
+from ttt_core.support.user_source import describe_error
 
 UNWRITTEN = "This is still to be written."
 NOT_FINITE = "A value is not a finite number"
@@ -31,16 +31,19 @@ class TrainingSession:
     """
 
     def __init__(
-        self, settings: Settings, opponent: Choices | None = None, rng: Random | None = None
+        self, settings: Settings, opponent: Opponent | None = None, rng: Random | None = None
     ) -> None:
         self._settings, self._class = settings, class_of(settings.learner)
+        self.game = game = game_of(settings)
         self.rng = rng or Random(f"learner {settings.seed}")
         self._opponent_rng = Random(f"opponent {settings.seed}")
-        self._replies = _replies(opponent or game().legal)
-        rewards = np.array(settings.rewards)[game().result]
-        self._rewards = np.where(unfinished(), 0.0, rewards).tolist()  # [seat][position]
-        self._legal, self._q = is_legal(), np.zeros(is_legal().shape)
-        self.games, self._board = 0, boards()[START]  # for error messages too
+        self._opponent = opponent or opponent_of(settings)
+        # Plain Python reads lists much faster than arrays. These two are [seat][position].
+        self._replies = _replies(game, self._opponent)
+        rewards = np.array(settings.rewards)[game.graph.result]
+        self._rewards = np.where(game.unfinished, 0.0, rewards).tolist()
+        self._q = np.zeros(len(game.parent))
+        self.games, self._board = 0, game.start  # for error messages too
         try:
             seats = range(2 if settings.opponent == "self" else 1)
             instances = [self._class(settings, self.rng, **settings.options) for _ in seats]
@@ -60,82 +63,88 @@ class TrainingSession:
             raise self._learner_error(error, named[1] if named else "learn", when) from None
 
     def _against_opponent(self, numbers: range, epsilon: float) -> None:
-        board_at, after, replies, random = (
-            boards(),
-            _next_positions(),
-            self._replies,
-            self._opponent_rng.random,
-        )
+        boards, random = self.game.all_boards, self._opponent_rng.random
         choose, learn = self.learners[X].choose, self.learners[X].learn
+        is_even = self._opponent.is_even
         for number in numbers:
             self.games, seat, state = number, 1 - number % 2, START
-            if seat == O:
-                state = replies[START][int(random() * len(replies[START]))]
-            rewards = self._rewards[seat]
-            while moves := after[state]:
-                board = self._board = board_at[state]
+            replies, rewards = self._replies[seat], self._rewards[seat]
+            board, move = None, None
+            while True:
+                while options := replies[state]:
+                    state = options[int(random() * len(options)) if is_even else self._pick(state)]
+                if board is not None:
+                    learn(board, move, rewards[state], boards[state])
+                board = boards[state]
+                if board.is_over:
+                    break
+                self._board = board
                 move = choose(board, epsilon)
-                if type(move) is not int or move not in moves:
+                if type(move) is not int or move not in board.next_positions:
                     move = checked_move(move, board)
-                state = moves[move]
-                if options := replies[state]:
-                    state = options[int(random() * len(options))]
-                learn(board, move, rewards[state], board_at[state])
+                state = board.next_positions[move]
+
+    def _pick(self, state: int) -> int:
+        """Which of its replies an opponent makes that prefers some."""
+        first, _, chance, _ = self._opponent
+        chances = chance[first[state] : first[state + 1]].tolist()
+        return self._opponent_rng.choices(range(len(chances)), chances)[0]
 
     def _self_play(self, numbers: range, epsilon: float) -> None:
         for number in numbers:
-            self.games, state, last = number, START, dict[int, tuple[Board, int]]()
-            for seat in cycle((X, O)):
-                board = boards()[state]
+            self.games, board, last = number, self.game.start, dict[int, tuple[Board, Move]]()
+            while True:
+                seat = "XO".index(board.to_move)
                 for waiting in [x for x in last if x == seat or board.is_over]:
                     self._board, move = last.pop(waiting)
-                    reward = self._rewards[waiting][state]
+                    reward = self._rewards[waiting][board.position]
                     self.learners[waiting].learn(self._board, move, reward, board)
                 if board.is_over:
                     break
                 self._board = board
                 move = checked_move(self.learners[seat].choose(board, epsilon), board)
-                last[seat], state = (board, move), _next_positions()[state][move]
+                last[seat], board = (board, move), board.play(move)
 
-    def values(self, positions: NDArray[np.integer]) -> Floats:
-        """[position, move], with -inf on taken squares."""
-        board_at, rows, board = boards(), list[float](), self._board
+    def values(self, positions: Array) -> Floats:
+        """The values of these positions' edges, laid end to end."""
+        values, board = list[float](), self._board
         ask = {"X": self.learners[X].q_values, "O": self.learners[O].q_values}
         try:
-            for board in map(board_at.__getitem__, positions.tolist()):
-                row = ask[board.to_move](board)
-                rows += row if type(row) is list and len(row) == 9 else as_row(row, board)
-            table, free = np.fromiter(rows, float, len(rows)).reshape(-1, 9), self._legal[positions]
-            for at in np.flatnonzero(free & ~np.isfinite(table)):
-                board = board_at[positions[at // 9]]
-                raise LearnerError(f"{NOT_FINITE}: square {at % 9} has {rows[at]}.")
+            for board in map(self.game.all_boards.__getitem__, positions.tolist()):
+                values += legal_values(ask[board.to_move](board), board)
+            found = np.fromiter(values, float, len(values))
+            for at in np.flatnonzero(~np.isfinite(found)):
+                edge = self.game.edges_of(positions)[at]
+                board = self.game.boards[self.game.parent[edge]]
+                move = self.game.appearance.move_name(self.game.moves[self.game.label[edge]])
+                raise LearnerError(f"{NOT_FINITE}: {move} has {values[at]}.")
         except Exception as error:
             games = "game" if self.games == 1 else "games"
             when = f"after {self.games:,} training {games}, on the board {board.text}"
             raise self._learner_error(error, "q_values", when) from None
-        return np.where(free, table, -np.inf)
+        return found
 
     def table(self) -> Floats:
-        """[position, move], with 0 where there is no move."""
-        q = np.zeros(self._legal.shape)
-        q[unfinished()] = self.values(np.flatnonzero(unfinished()))
-        return np.where(self._legal, q, 0)
+        """[edge]: the value of every move of the game."""
+        return self.values(np.flatnonzero(self.game.unfinished))
 
-    def reachable_rows(self) -> Floats:
-        """The Q-table, updated only in the positions where greedy play can have a choice.
+    def reachable_values(self) -> Floats:
+        """[edge]: the values, brought up to date only where greedy play can get to.
 
-        Grading reads no other rows, and these are about a sixth of all. The learner's random
-        generator is left as it was.
+        Grading reads no others, and in tic-tac-toe these are about a sixth of all. The learner's
+        random generator is left as it was.
         """
-        rules, state = game(), self.rng.getstate()
-        turns = np.array([START, *rules.after[START]])
-        while len(turns):
-            self._q[turns] = values = self.values(turns)
-            moved = rules.after[turns][values == values.max(axis=1, keepdims=True)]
-            reached = np.zeros(len(self._q), bool)
-            reached[rules.after.take(moved, axis=0)] = True
-            reached[START] = False  # where an illegal reply leads
-            turns = np.flatnonzero(reached & (rules.legal.size > 1))
+
+        def plays(positions: Array, edges: Array) -> Flags:
+            counts = self.game.move_counts[positions]
+            has_choice = counts > 1  # the value of an only move can't matter
+            self._q[edges[np.repeat(has_choice, counts)]] = self.values(positions[has_choice])
+            best = np.maximum.reduceat(self._q[edges], starts(counts)[:-1])
+            return np.asarray(self._q[edges] == np.repeat(best, counts))
+
+        state = self.rng.getstate()
+        for seat in (X, O):
+            ask_at_each_turn(self.game, seat, plays)
         self.rng.setstate(state)
         return self._q
 
@@ -160,42 +169,44 @@ class NanGuard:
     def __init__(self, learner: Any) -> None:
         self.choose, self.q_values, self._learn = learner.choose, learner.q_values, learner.learn
 
-    def learn(self, board: Board, move: int, reward: float, next_board: Board) -> None:
+    def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
         self._learn(board, move, reward, next_board)
         if not math.isfinite(value := self.q_values(board)[move]):
-            raise LearnerError(f"{NOT_FINITE}: learn has put {value} on square {move}.")
+            name = board.game.appearance.move_name(move)
+            raise LearnerError(f"{NOT_FINITE}: learn has put {value} on {name}.")
 
 
-def checked_move(move: object, board: Board) -> int:
-    """What `choose` returned, as an int. Raise unless it is a legal move."""
-    if type(move) is int and move in board.legal_moves:
-        return move
-    if isinstance(move, bool) or not isinstance(move, Integral) or move not in board.legal_moves:
-        moves = ", ".join(map(str, board.legal_moves))
+def checked_move(move: object, board: Board) -> Move:
+    """What `choose` returned, in Python's own types. Raise unless it is a legal move."""
+    name = move if type(move) is int else plain_move(move)
+    if name is None or name not in board.next_positions:
+        moves = ", ".join(map(repr, board.legal_moves))
         raise LearnerError(f"choose returned {brief(move)}, but the legal moves are {moves}.")
-    return int(move)
+    return name
 
 
-def as_row(row: Any, board: Board) -> Any:
-    """What `q_values` returned, as a list with an entry for each of the nine squares."""
-    if type(row) is list and len(row) == 9:  # the usual case, and much quicker to test
-        return row
-    with suppress(TypeError, LookupError):
-        if isinstance(row, Mapping):
-            return [row[n] if n in board.legal_moves else None for n in range(9)]
-        if len(row) == 9:
-            return row.tolist() if isinstance(row, np.ndarray) else [row[n] for n in range(9)]
-    raise LearnerError(f"q_values returned {brief(row)}, not a number for each of nine squares.")
+def legal_values(row: Any, board: Board) -> list[float]:
+    """What `q_values` returned, as a value for each legal move in turn."""
+    has_cells = board.game.moves_are_cells
+    try:
+        is_a_row = type(row) is dict or (has_cells and len(row) == len(board.cells))
+        if is_a_row or isinstance(row, Mapping):  # the last test is the slowest
+            return [row[move] for move in board.legal_moves]
+    except (TypeError, LookupError):
+        pass
+    wanted = "a dictionary with a number for each legal move"
+    if has_cells:
+        wanted += f", or a list with one for each of the {len(board.cells)} cells"
+    raise LearnerError(f"q_values returned {brief(row)}, not {wanted}.")
 
 
-@cache
-def _next_positions() -> list[dict[int, int]]:
-    """[position][move]: the next position. Plain Python reads lists much faster than arrays."""
-    rows = zip(boards(), game().after.tolist(), strict=True)
-    return [{move: row[move] for move in board.legal_moves} for board, row in rows]
-
-
-def _replies(moves: Choices) -> list[list[int]]:
-    """[position]: the positions to which those moves lead."""
-    reached = np.take_along_axis(game().after, moves.squares, axis=1).tolist()
-    return [row[:size] for row, size in zip(reached, moves.size.tolist(), strict=True)]
+def _replies(game: Listing, opponent: Opponent) -> list[list[list[int]]]:
+    """[the learner's seat][position]: where the opponent may move to, if it is its turn."""
+    first, child = opponent.first.tolist(), opponent.child.tolist()
+    return [
+        [
+            child[first[position] : first[position + 1]] if mover != seat else []
+            for position, mover in enumerate(game.graph.mover.tolist())
+        ]
+        for seat in (X, O)
+    ]

@@ -22,8 +22,11 @@ class Kind(NamedTuple):
     description: str  # what to say if such a file is given to the wrong function
 
 
-AGENT = Kind(1, "a tic-tac-toe agent, for ttt.load_agent")
-KINDS = {"q-matrix": AGENT, "q-network": AGENT}  # another package may bring a longer list
+KINDS = {  # another package may bring a longer list
+    "q-matrix": Kind(2, "a board game's agent, for ttt.load_agent"),
+    "q-network": Kind(1, "a tic-tac-toe agent, for ttt.load_agent"),
+}
+LARGEST_WITH_GAME = 500_000_000  # bytes when unpacked, of a file that lists its agent's game
 
 
 def write_archive(
@@ -31,7 +34,8 @@ def write_archive(
 ) -> None:
     """The training is done by now, so a file in the way is kept as a copy, and doesn't stop us."""
     archive = io.BytesIO()
-    np.savez_compressed(archive, format_version=known[kind].newest_format, kind=kind, **arrays)
+    arrays = {"format_version": known[kind].newest_format, "kind": kind, **arrays}
+    np.savez_compressed(archive, **arrays)
     write_outputs({Path(path): archive.getvalue()})
 
 
@@ -54,7 +58,8 @@ def read_archive(
 
     try:
         with zipfile.ZipFile(source()) as archive:
-            if sum(member.file_size for member in archive.infolist()) > LARGEST_FILE:
+            largest = LARGEST_WITH_GAME if "child.npy" in archive.namelist() else LARGEST_FILE
+            if sum(member.file_size for member in archive.infolist()) > largest:
                 raise InputError(f"it is far larger than any {noun}.")
         with np.load(source(), allow_pickle=False) as stored:
             if "format_version" not in stored:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-Indices = NDArray[np.uint16]
+Indices = NDArray[np.uint32]
 
 
 def best_of(values: Floats, tolerance: float = 0.0) -> Flags:

@@ -60,6 +60,15 @@ def whole(low: int, high: int) -> Rule:
     )
 
 
+def wholes(low: int, high: int) -> Rule:
+    item = whole(low, high)
+    return Rule(
+        f"a list of one or more numbers, each {item.allowed}",
+        lambda v: isinstance(v, list | tuple) and len(v) > 0 and all(map(item.accepts, v)),
+        lambda v: tuple(map(int, v)),
+    )
+
+
 def one_of(*names: str) -> Rule:
     return Rule(
         " or ".join(f'"{name}"' for name in names),
@@ -68,6 +77,7 @@ def one_of(*names: str) -> Rule:
     )
 
 
+TEXT = Rule("text in quotes", lambda v: isinstance(v, str), str.strip)
 # NumPy's bool, which is what comes out of a DataFrame, has the same name as Python's.
 SWITCH = Rule("true or false", lambda v: type(v).__name__ == "bool", bool)
 

@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import Choices, game
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.learner_source import LearnerError, class_of
-from ttt_core.learning.settings import Settings, with_learner_source
+from ttt_core.learning.q_learning import opponent_with
+from ttt_core.learning.settings import Settings, game_of, with_sources
 from ttt_core.learning.user_learner import UNWRITTEN, TrainingSession
 from ttt_core.support.errors import InputError
 from ttt_core.support.parallel import progress
@@ -73,9 +73,7 @@ def check(learner: type | str | Settings, options: Mapping[str, Any] | None = No
     base = learner if isinstance(learner, Settings) else Settings(learner=learner)
     if not base.learner:
         raise InputError('Name a learner to check: a class, or text such as "learner.py:QLearner".')
-    base = with_learner_source(
-        replace(base, options=options or base.options, opponent="random", seed=0)
-    )
+    base = with_sources(replace(base, options=options or base.options, opponent="random", seed=0))
     class_of(base.learner)  # a learner that can't even be loaded is bad input, not a finding
     trials: dict[float, Settings] = {}
     for epsilon, values in TRIALS.items():
@@ -112,7 +110,7 @@ def check(learner: type | str | Settings, options: Mapping[str, Any] | None = No
 
 def check_late(settings: Settings) -> Check:
     """The last games of the whole run, for a learner that changes its ways as it goes on."""
-    settings = with_learner_source(replace(settings, opponent="random"))
+    settings = with_sources(replace(settings, opponent="random"))
     spy = Spy(settings)
     with spy.paused(), progress(settings.games) as advance:
         for epsilon in epsilon_schedule(settings)[1:].tolist():
@@ -133,8 +131,9 @@ def _repeated_games(settings: Settings) -> Spy:
 
     Only then does a maximum show that it strays to taken squares.
     """
-    squares, sizes = game().legal
-    spy = Spy(settings, Choices(squares, np.minimum(sizes, 1)))
+    game = game_of(settings)
+    is_first_move = np.arange(len(game.parent)) == game.graph.first[game.parent]
+    spy = Spy(settings, opponent_with(game, game.even_policy(is_first_move)))
     for _ in range(GAMES):
         spy.session.rng.seed(0)
         spy.session.play(1, 0.0)

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import Choices, boards
+from ttt_core.game.rules import Move
+from ttt_core.learning.q_learning import Opponent
 from ttt_core.learning.settings import Settings
-from ttt_core.learning.user_learner import NanGuard, TrainingSession, as_row, checked_move
+from ttt_core.learning.user_learner import NanGuard, TrainingSession, checked_move, legal_values
 from ttt_lab.support.wording import signed
 
 SHARING = "a move is not turned with its board, or boards share a row or an afterstate"
@@ -28,13 +29,13 @@ def close(one: float, other: float) -> bool:
 class Choice(NamedTuple):
     board: Board
     epsilon: float
-    move: int
-    best: list[int]
+    move: Move
+    best: list[Move]
 
 
 class Step(NamedTuple):
     board: Board
-    move: int
+    move: Move
     reward: float
     over: bool
     lost: bool
@@ -67,13 +68,13 @@ class Step(NamedTuple):
 class Spy:
     """Stands in for the learner in a training session, records every call, and passes it on."""
 
-    def __init__(self, settings: Settings, opponent: Choices | None = None) -> None:
+    def __init__(self, settings: Settings, opponent: Opponent | None = None) -> None:
         self.session, self._settings = TrainingSession(settings, opponent), settings
         self._unguarded, untrained = self.session.learners[0], TrainingSession(settings).learners[0]
         self._learner = NanGuard(self._unguarded)
-        self._initial_row = cache(lambda board: list(as_row(untrained.q_values(board), board)))
-        self._game: list[tuple[Board, int]] = []
-        self._learned = defaultdict[tuple[Board, int], list[float]](list)  # also by symmetry
+        self._initial_row = cache(lambda board: _by_move(untrained.q_values(board), board))
+        self._game: list[tuple[Board, Move]] = []
+        self._learned = defaultdict[tuple[Board, Move], list[float]](list)  # also by symmetry
         self.q_values, self.session.learners = self._learner.q_values, [self, self]
         self.choices, self.steps = list[Choice](), list[Step]()
         self.side_effect = ""  # describes the first value that changed without being learned
@@ -85,14 +86,14 @@ class Spy:
         yield
         self.session.learners = [self, self]
 
-    def choose(self, board: Board, epsilon: float) -> int:
+    def choose(self, board: Board, epsilon: float) -> Move:
         row, move = self._row(board), checked_move(self._learner.choose(board, epsilon), board)
         top = max(row[each] for each in board.legal_moves)
         best = [each for each in board.legal_moves if close(row[each], top)]
         self.choices.append(Choice(board, epsilon, move, best))
         return move
 
-    def learn(self, board: Board, move: int, reward: float, next_board: Board) -> None:
+    def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
         old, row, moved = self._row(board)[move], self._row(next_board), board.play(move)
         ahead = [row[each] for each in next_board.legal_moves]
         others = [self._row(moved)[each] for each in moved.legal_moves]
@@ -113,10 +114,12 @@ class Spy:
 
     def check_other_boards(self) -> None:
         """Look for side effects on every board that it has met, and on a sample of the others."""
-        for board in dict.fromkeys([*(step.board for step in self.steps), *boards()[::13]]):
+        for board in dict.fromkeys(
+            [*(step.board for step in self.steps), *self.session.game.all_boards[::13]]
+        ):
             self._compare(board, board.legal_moves, "Learning changes moves that weren't played")
 
-    def _compare(self, board: Board, moves: Sequence[int], cause: str) -> None:
+    def _compare(self, board: Board, moves: Sequence[Move], cause: str) -> None:
         row = self._row(board)
         for move in moves if not self.side_effect else ():
             allowed = [self._initial_row(board)[move], *self._learned.get((board, move), ())]
@@ -126,6 +129,10 @@ class Spy:
                     f"{formatted(allowed[-1])}, and it became {formatted(row[move])}."
                 )
 
-    def _row(self, board: Board) -> list[float]:
+    def _row(self, board: Board) -> dict[Move, float]:
         """A finished board has no values that the learner must be able to give."""
-        return [] if board.is_over else list(as_row(self.q_values(board), board))
+        return {} if board.is_over else _by_move(self.q_values(board), board)
+
+
+def _by_move(row: Any, board: Board) -> dict[Move, float]:
+    return dict(zip(board.legal_moves, legal_values(row, board), strict=True))

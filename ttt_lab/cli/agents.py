@@ -16,7 +16,7 @@ from ttt_lab.support.project import LEARNER_FILE
 
 def train(options: argparse.Namespace) -> None:
     """Train an agent of settings.toml, or a preset, and print its exact grade."""
-    from ttt_core.game.judge import references
+    from ttt_core.game.by_square_tables import references
     from ttt_core.learning.network_settings import AnySettings
     from ttt_core.learning.training import Run
     from ttt_lab.grading.text import scores

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 
-from ttt_core.game.judge import grade, policy_of
+from ttt_core.game.by_square_tables import grade, policy_of
 from ttt_core.learning.agent import Agent
 from ttt_lab.grading.fingerprints import fingerprint
 from ttt_lab.support.wording import listed

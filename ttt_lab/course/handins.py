@@ -9,7 +9,7 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 
-from ttt_core.game.judge import grade, policy_of
+from ttt_core.game.by_square_tables import grade, policy_of
 from ttt_core.learning.agent import Agent, agent_in
 from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.support.errors import InputError

@@ -10,7 +10,7 @@ from jinja2 import Template
 from markupsafe import Markup
 
 from ttt_core.game.board import Board
-from ttt_core.game.solver import losing_turn
+from ttt_core.game.by_square_tables import losing_turn
 from ttt_lab.course.entries import Entry
 from ttt_lab.grading import text
 from ttt_lab.grading.blunders import Blunder

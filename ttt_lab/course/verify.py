@@ -14,12 +14,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ttt_core.game.judge import grade, policy_of
+from ttt_core.game.by_square_tables import grade, policy_of
 from ttt_core.learning.agent import Agent, load_agent
-from ttt_core.learning.learner_source import LearnerFile, read_learner
+from ttt_core.learning.learner_source import read_learner
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded, read_text
 from ttt_core.support.project import SETTINGS_FILE
+from ttt_core.support.user_source import NamedFile
 from ttt_lab.course.claims import claim_about, is_about_several, pages_of, same_numbers
 from ttt_lab.course.handins import HandIn
 from ttt_lab.grading.fingerprints import fingerprint
@@ -182,7 +183,7 @@ def _learners_files(agent: Agent, project: Path) -> Mapping[Path, str]:
     """The author's other code may well use the solver, to study the agent."""
     if not agent.source_hash:
         return {}
-    learner = LearnerFile(getattr(agent.settings, "learner", ""))
+    learner = NamedFile(getattr(agent.settings, "learner", ""))
     learner.folder = project
     return read_learner(learner).texts
 

@@ -4,9 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ttt_core.game import solver
-from ttt_core.game.positions import boards, entries
-from ttt_core.game.solver import best_safe_scores, move_results, scores_against_random
+from ttt_core.game import by_square_tables as solver
+from ttt_core.game.by_square_tables import (
+    best_safe_scores,
+    boards,
+    entries,
+    move_results,
+    scores_against_random,
+)
 from ttt_core.support.arrays import Floats
 
 RESULTS = {0.0: "loss", 0.5: "draw", 1.0: "win"}

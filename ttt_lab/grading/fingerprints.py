@@ -5,8 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ttt_core.game.positions import boards, game, is_legal
-from ttt_core.game.solver import reference_policies
+from ttt_core.game.by_square_tables import boards, game, is_legal, reference_policies
 from ttt_core.support.arrays import Array, Floats
 
 

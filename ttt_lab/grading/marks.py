@@ -6,10 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from ttt_core.game.board import tic_tac_toe
+from ttt_core.game.by_square_tables import (
+    TIE,
+    Grade,
+    O,
+    X,
+    game,
+    grade_policy,
+    policy_of,
+    reference_policies,
+    turn_chances,
+    unfinished,
+)
 from ttt_core.game.functions import random_seats
-from ttt_core.game.judge import Grade, grade_policy, policy_of, turn_chances
-from ttt_core.game.positions import O, X, game, unfinished
-from ttt_core.game.solver import TIE, reference_policies
+from ttt_core.game.squares import by_edge
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_lab.grading.blunders import Blunder, blunders
@@ -93,7 +104,7 @@ def mark(player: Gradable) -> Mark:
         seats, covered = player.seats, player.covered
     elif isinstance(player, Answers):
         play, reading = Play.settled(player.policy), player.reading
-        notes = list(random_seats(player.policy, seats))
+        notes = list(random_seats(tic_tac_toe(), by_edge(player.policy), seats))
     else:
         play, settings = Play.settled(policy_of(player)), player.settings
         kind = "Q-network" if isinstance(settings, NetworkSettings) else "Q-matrix"

@@ -5,9 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ttt_core.game.judge import grade_policy, turn_chances
-from ttt_core.game.positions import LOSS, START, game, is_legal
-from ttt_core.game.solver import TIE
+from ttt_core.game.by_square_tables import (
+    LOSS,
+    START,
+    TIE,
+    game,
+    grade_policy,
+    is_legal,
+    turn_chances,
+)
 from ttt_core.support.arrays import Flags, Floats, uniform_policy
 
 

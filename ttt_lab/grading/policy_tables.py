@@ -8,8 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ttt_core.game.board import Board
-from ttt_core.game.positions import O, X, boards, game, index
+from ttt_core.game.board import Board, Game, tic_tac_toe
+from ttt_core.game.by_square_tables import O, X, boards, game, index
+from ttt_core.game.squares import by_edge
 from ttt_core.learning.agent import Agent
 from ttt_core.support.arrays import Flags, Floats
 from ttt_core.support.errors import InputError
@@ -80,6 +81,14 @@ class PolicyTable:
     def _policy_table(self) -> Floats:
         """For a game against it, which needs a move where a grade would give a range."""
         return self.play(habits.PLAINEST).policy
+
+    @property
+    def _policy(self) -> Floats:
+        return by_edge(self._policy_table)
+
+    @property
+    def game(self) -> Game:
+        return tic_tac_toe()
 
     def probabilities(self, board: Board) -> Floats:
         return np.array(self._policy_table[index()[board.cells]])

@@ -16,14 +16,15 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ttt_core.game.board import Board
+from ttt_core.game.board import Board, tic_tac_toe
+from ttt_core.game.by_square_tables import O, X
 from ttt_core.game.functions import (
     as_probabilities,
     boards_to_ask_again,
     check_repeated,
     tabulate_by_turn,
 )
-from ttt_core.game.positions import O, X
+from ttt_core.game.squares import by_square
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
 from ttt_lab.processes import started
@@ -127,10 +128,12 @@ def ask_program(command: str, deadline: float = DEADLINE) -> Answers:
                 bar.update()
                 yield answer
 
-        policy = tabulate_by_turn(counted, (X, O))
-        again = boards_to_ask_again(policy, repeats=8)  # each may be a start of its own
+        policy = tabulate_by_turn(tic_tac_toe(), counted, (X, O))
+        again = boards_to_ask_again(
+            tic_tac_toe(), policy, repeats=8
+        )  # each may be a start of its own
         check_repeated(policy, again, counted(again), HOW_TO_PRINT_CHANCES)
-    return Answers(policy, reading)
+    return Answers(by_square(policy), reading)
 
 
 def _convention(program: _Program) -> tuple[Ask, str]:

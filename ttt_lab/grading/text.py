@@ -6,8 +6,7 @@ from string import ascii_uppercase
 from textwrap import fill
 
 from ttt_core.game.board import Board
-from ttt_core.game.judge import Grade
-from ttt_core.game.solver import losing_turn
+from ttt_core.game.by_square_tables import Grade, losing_turn
 from ttt_lab.grading.blunders import Blunder
 from ttt_lab.grading.foreign.choices import as_flag, parse
 from ttt_lab.grading.foreign.habits import USUAL

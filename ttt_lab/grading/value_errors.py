@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ttt_core.game.judge import policy_of, turn_chances
-from ttt_core.game.positions import boards, entries, is_legal
+from ttt_core.game.judge import turn_chances
 from ttt_core.game.solver import exact_q
+from ttt_core.game.squares import move_entries
 from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.learning.training import Run
 
@@ -22,21 +22,21 @@ def value_errors(run: Run[NetworkSettings]) -> pd.DataFrame:
     `chance` is how often a game against a random opponent has the move, and `regret` is how much
     less it is truly worth than the best move.
     """
-    settings, policy = run.settings, policy_of(run.agent)
-    exact, turns = exact_q(settings.rewards, settings.discount), turn_chances(policy)
-    position, move = pairs = np.nonzero(is_legal())
-    chance = turns[position] * policy[pairs]
+    settings, game, policy = run.settings, run.agent.game, run.agent._policy
+    exact, position = exact_q(game, settings.rewards, settings.discount), game.parent
+    turns = turn_chances(game, policy)[position]
+    chance = turns * policy
     frame = pd.DataFrame(
         {
             "position": position,
-            "move": move,
-            "marks": np.array([9 - board.cells.count(".") for board in boards()])[position],
-            "kind": np.select([chance > 0, turns[position] > 0], [PLAYED, PASSED], AVOIDED),
-            "learned": run.agent._q[pairs],
-            "exact": exact[pairs],
-            "error": np.abs(run.agent._q - exact)[pairs],
-            "regret": (np.fmax.reduce(exact, axis=1)[position] - exact[pairs]).round(12),
+            "move": game.label,
+            "marks": np.array([9 - cells.count(".") for cells in game.pictures])[position],
+            "kind": np.select([chance > 0, turns > 0], [PLAYED, PASSED], AVOIDED),
+            "learned": run.agent._q,
+            "exact": exact,
+            "error": np.abs(run.agent._q - exact),
+            "regret": (game.largest(exact)[position] - exact).round(12),
         }
     )
-    entry = entries(settings.symmetry)[pairs]
+    entry = move_entries(settings.symmetry)
     return frame.groupby(entry).first().assign(chance=pd.Series(chance).groupby(entry).sum())

@@ -16,7 +16,7 @@ import nbformat
 from bs4 import BeautifulSoup
 from nbformat import NotebookNode
 
-from ttt_core.game.judge import grade, policy_of
+from ttt_core.game.by_square_tables import grade, policy_of
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.q_network import train_network
 from ttt_core.learning.training import train

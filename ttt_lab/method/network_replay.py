@@ -5,16 +5,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from ttt_core.game.board import LINES, Board
-from ttt_core.game.positions import boards, entries, game
+from ttt_core.game.board import Board, tic_tac_toe
+from ttt_core.game.squares import LINES, boards, entries, move_entries
 from ttt_core.learning.features import network_inputs
 from ttt_core.learning.network_settings import NetworkSettings
+from ttt_core.learning.q_learning import opponent_with
 from ttt_core.learning.q_network import NetworkLearner, train_network
 from ttt_core.neural.replay import Transitions
 from ttt_core.support.arrays import Array
 from ttt_core.support.streams import streams
 from ttt_core.support.threads import one_blas_thread
-from ttt_lab.method.replay import Move, moves_of_a_game, scheduled
+from ttt_lab.method.replay import Step, scheduled, steps_of_a_game
 
 SHORT = NetworkSettings(
     hidden=(32, 32),
@@ -42,7 +43,8 @@ def _replays(settings: NetworkSettings) -> bool:
     learner = NetworkLearner(settings, streams(settings.seed)[0])
     referee = _Referee(settings, learner)
     learner.dqn.update = referee.update  # type: ignore[method-assign]
-    rng, entry = streams(settings.seed)[0], entries(settings.symmetry)
+    rng, entry = streams(settings.seed)[0], move_entries(settings.symmetry)
+    random_play = opponent_with(tic_tac_toe(), tic_tac_toe().even_policy())
     starts_at_zero = not learner.q.any()
 
     for epoch, epsilon in enumerate(scheduled(settings)):
@@ -51,10 +53,10 @@ def _replays(settings: NetworkSettings) -> bool:
         )
         first = epoch * settings.episodes_per_epoch
         for number in range(first, first + settings.episodes_per_epoch):
-            for move in moves_of_a_game(
-                settings, (values, entry), game().legal, number, epsilon, rng
+            for step in steps_of_a_game(
+                settings, (values, entry), random_play, number, epsilon, rng
             ):
-                referee.expect(move)
+                referee.expect(step)
         learner.run_epoch(epsilon, lambda _games: None)
 
     real = train_network(settings).agent._weights
@@ -73,16 +75,14 @@ class _Referee:
         self._played = set[tuple[float, ...]]()
         self._updates = self.agreed = 0
 
-    def expect(self, move: Move) -> None:
+    def expect(self, step: Step) -> None:
         """This move goes into the replay memory."""
-        entry, (inputs, legal) = (
-            entries(self._settings.symmetry),
-            network_inputs(self._settings.symmetry),
-        )
-        row, output = divmod(entry[move.state, move.action], 9)
-        after = entry[move.next_state, 0] // 9
+        symmetry = self._settings.symmetry
+        inputs, legal = network_inputs(symmetry)
+        row, output = divmod(move_entries(symmetry)[step.action], 9)
+        after = entries(symmetry)[step.next_state, 0] // 9
         self._played.add(
-            tuple(np.hstack([inputs[row], output, move.reward, inputs[after], legal[after]]))
+            tuple(np.hstack([inputs[row], output, step.reward, inputs[after], legal[after]]))
         )
 
     def update(self, batch: Transitions, rate: float) -> float:

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import game, index, is_legal
+from ttt_core.game.rules import Move
 from ttt_core.learning import q_learning
 from ttt_core.learning.agent import is_symmetric
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
-from ttt_core.learning.settings import Settings
-from ttt_core.learning.training import new_learner, opponent_moves, train_compiled
+from ttt_core.learning.settings import Settings, game_of
+from ttt_core.learning.training import new_learner, train_compiled
 from ttt_core.learning.user_learner import TrainingSession
 from ttt_core.support.arrays import Floats
 from ttt_lab.check.learner import Check, check, check_late
@@ -38,19 +38,19 @@ class Compiled:
 
     def __init__(self, settings: Settings, rng: Random) -> None:
         self.agent, self.rng = new_learner(settings), np.array([rng.getrandbits(64)], np.uint64)
-        self.matrix = self.agent.q, self.agent.entry, game().legal
+        self.matrix = self.agent.q, self.agent.entry, game_of(settings).graph.first
 
-    def q_values(self, board: Board) -> Floats:
-        return np.asarray(self.agent.q[self.agent.entry[index()[board.cells]]])
+    def q_values(self, board: Board) -> dict[Move, float]:
+        values = self.agent.q[self.agent.entry[board.edges]].tolist()
+        return dict(zip(board.legal_moves, values, strict=True))
 
-    def choose(self, board: Board, epsilon: float) -> int:
-        return q_learning.epsilon_greedy(*self.matrix, index()[board.cells], epsilon, self.rng)
+    def choose(self, board: Board, epsilon: float) -> Move:
+        edge = q_learning.epsilon_greedy(*self.matrix, board.position, epsilon, self.rng)
+        return board.game.moves[int(board.game.label[edge])]
 
-    def learn(self, board: Board, move: int, reward: float, next_board: Board) -> None:
-        best = (
-            0.0 if next_board.is_over else q_learning.max_q(*self.matrix, index()[next_board.cells])
-        )
-        q_learning.learn_from_move(self.agent, index()[board.cells], move, reward, best)
+    def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
+        best = 0.0 if next_board.is_over else q_learning.max_q(*self.matrix, next_board.position)
+        q_learning.learn_from_move(self.agent, board.edge(move), reward, best)
 
 
 def probed(settings: AnySettings) -> Profile:
@@ -143,19 +143,17 @@ def _is_textbook(settings: Settings, used: set[str]) -> bool:
 
 def _start(settings: Settings) -> Floats:
     """The values of all legal moves before training."""
-    return _table(settings, games=0)[is_legal()]
+    return _table(settings, games=0)
 
 
 def _shares(settings: Settings) -> bool:
-    return is_symmetric(_table(replace(settings, learning_rate=0.3)))
+    return is_symmetric(game_of(settings), _table(replace(settings, learning_rate=0.3)))
 
 
 def _table(settings: Settings, games: int = 300) -> Floats:
-    """[position, move] after a few games."""
+    """[edge]: the values after a few games."""
     if settings.learner:
-        (session := TrainingSession(settings, opponent_moves(settings))).play(
-            games, settings.epsilon
-        )
+        (session := TrainingSession(settings)).play(games, settings.epsilon)
         return session.table()
     learner = train_compiled(
         replace(settings, epochs=min(1, games), episodes_per_epoch=max(1, games))

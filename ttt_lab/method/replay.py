@@ -9,17 +9,19 @@ from copy import deepcopy
 from dataclasses import replace
 from itertools import product
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import START, Choices, O, boards, game, is_legal
+from ttt_core.game.listing import START
+from ttt_core.game.rules import Move
 from ttt_core.learning import q_learning
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.network_settings import AnySettings
-from ttt_core.learning.settings import Settings
-from ttt_core.learning.training import new_learner, opponent_moves, train, train_compiled
+from ttt_core.learning.opponents import opponent_of
+from ttt_core.learning.settings import Settings, game_of
+from ttt_core.learning.training import new_learner, train, train_compiled
 from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.streams import Stream, streams
 
@@ -33,9 +35,9 @@ VARIATIONS = (  # which the report's comparisons and appendices describe too
 )
 
 
-class Move(NamedTuple):
+class Step(NamedTuple):
     state: int
-    action: int
+    action: int  # an edge
     reward: float
     next_state: int
     next_action: int | None  # None once the game is over
@@ -72,7 +74,7 @@ def epochs_are_as_described(settings: AnySettings) -> bool:
 
 def sessions_are_as_described() -> bool:
     """Whether a learner of one's own is told what the report says that it is told."""
-    told: list[tuple[float, Board, int, float, Board]] = []
+    told: list[tuple[float, Board, Move, float, Board]] = []
 
     class Listener:
         def __init__(self, _settings: Settings, rng: Random) -> None:
@@ -81,11 +83,11 @@ def sessions_are_as_described() -> bool:
         def q_values(self, board: Board) -> list[float]:
             return [0.0] * 9
 
-        def choose(self, board: Board, epsilon: float) -> int:
+        def choose(self, board: Board, epsilon: float) -> Any:
             self.epsilon = epsilon
             return self.rng.choice(board.legal_moves)
 
-        def learn(self, board: Board, move: int, reward: float, next_board: Board) -> None:
+        def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
             told.append((self.epsilon, board, move, reward, next_board))
 
     train(replace(LIVELY, learner=Listener))
@@ -104,34 +106,37 @@ def scheduled(settings: AnySettings) -> list[float]:
     return [round(max(0.0, settings.epsilon - settings.epsilon_step * n), 12) for n in falls]
 
 
-def moves_of_a_game(
+def steps_of_a_game(
     settings: AnySettings,
     values: tuple[Floats, Indices],
-    opponent: Choices | None,
+    opponent: q_learning.Opponent | None,
     number: int,
     epsilon: float,
     rng: Stream,
-) -> Iterator[Move]:
+) -> Iterator[Step]:
     """The agent's moves, with X and O in turn. With no opponent, it plays both sides."""
-    rules = game()
+    game = game_of(settings)
 
-    def after_the_reply(state: int) -> int:
-        if opponent is None or boards()[state].is_over:
-            return state
-        return int(rules.after[state, q_learning.pick(opponent, state, rng)])
+    def after_the_replies(state: int) -> int:
+        while opponent and game.unfinished[state] and game.graph.mover[state] != number % 2:
+            if opponent.is_even:
+                state = int(opponent.child[q_learning.pick(opponent.first, state, rng)])
+            else:
+                state = int(opponent.child[q_learning.weighted_pick(opponent, state, rng)])
+        return state
 
     def chosen(state: int) -> int | None:
-        if boards()[state].is_over:
+        if not game.unfinished[state]:
             return None
-        return q_learning.epsilon_greedy(*values, rules.legal, state, epsilon, rng)
+        return q_learning.epsilon_greedy(*values, game.graph.first, state, epsilon, rng)
 
-    state = after_the_reply(START) if number % 2 == O else START
+    state = after_the_replies(START)
     action = chosen(state)
     while action is not None:
-        next_state = after_the_reply(int(rules.after[state, action]))
+        next_state = after_the_replies(int(game.graph.child[action]))
         next_action = chosen(next_state)
-        reward = _reward(settings, boards()[state], boards()[next_state])
-        yield Move(state, action, reward, next_state, next_action)
+        reward = _reward(settings, game.boards[state], game.boards[next_state])
+        yield Step(state, action, reward, next_state, next_action)
         state, action = next_state, next_action
 
 
@@ -139,8 +144,7 @@ def _replays(settings: Settings, by_the_rule: bool) -> bool:
     agent, rng = new_learner(settings), streams(settings.seed)[0]
     epsilons = np.repeat(scheduled(settings), settings.episodes_per_epoch)
     is_by_the_rule = _learn_as_described(agent, settings, epsilons, rng)
-    real = train(settings).agent._q
-    is_alike = np.array_equal(real[is_legal()], agent.q[agent.entry][is_legal()])
+    is_alike = np.array_equal(train(settings).agent._q, agent.q[agent.entry])
     return is_alike and (is_by_the_rule or not by_the_rule)
 
 
@@ -149,9 +153,9 @@ def _replays_at_the_end(settings: Settings, by_the_rule: bool) -> bool:
     real = train_compiled(settings)[0]
     agent, epsilons = deepcopy(real), np.full(GAMES // 10, 0.3)
     is_by_the_rule = _learn_as_described(agent, settings, epsilons, streams(0)[0])
-    opponent, rng = opponent_moves(settings), streams(0)[0]
+    graph, opponent, rng = game_of(settings).graph, opponent_of(settings), streams(0)[0]
     for number, epsilon in enumerate(epsilons):
-        q_learning.learn_from_game(real, game(), opponent, number % 2, epsilon, rng)
+        q_learning.learn_from_game(real, graph, opponent, number % 2, epsilon, rng)
     return np.array_equal(real.q, agent.q) and (is_by_the_rule or not by_the_rule)
 
 
@@ -160,29 +164,32 @@ def _learn_as_described(
 ) -> bool:
     """Play a game with each ε. Return whether every step gave what the report's equation gives."""
     q, entry, visits = agent.q, agent.entry, agent.visits.copy()
-    opponent = None if settings.opponent == "self" else opponent_moves(settings)
-    agrees = True
+    game, opponent = game_of(settings), opponent_of(settings)
+    rival, agrees = None if settings.opponent == "self" else opponent, True
     for number, epsilon in enumerate(epsilons):
-        for move in moves_of_a_game(settings, (q, entry), opponent, number, epsilon, rng):
-            next_q = _next_value(settings, q[entry[move.next_state]], move)
-            pair = entry[move.state, move.action]
+        for step in steps_of_a_game(settings, (q, entry), rival, number, epsilon, rng):
+            next_q = _next_value(settings, agent, step, game.boards)
+            pair = entry[step.action]
             visits[pair] += 1
             eta = settings.learning_rate / visits[pair] ** settings.learning_rate_decay
-            due = q[pair] + eta * (move.reward + settings.discount * next_q - q[pair])
+            due = q[pair] + eta * (step.reward + settings.discount * next_q - q[pair])
             # The real step does the sum, since another rounding could settle a tie differently.
-            q_learning.learn_from_move(agent, move.state, move.action, move.reward, next_q)
+            q_learning.learn_from_move(agent, step.action, step.reward, next_q)
             agrees = agrees and _close(q[pair], due)
     return agrees
 
 
-def _next_value(settings: Settings, row: Floats, move: Move) -> float:
-    if move.next_action is None:
+def _next_value(
+    settings: Settings, agent: q_learning.Learner, step: Step, boards: dict[int, Board]
+) -> float:
+    if step.next_action is None:
         return 0.0
+    reached = boards[step.next_state]
     if settings.algorithm == "sarsa":
-        value = row[move.next_action]
+        value = agent.q[agent.entry[step.next_action]]
     else:
-        value = max(row[square] for square in boards()[move.next_state].legal_moves)
-    return float(-value if settings.opponent == "self" else value)
+        value = agent.q[agent.entry[reached.edges]].max()
+    return float(value if reached.to_move == boards[step.state].to_move else -value)
 
 
 def _reward(settings: AnySettings, board: Board, next_board: Board) -> float:

@@ -7,9 +7,16 @@ import numpy as np
 import pandas as pd
 
 from ttt_core.game.board import Board
-from ttt_core.game.judge import grade, policy_of, references
-from ttt_core.game.positions import boards, index
-from ttt_core.game.solver import best_safe_scores, losing_turn, scores_against_random
+from ttt_core.game.by_square_tables import (
+    best_safe_scores,
+    boards,
+    grade,
+    index,
+    losing_turn,
+    policy_of,
+    references,
+    scores_against_random,
+)
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.network_settings import AnySettings

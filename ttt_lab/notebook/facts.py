@@ -5,8 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from ttt_core.game.judge import references
-from ttt_core.game.positions import START, boards, entries, game, is_legal
+from ttt_core.game.by_square_tables import START, boards, entries, game, is_legal, references
 from ttt_core.learning.learner_source import name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_lab.method.profile import profile

@@ -4,8 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ttt_core.game.positions import boards
-from ttt_core.game.solver import exact_q
+from ttt_core.game.by_square_tables import boards, exact_q
 from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.learning.training import Run
 from ttt_lab.grading.value_errors import AVOIDED, KINDS, PASSED, PLAYED, value_errors

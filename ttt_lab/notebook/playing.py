@@ -6,8 +6,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import display
 
-from ttt_core.game.judge import policy_of, result_chances
-from ttt_core.game.positions import O, X
+from ttt_core.game.by_square_tables import O, X, policy_of, result_chances
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
 from ttt_lab.notebook.display import figure, say, table

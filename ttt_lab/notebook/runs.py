@@ -13,8 +13,8 @@ from ttt_core.learning import training
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.q_network import train_network
-from ttt_core.learning.settings import Settings
-from ttt_core.learning.sweeps import history_of, with_learner_sources, workers_for
+from ttt_core.learning.settings import Settings, game_of
+from ttt_core.learning.sweeps import all_self_contained, history_of, workers_for
 from ttt_core.learning.training import Run
 from ttt_core.support.errors import expect
 from ttt_core.support.parallel import in_parallel
@@ -24,7 +24,7 @@ from ttt_lab.support.project import current_project
 from ttt_lab.support.seeds import seeds_from
 
 Kind = TypeVar("Kind", bound=AnySettings)
-COMPARED = ("games", "expected_score", "unbeatable", "overestimate")  # the columns that are kept
+COMPARED = ("games", "expected_score", "sound", "unbeatable", "overestimate")  # the kept columns
 
 
 def load_file(path: str | PathLike[str] | None = None) -> settings_file.SettingsFile:
@@ -45,7 +45,7 @@ def part3() -> Run[NetworkSettings]:
 def train(settings: Kind) -> Run[Kind]:
     """Train a matrix or a network, unless that run is kept. Each call gives a copy of its own."""
     expect(settings, AnySettings, "train takes a Settings or NetworkSettings")
-    (fixed,) = with_learner_sources([settings])
+    (fixed,) = all_self_contained([settings])
     name = result_cache.key_for("run", fixed)
     if not (arrays := result_cache.load(name)):
         run = training.train(fixed) if isinstance(fixed, Settings) else train_network(fixed)
@@ -54,13 +54,14 @@ def train(settings: Kind) -> Run[Kind]:
         if run.agent._weights is not None:
             arrays["weights"] = run.agent._weights
         result_cache.save(name, arrays)
-    agent = Agent(arrays["q"], settings, arrays.get("weights"), str(arrays["source_hash"]))
+    weights, source_hash = arrays.get("weights"), str(arrays["source_hash"])
+    agent = Agent(game_of(fixed), arrays["q"], settings, weights, source_hash)
     return Run(settings, agent, pd.DataFrame(arrays["history"]))
 
 
 def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFrame]]:
     """Each set-up's histories on so many seeds, counting up from its own."""
-    setups = with_learner_sources(setups)
+    setups = all_self_contained(setups)
     names = [result_cache.key_for("histories", setup) for setup in setups]
     found = [_kept_histories(name, seeds) for name in names]
     unfinished = [n for n in range(len(setups)) if len(found[n]) < seeds]

@@ -8,7 +8,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ttt_core.game.judge import grade, references
+from ttt_core.game.by_square_tables import grade, references
 from ttt_core.learning.settings import Settings
 from ttt_core.learning.training import train
 from ttt_core.support.errors import InputError

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import index
-from ttt_core.game.solver import move_results
+from ttt_core.game.by_square_tables import index, move_results
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
 from ttt_core.support.errors import InputError, choose

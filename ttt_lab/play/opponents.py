@@ -6,10 +6,9 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from ttt_core.game.board import LINES, Board
-from ttt_core.game.judge import grade_policy, policy_of
-from ttt_core.game.positions import is_legal
-from ttt_core.game.solver import optimal_moves
+from ttt_core.game.board import Board
+from ttt_core.game.by_square_tables import grade_policy, is_legal, optimal_moves, policy_of
+from ttt_core.game.squares import LINES
 from ttt_core.learning.agent import load_agent
 from ttt_core.learning.learner_source import version_of
 from ttt_core.learning.network_settings import AnySettings

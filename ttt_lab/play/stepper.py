@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import boards, index
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.learner_source import class_of
 from ttt_core.learning.settings import Settings
-from ttt_core.learning.training import opponent_moves
 from ttt_core.learning.user_learner import NanGuard, TrainingSession
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
@@ -86,7 +84,7 @@ class Stepper:
         self.updates, self.at, self.game, self.epsilon = list[Update](), 0, 0, 0.0
         self.failure = ""  # after one, the learner is in mid-game and can't go on
         try:
-            self._session = TrainingSession(self.settings, opponent_moves(self.settings))
+            self._session = TrainingSession(self.settings)
         except InputError as error:
             self.failure = str(error)
         self.next_game()
@@ -128,12 +126,13 @@ class Stepper:
         learner.learn(board, move, reward, reached)
         after = self._table()
 
-        def change(board: Board, move: int) -> Change:
-            entry = index()[board.cells], move
+        def change(board: Board, move: Any) -> Change:
+            entry = board.edge(move)
             return Change(board, move, float(before[entry]), float(after[entry]))
 
         same = board.equivalents(move)
-        changed = [(boards()[row], square) for row, square in np.argwhere(before != after).tolist()]
+        game, edges = board.game, np.flatnonzero(before != after)
+        changed = [(game.boards[game.parent[edge]], game.moves[game.label[edge]]) for edge in edges]
         rows = _row(before, board), _row(after, board), _row(before, reached)
         copies = [change(*pair) for pair in same[1:]]
         others = [change(*pair) for pair in changed if pair not in same]
@@ -149,4 +148,4 @@ class Stepper:
 
 
 def _row(table: Floats, board: Board) -> Values:
-    return {move: float(table[index()[board.cells], move]) for move in board.legal_moves}
+    return {move: float(table[board.edge(move)]) for move in board.legal_moves}

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import index
+from ttt_core.game.by_square_tables import index
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.training import Run
 from ttt_core.support.arrays import Floats

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure
 
-from ttt_core.game.judge import references
+from ttt_core.game.by_square_tables import references
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.training import Run
 from ttt_core.support.errors import InputError

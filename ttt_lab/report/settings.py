@@ -4,11 +4,10 @@ import datetime
 from dataclasses import dataclass
 
 from ttt_core.support.ranges import EPOCHS, FRACTION
-from ttt_core.support.rules import SWITCH, Checked, Rule, one_of, setting, whole
+from ttt_core.support.rules import SWITCH, TEXT, Checked, Rule, one_of, setting, whole
 from ttt_lab.support.rules import list_of
 from ttt_lab.support.seeds import SEEDS
 
-TEXT = Rule("text in quotes", lambda v: isinstance(v, str), str.strip)
 DATE = Rule("a date, or text in quotes", lambda v: isinstance(v, str | datetime.date), str)
 _ANY_PARTS = list_of(whole(1, 3), 3)
 PARTS = Rule(

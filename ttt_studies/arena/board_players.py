@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ttt_core.game.judge import policy_of
-from ttt_core.game.positions import index
+from ttt_core.game.by_square_tables import index, policy_of
 from ttt_core.support.errors import InputError, expect, suggestion
 from ttt_lab.grading.players import load_player
 from ttt_lab.play.opponents import SCRIPTED

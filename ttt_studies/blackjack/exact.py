@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import LOSS
+from ttt_core.game.listing import LOSS
 from ttt_core.support.arrays import Floats
 from ttt_studies.blackjack import rules as blackjack
 from ttt_studies.blackjack.rules import (

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_core.game.positions import DRAW, LOSS, WIN
+from ttt_core.game.listing import DRAW, LOSS, WIN
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError
 from ttt_core.support.rules import SWITCH, whole

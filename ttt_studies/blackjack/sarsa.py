@@ -5,20 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.positions import LOSS, Choices, choices
+from ttt_core.game.listing import LOSS
 from ttt_core.learning.q_learning import Learner, epsilon_greedy, learn_from_move, max_q
+from ttt_core.support.arrays import Indices
 from ttt_core.support.compiled import compiled
 from ttt_core.support.streams import Stream, random
 from ttt_studies.blackjack import rules as blackjack
 from ttt_studies.blackjack.rules import BUST, CARDS, EMPTY, HIT, NATURAL, STAND, BlackjackRules
 
-BOTH = choices(np.ones((blackjack.HANDS * CARDS, 2), bool))  # either choice is legal in every state
+# Either choice is legal in every state. To the core's learner, it is the action 2 × state + choice.
+BOTH = 2 * np.arange(blackjack.HANDS * CARDS + 1, dtype=np.uint32)
 
 
 class Explorer(NamedTuple):
     """How the agent chooses. It is greedy if both numbers are 0."""
 
-    legal: Choices
+    first: Indices  # [state]: its first action
     epsilon: float
     temperature: float  # above 0, softmax takes the place of ε
 
@@ -40,22 +42,23 @@ def play_hand(
         next_action = choose(agent, how, next_state, rng)
         if learning:
             if agent.sarsa:
-                next_q = agent.q[agent.entry[next_state, next_action]]
+                next_q = agent.q[2 * next_state + next_action]
             else:
-                next_q = max_q(agent.q, agent.entry, how.legal, next_state)
-            learn_from_move(agent, state, action, 0.0, next_q)
+                next_q = max_q(agent.q, agent.entry, how.first, next_state)
+            learn_from_move(agent, 2 * state + action, 0.0, next_q)
         state, action = next_state, next_action
     result = LOSS if hand == BUST else showdown(rules, hand, shown, natural, rng)
     if learning:
-        learn_from_move(agent, state, action, agent.rewards[result], 0.0)
+        learn_from_move(agent, 2 * state + action, agent.rewards[result], 0.0)
     return result
 
 
 @compiled
 def choose(agent: Learner, how: Explorer, state: int, rng: Stream) -> int:
     if how.temperature == 0:
-        return epsilon_greedy(agent.q, agent.entry, how.legal, state, how.epsilon, rng)
-    stand, hit = agent.q[agent.entry[state, STAND]], agent.q[agent.entry[state, HIT]]
+        action = epsilon_greedy(agent.q, agent.entry, how.first, state, how.epsilon, rng)
+        return STAND if action == 2 * state + STAND else HIT
+    stand, hit = agent.q[2 * state + STAND], agent.q[2 * state + HIT]
     return HIT if random(rng) < softmax(stand, hit, how.temperature) else STAND
 
 

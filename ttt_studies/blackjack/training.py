@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ttt_core.game.positions import LOSS, WIN
+from ttt_core.game.listing import LOSS, WIN
 from ttt_core.learning.history import step_schedule
 from ttt_core.learning.q_learning import Learner
 from ttt_core.learning.training import check_finite
@@ -51,7 +51,7 @@ class BlackjackTraining:
         self._rules = rules_of(s.dealer_stands, s.natural_wins)
         self._agent = Learner(
             q=np.zeros(size),
-            entry=np.arange(size, dtype=np.uint16).reshape(-1, 2),
+            entry=np.arange(size, dtype=np.uint32),
             visits=np.zeros(size),
             rewards=np.array([s.reward_loss, 0.0, s.reward_win]),
             eta=s.learning_rate,

@@ -5,8 +5,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from ttt_core.game.board import Board
-from ttt_core.game.positions import boards, is_legal, unfinished
+from ttt_core.game.board import Board, Game, tic_tac_toe
+from ttt_core.game.squares import boards, by_edge, is_legal, unfinished
 from ttt_core.support.arrays import Floats, uniform_policy
 from ttt_core.support.errors import InputError
 from ttt_core.support.ranges import SEED
@@ -28,18 +28,22 @@ class Searcher(Checked):
     symmetry: bool = setting(True, SWITCH)
     seed: int = setting(0, SEED)
 
+    @property
+    def game(self) -> Game:
+        return tic_tac_toe()
+
     def probabilities(self, board: Board) -> Floats:
         """The chance of playing each square. Symmetric and tied moves are equally likely."""
-        if not isinstance(board, Board):
+        if not isinstance(board, Board) or board.game != self.game:
             raise InputError(f"A Searcher takes a Board, not {board!r}. Other games need a Tree.")
         return np.array(self._choose(np.array([unpack_unfinished(board)[1:]], np.int64))[0])
 
     @cached_property
-    def _policy_table(self) -> Floats:
+    def _policy(self) -> Floats:
         """The judge takes this in place of asking about one board at a time."""
         policy = np.zeros(is_legal().shape)
         policy[unfinished()] = self._choose(_all_positions())
-        return policy
+        return by_edge(policy)
 
     def _reasons(self, board: Board) -> tuple[str, dict[int, list[str]]]:
         """What the click-to-play board shows: the search that chose its move here."""

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import ttt_core as ttt
-from ttt_core.game.positions import DRAW, LOSS, WIN
+from ttt_core.game.listing import DRAW, LOSS, WIN
 from ttt_studies.blackjack import Settings, grade, load_policy, solve, train
 from ttt_studies.blackjack import notebook as study
 from ttt_studies.blackjack.exact import best_q

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import ttt_core as ttt
-from ttt_core.game.positions import boards
-from ttt_core.game.solver import optimal_moves
+from ttt_core.game.by_square_tables import boards, optimal_moves
 from ttt_studies.search import Position, alpha_beta, curves, prove, solve
 from ttt_studies.search import notebook as study
 from ttt_studies.search.engine import rules_of

@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.positions import boards
-from ttt_core.game.solver import move_results
+from ttt_core.game.by_square_tables import boards, move_results
 from ttt_studies.search import Position, count_tree, solve
 from ttt_studies.search.batches import class_numbers, is_over, marks, random_positions
 from ttt_studies.search.engine import image, rules_of, winning_squares

@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.positions import boards, representatives
-from ttt_core.game.solver import optimal_moves
+from ttt_core.game.by_square_tables import boards, optimal_moves, representatives
 from ttt_lab.play.board_widget import BoardWidget
 from ttt_lab.play.match import Match
 from ttt_studies.search import Position, Searcher, Tree, batches, best_move, uct

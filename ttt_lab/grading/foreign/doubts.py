@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.judge import grade_policy, references
-from ttt_core.game.positions import game, is_legal
+from ttt_core.game.by_square_tables import game, grade_policy, is_legal, references
 from ttt_core.support.arrays import Floats, best_of, uniform_policy
 from ttt_lab.grading.foreign import evidence
 from ttt_lab.grading.foreign.choices import Choices

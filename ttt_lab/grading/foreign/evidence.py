@@ -8,8 +8,9 @@ from functools import cache
 
 import numpy as np
 
-from ttt_core.game.board import LINES, Board, UnreachableBoard
-from ttt_core.game.positions import O, X, boards, game, is_legal, unfinished
+from ttt_core.game.board import Board, UnreachableBoard
+from ttt_core.game.by_square_tables import O, X, boards, game, is_legal, unfinished
+from ttt_core.game.squares import LINES
 from ttt_core.support.arrays import Array, Flags, best_of
 from ttt_lab.grading.foreign.habits import play_of
 from ttt_lab.grading.foreign.layouts import PAIR

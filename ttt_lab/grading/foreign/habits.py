@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from ttt_core.game.positions import game, is_legal
+from ttt_core.game.by_square_tables import game, is_legal
 from ttt_core.support.arrays import Flags, Floats, best_of, uniform_policy
 from ttt_lab.grading.foreign.readings import Reading
 from ttt_lab.grading.foreign.rows import AFTERSTATES

@@ -7,8 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from ttt_core.game.board import LINES, SYMMETRIES
-from ttt_core.game.positions import START, O, X, boards, entries, game, is_legal, unfinished
+from ttt_core.game.by_square_tables import START, O, X, boards, entries, game, is_legal, unfinished
+from ttt_core.game.squares import LINES, SYMMETRIES
 from ttt_core.support.arrays import Array, Flags, Floats, best_of, uniform_policy
 from ttt_lab.grading.foreign.layouts import LABELS, NEXT, NUMBER, PAIR, Layout
 from ttt_lab.grading.foreign.rows import AFTERSTATES, MOVES, TELLING

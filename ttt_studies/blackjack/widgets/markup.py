@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ttt_core.game.positions import DRAW, LOSS, WIN
+from ttt_core.game.listing import DRAW, LOSS, WIN
 from ttt_core.support.files import read_text
 from ttt_lab.support.wording import count, signed
 from ttt_studies.blackjack.judge import hit_chances

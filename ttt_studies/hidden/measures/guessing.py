@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ttt_core.game.board import Board
-from ttt_core.game.positions import index
 from ttt_core.game.solver import move_results
 from ttt_core.support.errors import InputError, expect
 from ttt_lab.plots.boards import centre, draw_board, shade
@@ -23,7 +22,7 @@ SHOWN = 0.005  # smaller chances are left off the boards
 def open_value(game: HiddenGame) -> int:
     """+1, 0 or −1 for X after the same opening, if both see the whole board and play perfectly."""
     board = _rules(game).start().board
-    score = np.nanmax(move_results()[index()[board.cells]])  # the mover's: 1, ½ or 0
+    score = move_results(board.game)[board.edges].max()  # the mover's: 1, ½ or 0
     return round(2 * float(score) - 1) * (1 if board.to_move == "X" else -1)
 
 

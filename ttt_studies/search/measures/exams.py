@@ -4,9 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ttt_core.game.judge import Player as BoardPlayer
-from ttt_core.game.judge import grade_policy, policy_of, turn_chances
-from ttt_core.game.positions import unfinished
+from ttt_core.game.board import tic_tac_toe
+from ttt_core.game.judge import grade_policy, turn_chances
+from ttt_core.game.players import Player as BoardPlayer
+from ttt_core.game.players import policy_of
 from ttt_core.game.solver import optimal_moves
 from ttt_core.support.errors import InputError
 from ttt_studies.search import players
@@ -21,15 +22,16 @@ from ttt_studies.search.solver import solve
 
 def exam_3x3(player: BoardPlayer) -> dict[str, float]:
     """Exact figures for a player of tic-tac-toe. Blunders are per 10,000 positions."""
-    policy = policy_of(player)
-    grade, turns = grade_policy(policy), turn_chances(policy)
-    wrong, reached = (policy * ~optimal_moves()).sum(axis=1), turns > 0  # random play tries all
+    game = tic_tac_toe()
+    policy = policy_of(game, player)
+    grade, turns = grade_policy(game, policy), turn_chances(game, policy)
+    wrong, reached = game.total(policy * ~optimal_moves(game)), turns > 0  # random play tries all
     return {
         "score": grade.expected_score,
         "unbeatable": grade.unbeatable,
-        "anywhere": PER * wrong[unfinished()].mean(),
+        "anywhere": PER * wrong[game.unfinished].mean(),
         "in reach": PER * wrong[reached].mean(),
-        "reach": reached.sum() / unfinished().sum(),
+        "reach": reached.sum() / game.unfinished.sum(),
         "moves": turns.sum(),
     }
 

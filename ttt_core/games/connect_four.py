@@ -1,0 +1,38 @@
+from collections.abc import Iterator
+
+from ttt_core.games import InARow, Line
+from ttt_core.support.rules import whole
+
+
+class ConnectFour:
+    """A move is the square on which the disc lands."""
+
+    symmetry = "mirror"
+    looks = {"X": "disc", "O": "disc"}
+
+    def __init__(self, width: int = 4, height: int = 4, connect: int = 4) -> None:
+        self.width = width = whole(1, 20).check("width", width)
+        height = whole(1, 20).check("height", height)
+        connect = whole(2, 20).check("connect", connect)
+        self.start = "." * width * height
+        self.in_a_row = InARow(width, height, connect)
+        self.title = f"Connect {'Four' if connect == 4 else connect} on a {width}×{height} board"
+        self.description = (
+            "The players take turns to drop a disc into a column, where it falls to the lowest "
+            f"empty square. Whoever has {connect} discs in a row, a column or a diagonal wins, "
+            "and a full board with no such line is a draw."
+        )
+
+    def moves(self, board: str, me: str, you: str) -> Iterator[tuple[int, str]]:
+        for column in range(self.width):
+            if empty := board[column :: self.width].count("."):
+                square = (empty - 1) * self.width + column
+                yield square, board[:square] + me + board[square + 1 :]
+
+    def winner(self, board: str, me: str, you: str) -> str | None:
+        if self.in_a_row(board, you):
+            return you
+        return None if "." in board else "draw"
+
+    def lines(self, board: str) -> tuple[Line, ...]:
+        return self.in_a_row.lines(board)

@@ -1,0 +1,43 @@
+"""The opponent that settings name for training."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from ttt_core.game.board import Game
+from ttt_core.game.players import SCRIPTED, policy_of, scripted
+from ttt_core.learning.agent import load_agent
+from ttt_core.learning.q_learning import Opponent, opponent_with
+from ttt_core.learning.settings import OPPONENTS, UNSAVED_PLAYER, Settings, game_of
+from ttt_core.support.arrays import Floats
+from ttt_core.support.errors import InputError
+from ttt_core.support.user_source import path_of
+
+
+def opponent_of(settings: Settings) -> Opponent:
+    """Self-play makes no use of it."""
+    if settings.opponent in OPPONENTS:
+        return _scripted_opponent(game_of(settings), settings.opponent)
+    return opponent_with(game_of(settings), opponent_policy(settings))
+
+
+def opponent_policy(settings: Settings) -> Floats:
+    """Its chance for each edge. Self-play has no opponent of its own, and gets random play."""
+    game, opponent = game_of(settings), with_saved_opponent(settings).opponent
+    if isinstance(opponent, str):
+        return scripted(game, opponent if opponent in SCRIPTED else "random")
+    return policy_of(game, opponent)
+
+
+def with_saved_opponent(settings: Settings) -> Settings:
+    """The same settings, with the agent itself in place of the name of its file."""
+    name = settings.opponent
+    if not isinstance(name, str) or name in OPPONENTS:
+        return settings
+    if name == UNSAVED_PLAYER:
+        raise InputError("These settings had a player for an opponent. Give it again as opponent=.")
+    return replace(settings, opponent=load_agent(path_of(name, name)))
+
+
+@lru_cache(maxsize=8)
+def _scripted_opponent(game: Game, name: str) -> Opponent:
+    return opponent_with(game, scripted(game, name if name in SCRIPTED else "random"))
