@@ -1,14 +1,16 @@
-"""The game for other libraries: a Gymnasium and a PettingZoo environment. See docs/grading.md."""
+"""A game for other libraries: a Gymnasium and a PettingZoo environment. See docs/grading.md."""
 
 import sys
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_core.game.board import Board
-from ttt_core.game.by_square_tables import index, is_legal, policy_of, seats_of
-from ttt_core.support.arrays import uniform_policy
+from ttt_core.game.board import Board, Game, plain_move
+from ttt_core.game.loading import load_game
+from ttt_core.game.players import game_played_by, policy_of, seats_of
+from ttt_core.games import TIC_TAC_TOE
 from ttt_core.support.errors import InputError
 
 try:
@@ -27,6 +29,7 @@ __all__ = ["gymnasium_env", "observe", "pettingzoo_env"]
 Observation = dict[str, NDArray[np.int8]]
 GYMNASIUM_ID = "ttt_core/TicTacToe-v0"
 RENDER_MODES = ["ansi", "human", "rgb_array"]  # return text, print it after each move, or draw
+MOST_DEALS = 1000
 MARKS = {"player_1": "X", "player_2": "O"}
 
 
@@ -35,30 +38,51 @@ def observe(board: Board | str, mark: str | None = None) -> Observation:
     board = board if isinstance(board, Board) else Board.parse(board)
     if (mark := mark or board.to_move) not in MARKS.values():
         raise InputError(f'mark must be "X" or "O", not {mark!r}.')
-    cells = np.array(list(board.cells)).reshape(3, 3)
-    planes = np.stack([cells == mark, (cells != mark) & (cells != ".")], axis=-1)
-    mask = np.isin(range(9), board.legal_moves if mark == board.to_move else ())
-    return {"observation": planes.astype(np.int8), "action_mask": mask.astype(np.int8)}
+    game = board.game
+    cells = np.array(list(board.cells)).reshape(-1, game.appearance.width or 1)
+    others, shows_seat = _further_planes(game, id(game))
+    planes = [cells == mark, cells == "XO".replace(mark, ""), *(cells == each for each in others)]
+    if shows_seat:
+        planes.append(np.full(cells.shape, mark == "X"))
+    mask = np.zeros(len(game.moves), np.int8)
+    mask[game.label[board.edges]] = mark == board.to_move
+    return {"observation": np.stack(planes, axis=-1).astype(np.int8), "action_mask": mask}
+
+
+@lru_cache(maxsize=8)  # games that play alike are equal, but they may be drawn differently
+def _further_planes(game: Game, _identity: int) -> tuple[list[str], bool]:
+    """What else a cell may hold, and whether a player needs to be told its seat.
+
+    It does if a board of its own could be taken for one that the other player sees.
+    """
+    texts = set().union(*game.pictures) - {"X", "O"}
+    others = sorted(text for text in texts if game.appearance.shape(text) != "empty")
+    views: list[set[tuple[str, ...]]] = [set(), set()]
+    for position in np.flatnonzero(game.unfinished).tolist():
+        seat = game.graph.mover[position]
+        renamed = {"X": "O", "O": "X"} if seat else {}
+        views[seat].add(tuple(renamed.get(cell, cell) for cell in game.pictures[position]))
+    return others, bool(views[0] & views[1])
 
 
 def gymnasium_env(
-    opponent: Any = None, seats: str = "XO", render_mode: str | None = None
+    opponent: Any = None, seats: str = "XO", render_mode: str | None = None, game: Any = None
 ) -> gymnasium.Env[Observation, int]:
     """One player against `opponent`, which is anything that `grade` takes; by default, random."""
-    env = gymnasium.make(GYMNASIUM_ID, opponent=opponent, seats=seats, render_mode=render_mode)
-    return env.unwrapped  # wrappers would hide action_masks
+    given = {"opponent": opponent, "seats": seats, "render_mode": render_mode, "game": game}
+    return gymnasium.make(GYMNASIUM_ID, **given).unwrapped  # wrappers would hide action_masks
 
 
-def pettingzoo_env(render_mode: str | None = None) -> Any:
+def pettingzoo_env(render_mode: str | None = None, game: Any = TIC_TAC_TOE) -> Any:
     """Two players, player_1 as X and player_2 as O."""
-    return OrderEnforcingWrapper(_TwoPlayers(render_mode))
+    return OrderEnforcingWrapper(_TwoPlayers(render_mode, load_game(game)))
 
 
 class _Referee:
-    """One game under both libraries' convention: a taken square ends it, at the mover's cost."""
+    """One game under both libraries' convention: an illegal move ends it, at the mover's cost."""
 
-    def __init__(self) -> None:
-        self.board, self.illegal_move = Board(), False
+    def __init__(self, game: Game) -> None:
+        self.board, self.illegal_move = game.start, False
 
     @property
     def is_over(self) -> bool:
@@ -67,10 +91,12 @@ class _Referee:
     def play(self, action: Any) -> None:
         if self.is_over:
             raise InputError("The game is over. Call reset to start another.")
-        square = action.item() if isinstance(action, np.ndarray) and action.size == 1 else action
-        Board().play(square)  # raises unless it is a number from 0 to 8
-        if square in self.board.legal_moves:
-            self.board = self.board.play(square)
+        moves = self.board.game.moves
+        number = action.item() if isinstance(action, np.ndarray) and action.size == 1 else action
+        if plain_move(number) not in range(len(moves)):
+            raise InputError(f"An action is a number from 0 to {len(moves) - 1}, not {action!r}.")
+        if moves[number] in self.board.legal_moves:
+            self.board = self.board.play(moves[number])
         else:
             self.illegal_move = True
 
@@ -96,14 +122,21 @@ class _Referee:
 class _OnePlayer(gymnasium.Env[Observation, int]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
-    def __init__(self, opponent: Any = None, seats: str = "XO", render_mode: str | None = None):
-        self.observation_space, self.render_mode = _observation_space(), _checked(render_mode)
-        self.action_space = spaces.Discrete(9)  # type: ignore[assignment]
-        self._seats, self._referee, self._mark = seats_of(seats), _Referee(), ""
+    def __init__(
+        self,
+        opponent: Any = None,
+        seats: str = "XO",
+        render_mode: str | None = None,
+        game: Any = None,
+    ) -> None:
+        self.game = game = game_played_by(opponent, game)
+        self.observation_space, self.render_mode = _observation_space(game), _checked(render_mode)
+        self.action_space = spaces.Discrete(len(game.moves))  # type: ignore[assignment]
+        self._seats, self._referee, self._mark = seats_of(seats), _Referee(game), ""
         others = tuple(1 - seat for seat in self._seats)
-        self._opponent = (
-            uniform_policy(is_legal()) if opponent is None else policy_of(opponent, others)
-        )
+        self._opponent = game.even_policy()
+        if opponent is not None:
+            self._opponent = policy_of(game, opponent, others)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -111,9 +144,13 @@ class _OnePlayer(gymnasium.Env[Observation, int]):
         super().reset(seed=seed)
         if options:
             raise InputError("reset takes no options. Choose the seat with seats= at the start.")
-        self._referee, self._mark = _Referee(), "XO"[self.np_random.choice(self._seats)]
-        self._reply()
-        return self._referee.observe(self._mark), self._info()
+        for _ in range(MOST_DEALS):  # an episode can't be over before its first step
+            self._referee = _Referee(self.game)
+            self._mark = "XO"[self.np_random.choice(self._seats)]
+            self._reply()
+            if not self._referee.is_over:
+                return self._referee.observe(self._mark), self._info()
+        raise InputError('The opponent ends the game before O can move. Play it with seats="X".')
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not self._mark:
@@ -132,9 +169,9 @@ class _OnePlayer(gymnasium.Env[Observation, int]):
         return self._referee.render(self.render_mode)
 
     def _reply(self) -> None:
-        board = self._referee.board
-        if not self._referee.is_over and board.to_move != self._mark:
-            self._referee.play(self.np_random.choice(9, p=self._opponent[index()[board.cells]]))
+        while not self._referee.is_over and (board := self._referee.board).to_move != self._mark:
+            actions, chances = self.game.label[board.edges], self._opponent[board.edges]
+            self._referee.play(self.np_random.choice(actions, p=chances))
         if self.render_mode == "human":
             self.render()
 
@@ -146,11 +183,14 @@ class _OnePlayer(gymnasium.Env[Observation, int]):
 class _TwoPlayers(AECEnv):  # type: ignore[misc]
     metadata = {"name": "ttt_core_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}  # noqa: RUF012
 
-    def __init__(self, render_mode: str | None) -> None:
+    def __init__(self, render_mode: str | None, game: Game) -> None:
         super().__init__()
+        self.game = game
         self.possible_agents, self.render_mode = list(MARKS), _checked(render_mode)
-        self.observation_spaces = {agent: _observation_space() for agent in MARKS}
-        self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(9) for agent in MARKS}
+        self.observation_spaces = {agent: _observation_space(game) for agent in MARKS}
+        self.action_spaces: dict[str, Any] = {
+            agent: spaces.Discrete(len(game.moves)) for agent in MARKS
+        }
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -159,7 +199,8 @@ class _TwoPlayers(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._referee, self.agents, self.agent_selection = _Referee(), list(MARKS), "player_1"
+        self._referee = _Referee(self.game)
+        self.agents, self.agent_selection = list(MARKS), "player_1"
         self._cumulative_rewards = dict.fromkeys(MARKS, 0.0)
         self.truncations = dict.fromkeys(MARKS, False)
         self._publish()
@@ -171,7 +212,8 @@ class _TwoPlayers(AECEnv):  # type: ignore[misc]
         self._referee.play(action)
         self._publish()
         self._accumulate_rewards()
-        (self.agent_selection,) = set(MARKS) - {self.agent_selection}
+        if self._referee.is_over or self._referee.board.to_move != MARKS[self.agent_selection]:
+            (self.agent_selection,) = set(MARKS) - {self.agent_selection}
         if self.render_mode == "human":
             self.render()
 
@@ -190,8 +232,8 @@ class _TwoPlayers(AECEnv):  # type: ignore[misc]
         self.infos = {agent: {"board": self._referee.board.text} for agent in MARKS}
 
 
-def _observation_space() -> Any:
-    shapes = {"observation": (3, 3, 2), "action_mask": (9,)}
+def _observation_space(game: Game) -> Any:
+    shapes = {name: array.shape for name, array in observe(game.start).items()}
     return spaces.Dict({name: spaces.Box(0, 1, shape, np.int8) for name, shape in shapes.items()})
 
 

@@ -58,7 +58,11 @@ class SettingsFile:
 
 def load_file(path: str | PathLike[str] | None = None) -> SettingsFile:
     """Every table of a settings file, checked; by default the nearest settings.toml."""
-    return _whole(_read(path, TABLES))
+    tables = _read(path, TABLES)
+    if tables["training"].game != tables["network"].game:  # so there can be no Part 3
+        parts = tuple(part for part in tables["report"].parts if part != 3)
+        tables["report"] = replace(tables["report"], parts=parts)
+    return _whole(tables)
 
 
 def load_table(name: str, path: str | PathLike[str] | None = None) -> Any:

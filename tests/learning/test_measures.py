@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ttt_lab.notebook.measures import jitter, running, speed
+from ttt_lab.notebook.ready_measures import jitter, running, speed
 from ttt_lab.support.estimates import Estimate, mean, median, share
 from ttt_lab.support.wording import signed
 

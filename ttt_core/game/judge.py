@@ -142,7 +142,7 @@ def _pass_on(
                 if not reached[child]:
                     reached[child], chance[child] = True, 0.0
                 chance[child] += chance[position] * share
-    return score, worst
+    return min(max(score, worst / 2), 1.0), worst  # rounding can take a sum past its bounds
 
 
 def _losing_line(game: Listing, policy: Floats, seat: int) -> tuple[Move, ...]:

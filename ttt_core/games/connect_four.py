@@ -9,6 +9,19 @@ class ConnectFour:
 
     symmetry = "mirror"
     looks = {"X": "disc", "O": "disc"}
+    # Most of its positions are met only a few times. So an untried move starts below a draw, and
+    # a single loss is enough to rule a move out.
+    settings = {
+        "learning_rate": 0.1,
+        "discount": 1,
+        "reward_loss": -1000,
+        "initial_q": -1,
+        "epsilon": 1,
+        "epsilon_step": 0.1,
+        "epsilon_every": 9,
+        "epochs": 100,
+        "episodes_per_epoch": 15_000,
+    }
 
     def __init__(self, width: int = 4, height: int = 4, connect: int = 4) -> None:
         self.width = width = whole(1, 20).check("width", width)

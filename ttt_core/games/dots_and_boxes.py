@@ -10,6 +10,17 @@ class DotsAndBoxes:
     cell = "edge"
     looks = {"+": "dot", "-": "across", "|": "down", "X": "box", "O": "box"}
     grid = False
+    # With a discount, a win in fewer of its own moves is worth more, even at some risk.
+    settings = {
+        "learning_rate": 0.1,
+        "discount": 1,
+        "reward_loss": -1,
+        "epsilon": 0.3,
+        "epsilon_step": 0.03,
+        "epsilon_every": 8,
+        "epochs": 100,
+        "episodes_per_epoch": 3000,
+    }
 
     def __init__(self, rows: int = 2, columns: int = 2) -> None:
         rows, columns = whole(1, 10).check("rows", rows), whole(1, 10).check("columns", columns)

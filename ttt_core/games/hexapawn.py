@@ -10,6 +10,7 @@ class Hexapawn:
 
     symmetry = "mirror"
     looks = {"X": "pawn", "O": "pawn"}
+    settings = {"epochs": 200, "episodes_per_epoch": 10, "epsilon_every": 15}  # the game is tiny
 
     def __init__(self, size: int = 3) -> None:
         self.width = size = whole(3, 8).check("size", size)

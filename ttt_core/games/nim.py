@@ -12,6 +12,16 @@ class Nim:
     cell = "match"
     looks = {"|": "match"}
     grid = False
+    # Against random play, a careless move is punished too seldom to show. Self-play finds it.
+    settings = {
+        "opponent": "self",
+        "initial_q": 0,
+        "epsilon": 0.6,
+        "epsilon_step": 0.06,
+        "epsilon_every": 8,
+        "epochs": 100,
+        "episodes_per_epoch": 300,
+    }
 
     def __init__(self, heaps: Sequence[int] = (1, 3, 5, 7), misere: bool = False) -> None:
         self.start = wholes(1, 100).check("heaps", heaps)

@@ -121,4 +121,4 @@ def _other_numbers(departing: list[Step]) -> Iterator[Diagnosis]:
 
 
 def _result(step: Step) -> int:
-    return -1 if step.lost else int(step.board.play(step.move).winner is not None)
+    return -1 if step.lost else int(step.won)

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from ttt_core.game.board import Board
+from ttt_core.game.rules import Move
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.learner_source import LearnerError, class_of
 from ttt_core.learning.q_learning import opponent_with
@@ -24,7 +25,7 @@ from ttt_core.learning.user_learner import UNWRITTEN, TrainingSession
 from ttt_core.support.errors import InputError
 from ttt_core.support.parallel import progress
 from ttt_lab.check.diagnoses import departures, fit_q_learning
-from ttt_lab.check.spy import Choice, Spy, Step, formatted
+from ttt_lab.check.spy import Choice, Spy, Step, formatted, named
 from ttt_lab.support.wording import listed
 
 GAMES, CHOICES = 120, 900  # in each trial; for a move on one board
@@ -35,7 +36,6 @@ TRIALS = {  # by ε
     0.0: (0.9, 0.6, -2, -3, -5, 2),
     1.0: (0.45, 0.7, 4, -1, -6, -1.25),
 }
-START = Board().text
 UNLIKELY = 4.5  # standard deviations
 
 
@@ -68,9 +68,15 @@ class Check:
         return "\n- ".join([f"{verdict}:", *self.findings])
 
 
-def check(learner: type | str | Settings, options: Mapping[str, Any] | None = None) -> Check:
-    """Probe a class, a name such as "learner.py:QLearner", or the learner of some settings."""
+def check(
+    learner: type | str | Settings, options: Mapping[str, Any] | None = None, game: Any = None
+) -> Check:
+    """Probe a class, a name such as "learner.py:QLearner", or the learner of some settings.
+
+    It plays the game that is named, or else that of the settings, or else tic-tac-toe.
+    """
     base = learner if isinstance(learner, Settings) else Settings(learner=learner)
+    base = base if game is None else replace(base, game=game)
     if not base.learner:
         raise InputError('Name a learner to check: a class, or text such as "learner.py:QLearner".')
     base = with_sources(replace(base, options=options or base.options, opponent="random", seed=0))
@@ -80,6 +86,7 @@ def check(learner: type | str | Settings, options: Mapping[str, Any] | None = No
         changes: dict[str, Any] = dict(zip(KEYS, values, strict=True))
         trials[epsilon] = replace(base, **changes, epsilon=0.6, symmetry=epsilon < 1)
     spies: list[Spy] = []
+    first_choice = _first_choice(base)
     topics: dict[str, list[str]] = {}
     try:
         # In the order in which a learner is written: the table, the choice, the update.
@@ -94,9 +101,9 @@ def check(learner: type | str | Settings, options: Mapping[str, Any] | None = No
             spies.append(spy := Spy(base))
             spy.session.play(GAMES, 0.25)
         for _ in range(CHOICES):  # in games, so many moves tie that exploring seldom shows
-            spies[0].choose(Board(), 0.25)
+            spies[0].choose(first_choice, 0.25)
         for _ in range(3 * CHOICES):  # and a floor under ε, such as 0.01, shows only now and then
-            spies[1].choose(Board(), 0.0)
+            spies[1].choose(first_choice, 0.0)
         topics["choice"] = _choice([x for spy in spies for x in spy.choices]) or _ties(trials[0])
     except LearnerError as error:
         topics["failure"] = [re.sub(r"\n    .*|\n ", "", str(error))]
@@ -126,6 +133,12 @@ def check_late(settings: Settings) -> Check:
     return Check(topics, fit_q_learning(spy.steps))
 
 
+def _first_choice(settings: Settings) -> Board:
+    """The earliest board with more than one move, which is usually the start."""
+    game = game_of(settings)
+    return game.board_at(int(np.argmax(game.move_counts > 1)))
+
+
 def _repeated_games(settings: Settings) -> Spy:
     """The same few games over and over, all ending below the start, until whole rows have sunk.
 
@@ -143,10 +156,10 @@ def _repeated_games(settings: Settings) -> Spy:
 def _randomness(settings: Settings) -> list[str]:
     """All chance must come from rng, and asking for values, as test games do, must change none."""
     settings, state = replace(settings, learner=class_of(settings.learner)), _global_state()
-    first, again = _moves(settings), _moves(settings)
+    first, again, start = _moves(settings), _moves(settings), game_of(settings).start.text
     foreign = "It takes random numbers from something other than rng"
     if state != _global_state():
-        return [f"{foreign}: games from {START} should leave the global generators as they were."]
+        return [f"{foreign}: games from {start} should leave the global generators as they were."]
     for cause, other in {
         f"{foreign}, or its instances share a table": again,
         "Asking for q_values, as test games do, changes its play, as when they are drawn from rng "
@@ -156,10 +169,11 @@ def _randomness(settings: Settings) -> list[str]:
             if one != two:
                 return [f"{cause}: two runs with one seed should agree on {board.text}, but it "
                         f"chose {one} and {two}."]  # fmt: skip
-    if len({move for board, move in first if board == Board()}) > 1 and (
+    opening = _first_choice(settings)
+    if len({move for board, move in first if board == opening}) > 1 and (
         first == _moves(settings, rng=random.Random(1))
     ):
-        return [f"{foreign}: another rng should give other games from {START}, and gave the same."]
+        return [f"{foreign}: another rng should give other games from {start}, and gave the same."]
     return []
 
 
@@ -169,11 +183,11 @@ def _global_state() -> bytes:
 
 def _moves(
     settings: Settings, asked: bool = False, rng: random.Random | None = None
-) -> list[tuple[Board, int]]:
+) -> list[tuple[Board, Move]]:
     session, moves = TrainingSession(settings, rng=rng), []
     learner = session.learners[0]
 
-    def learn(board: Board, move: int, reward: float, next_board: Board) -> None:
+    def learn(board: Board, move: Move, reward: float, next_board: Board) -> None:
         moves.append((board, move))
         learner.learn(board, move, reward, next_board)
         for earlier, _ in moves[-5:] if asked and next_board.is_over else ():
@@ -205,16 +219,17 @@ def _choice(choices: list[Choice]) -> list[str]:
 
 def _ties(settings: Settings) -> list[str]:
     """Untrained, it should spread its moves evenly: over the best, and with ε = 1 over all."""
+    board = _first_choice(settings)
     for epsilon, what in ((0.0, "break ties"), (1.0, "explore")):
         spy = Spy(settings)
-        moves = Counter(spy.choose(Board(), epsilon) for _ in range(CHOICES // 2))
-        among = Board().legal_moves if epsilon else spy.choices[0].best
+        moves = Counter(spy.choose(board, epsilon) for _ in range(CHOICES // 2))
+        among = board.legal_moves if epsilon else spy.choices[0].best
         due, rarest = CHOICES / 2 / len(among), min(among, key=lambda move: moves[move])
         if moves[rarest] < due - UNLIKELY * math.sqrt(due):
             return [
                 f"It does not {what} evenly at random: untrained and with ε = {epsilon:g} on "
-                f"{START}, the assignment's rule plays square {rarest} about {due:.0f} times in "
-                f"{CHOICES // 2}, and it did {moves[rarest]} times."
+                f"{board.text}, the assignment's rule plays {named(board, rarest)} about "
+                f"{due:.0f} times in {CHOICES // 2}, and it did {moves[rarest]} times."
             ]
     return []
 
@@ -222,7 +237,8 @@ def _ties(settings: Settings) -> list[str]:
 def _finding(cause: str, step: Step) -> str:
     ahead = "the game over" if step.over else f"max Q(s′) = {formatted(step.best)}"
     return (
-        f"{cause}: for square {step.move} of {step.board.text}, with Q = {formatted(step.old)}, "
+        f"{cause}: for {named(step.board, step.move)} of {step.board.text}, with "
+        f"Q = {formatted(step.old)}, "
         f"r = {formatted(step.reward)}, {ahead}, η = {step.eta:g} and γ = {step.gamma:g}, "
         f"the assignment's rule gives {formatted(step.rule())}, and it gave {formatted(step.new)}."
     )

@@ -15,11 +15,16 @@ from ttt_core.learning.user_learner import NanGuard, TrainingSession, checked_mo
 from ttt_lab.support.wording import signed
 
 SHARING = "a move is not turned with its board, or boards share a row or an afterstate"
+SAMPLE = 450  # boards that are looked at for side effects, besides those that were met
 DETAILED_STEPS = 60  # the steps after which related boards are looked at too
 
 
 def formatted(value: float) -> str:
     return signed(value, ".5g")
+
+
+def named(board: Board, move: Move) -> str:
+    return board.game.appearance.move_name(move)
 
 
 def close(one: float, other: float) -> bool:
@@ -39,6 +44,7 @@ class Step(NamedTuple):
     reward: float
     over: bool
     lost: bool
+    won: bool
     eta: float
     gamma: float
     old: float
@@ -96,15 +102,17 @@ class Spy:
     def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
         old, row, moved = self._row(board)[move], self._row(next_board), board.play(move)
         ahead = [row[each] for each in next_board.legal_moves]
-        others = [self._row(moved)[each] for each in moved.legal_moves]
+        is_opponents = moved.to_move != board.to_move
+        others = list(self._row(moved).values()) if is_opponents else ahead
         self._learner.learn(board, move, reward, next_board)
         new, rates = self._row(board)[move], (self._settings.learning_rate, self._settings.discount)
-        ending = next_board.is_over, next_board.winner not in (None, board.to_move)
+        winner, me = next_board.winner, board.to_move
+        ending = next_board.is_over, winner not in (None, me), winner == me
         unused = [self._initial_row(board)[move], 0.0], [max(others, default=0.0)]
         self.steps.append(Step(board, move, reward, *ending, *rates, old, new, ahead, *unused))
         for pair in board.equivalents(move):
             self._learned[pair].append(new)
-        cause = f"Learning from square {move} of {board.text} also changes"
+        cause = f"Learning from {named(board, move)} of {board.text} also changes"
         for earlier, played in self._game if len(self.steps) < DETAILED_STEPS else ():
             self._compare(earlier, [played], f"{cause} earlier moves, as traces and returns do")
         for image in board.symmetries() if len(self.steps) < DETAILED_STEPS else ():
@@ -114,9 +122,9 @@ class Spy:
 
     def check_other_boards(self) -> None:
         """Look for side effects on every board that it has met, and on a sample of the others."""
-        for board in dict.fromkeys(
-            [*(step.board for step in self.steps), *self.session.game.all_boards[::13]]
-        ):
+        game = self.session.game
+        sample = map(game.board_at, range(0, game.positions, 1 + game.positions // SAMPLE))
+        for board in dict.fromkeys([*(step.board for step in self.steps), *sample]):
             self._compare(board, board.legal_moves, "Learning changes moves that weren't played")
 
     def _compare(self, board: Board, moves: Sequence[Move], cause: str) -> None:
@@ -125,8 +133,8 @@ class Spy:
             allowed = [self._initial_row(board)[move], *self._learned.get((board, move), ())]
             if row[move] not in allowed and not any(close(row[move], each) for each in allowed):
                 self.side_effect = (
-                    f"{cause}: the assignment's rule leaves square {move} of {board.text} at "
-                    f"{formatted(allowed[-1])}, and it became {formatted(row[move])}."
+                    f"{cause}: the assignment's rule leaves {named(board, move)} of {board.text} "
+                    f"at {formatted(allowed[-1])}, and it became {formatted(row[move])}."
                 )
 
     def _row(self, board: Board) -> dict[Move, float]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from ttt_core.games import PAGES
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import noting_writes
 from ttt_core.support.interrupts import reraising_ctrl_c
@@ -82,6 +83,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     init.add_argument(
         "--exercise", action="store_true", help="the students' version: they write the learner"
+    )
+    init.add_argument(
+        "--game",
+        metavar="NAME",
+        help=f"{', '.join(PAGES)}, or your own as game.py:Mine",
     )
     report, studies = add(project.report), add(project.studies)
     studies.add_argument(

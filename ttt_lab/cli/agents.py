@@ -5,8 +5,10 @@ import sys
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import ttt_core as ttt
+from ttt_core.games import PAGES
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE, find_project
 from ttt_core.support.written import check_replaceable, write_outputs
@@ -16,11 +18,11 @@ from ttt_lab.support.project import LEARNER_FILE
 
 def train(options: argparse.Namespace) -> None:
     """Train an agent of settings.toml, or a preset, and print its exact grade."""
-    from ttt_core.game.by_square_tables import references
-    from ttt_core.learning.network_settings import AnySettings
+    from ttt_core.learning.aim import aim_of
+    from ttt_core.learning.network_settings import ONLY_TIC_TAC_TOE, AnySettings
     from ttt_core.learning.training import Run
+    from ttt_lab.grading.soundness import perfect_play, verdict, what_sound_means
     from ttt_lab.grading.text import scores
-    from ttt_lab.play.records import notation
 
     if options.save:
         if options.save.suffix.lower() != ".npz":
@@ -32,22 +34,39 @@ def train(options: argparse.Namespace) -> None:
     run: Run[AnySettings]
     if options.network:
         network = ttt.NetworkSettings.load(find_project() / SETTINGS_FILE)
+        if ttt.Settings.load(find_project() / SETTINGS_FILE).game != network.game:
+            raise InputError(f"This project has another game. {ONLY_TIC_TAC_TOE}")
         run = ttt.train_network(replace(network, **seed))
     elif options.preset is None:
         run = ttt.train(replace(ttt.Settings.load(find_project() / SETTINGS_FILE), **seed))
     else:
-        run = ttt.train(ttt.Settings.preset(options.preset, **seed))
-    result = ttt.grade(run.agent)
-    who = f"Trained {getattr(run.settings, 'learner', '')}".strip()
-    print(f"{who} on {run.settings.games:,} games with seed {run.settings.seed}.")
-    print(scores(references()["random"], result, references()["safe"]))
+        run = ttt.train(ttt.Settings.preset(options.preset, **_game_for(options.preset), **seed))
+    result, game, settings = ttt.grade(run.agent), run.agent.game, run.settings
+    who = f"Trained {getattr(settings, 'learner', '')}".strip()
+    print(f"{who} on {settings.games:,} games of {game.title} with seed {settings.seed}.")
+    print(scores(game.floor, result, game.ceiling))
+    if game.value != 0.5:
+        print(f"With perfect play {perfect_play(game)}, so a sound agent {what_sound_means(game)}.")
     if result.losing_line is None:
-        print("It cannot be beaten.")
+        print(f"It {verdict(game, sound=True)}.")
     else:
-        print(f"It can be beaten: {notation(result.losing_line)} (squares 0 to 8, row by row).")
+        cells = f" (cells 0 to {len(game.start.cells) - 1}, row by row)"
+        line = game.notation(result.losing_line) + (cells if game.appearance.width else "")
+        print(f"It {verdict(game, sound=False)}: {line}.")
+    if isinstance(settings, ttt.Settings) and not aim_of(settings).sound:
+        print("Its rewards and discount aim at a policy that is not sound.")
     if options.save:
         run.agent.save(options.save)
         print(f"Saved it as {options.save}.")
+
+
+def _game_for(preset: str) -> dict[str, Any]:
+    """A preset such as "self-play" is for the project's game, if there is a project."""
+    try:
+        project = find_project()
+    except InputError:
+        return {}
+    return {} if preset in PAGES else {"game": ttt.Settings.load(project / SETTINGS_FILE).game}
 
 
 def check(options: argparse.Namespace) -> int:
@@ -58,7 +77,7 @@ def check(options: argparse.Namespace) -> int:
     name = name or settings.learner or str(find_project() / LEARNER_FILE)
     # The options in settings.toml are meant for the class that it names.
     is_named = settings.learner and name in (settings.learner, str(settings.learner).split(":")[0])
-    result = ttt.check(settings if is_named else name)
+    result = ttt.check(settings) if is_named else ttt.check(name, game=settings.game)
     print(f"{Path(str(name)).name}: {result}")
     return int(not result.ok)
 

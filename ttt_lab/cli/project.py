@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def init(options: argparse.Namespace) -> None:
     """Start a report of your own: copy the notebooks and settings into a folder."""
-    written = start_project(options.folder, options.exercise)
+    written = start_project(options.folder, options.exercise, options.game)
     print(f"Wrote {count(written, 'file')} to {options.folder}. Go into that folder, and then:")
     print(f"  edit {SETTINGS_FILE}   to enter your name and pick your own seed")
     if options.exercise:

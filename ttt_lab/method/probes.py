@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ttt_core.game.board import Board
+from ttt_core.game.judge import references
 from ttt_core.game.rules import Move
 from ttt_core.learning import q_learning
 from ttt_core.learning.agent import is_symmetric
@@ -74,7 +75,7 @@ def _of_matrix(settings: Settings) -> Profile:
     is_known = is_known and _confirms(replay.epochs_are_as_described, settings)
     findings = [x for topic, found in steps.topics.items() if topic != "failure" for x in found]
 
-    used = _used_settings(settings)
+    used, game = _used_settings(settings), game_of(settings)
     follows_rule = not steps.topics.get("update")
     is_greedy = is_known and not steps.topics.get("choice")
     holds = {
@@ -88,6 +89,9 @@ def _of_matrix(settings: Settings) -> Profile:
         "own-method": not is_known or bool(findings),
         "textbook": _is_textbook(with_textbook_choices(settings), used)
         and not _is_textbook(settings, used),
+        "random-opponent": settings.opponent == "random",
+        "symmetric-game": game.has_symmetry,
+        "gamble": references(game)["best"].expected_score > game.ceiling.expected_score + 1e-9,
     }
     traits = frozenset(used | {trait for trait in holds if holds[trait]})
     start = _start(settings)

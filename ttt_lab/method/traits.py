@@ -18,6 +18,9 @@ TRAITS = (  # besides the settings that it uses
     "stock-code",  # the built-in learner does, whether or not it is in use
     "own-method",  # it does something that only its author can describe
     "textbook",  # its settings can give it the textbook's set-up, which it doesn't have yet
+    "random-opponent",  # it trains against random play
+    "symmetric-game",  # the rules make some positions alike
+    "gamble",  # in its game, the player with the top score is not sound
 )
 
 
@@ -26,7 +29,7 @@ class Profile:
     traits: frozenset[str]
     lowest_start: float = 0  # of the untrained values
     highest_start: float = 0
-    shares: bool = False  # turned and mirrored moves share a value
+    shares: bool = False  # symmetric moves share a value
     findings: list[str] = field(default_factory=list)  # departures from the assignment's rule
     is_unknown: bool = False  # training goes otherwise than we describe it, and we can't say how
 

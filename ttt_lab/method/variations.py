@@ -22,8 +22,8 @@ def of_matrix(settings: Settings, found: Profile) -> str:
     if settings.opponent == "self":
         sentences.append(
             "This run trains by self-play, with one matrix for both sides. So $s'$ is the board "
-            "right after the move; it is the other side's turn, and its value enters with a minus "
-            "sign."
+            "right after the move, and where it is then the other side's turn, its value enters "
+            "with a minus sign."
         )
     if settings.learning_rate_decay:
         sentences.append(

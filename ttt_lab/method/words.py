@@ -6,7 +6,7 @@ from ttt_core.learning.learner_source import name_of
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.settings import Settings
 from ttt_lab.method.traits import Profile
-from ttt_lab.support.wording import listed
+from ttt_lab.support.wording import as_markdown, listed
 
 OWN_METHOD = "the author's own method"
 
@@ -54,8 +54,13 @@ def credit(settings: AnySettings, found: Profile) -> str:
 
 
 def literal(text: str) -> str:
-    """As Markdown, with its boards and names in typewriter type."""
-    return re.sub(r"[XO.]{3}/[XO.]{3}/[XO.]{3}|\b(rng|q_values)\b", r"`\g<0>`", text)
+    """As Markdown, with its boards and names in typewriter type. A board is a word with a slash."""
+    pieces = re.split(r"([^\s`]+/[^\s`]*[^\s`,:;]|\brng\b|\bq_values\b)", text)
+    return "".join(f"`{x}`" if n % 2 else _escaped(x) for n, x in enumerate(pieces))
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"\S+", lambda word: as_markdown(word[0]), text)
 
 
 def _ways(found: Profile) -> str:

@@ -7,18 +7,33 @@ from ttt_lab.notebook.comparison import compare, plot_curves, plot_measures
 from ttt_lab.notebook.display import figure, listing, map_row, say, table
 from ttt_lab.notebook.explain import (
     explain_agent,
+    explain_aim,
     explain_loss,
     explain_luck,
+    explain_opponent,
     explain_progress,
     explain_schedule,
     explain_test_games,
     explain_verdict,
     fingerprint,
 )
-from ttt_lab.notebook.facts import counts, parameters, yardsticks
-from ttt_lab.notebook.measures import MEASURES
+from ttt_lab.notebook.facts import parameters
+from ttt_lab.notebook.game_facts import (
+    counts,
+    example_boards,
+    explain_rules,
+    explain_size,
+    explain_value,
+    explain_yardsticks,
+    game,
+    like_boards,
+    openings,
+    title,
+    yardsticks,
+)
 from ttt_lab.notebook.network import network_errors
 from ttt_lab.notebook.playing import against_scripts, lab, play, step_through, ten_games
+from ttt_lab.notebook.ready_measures import MEASURES, goal, measures
 from ttt_lab.notebook.runs import load_file, part1, part3, train
 from ttt_lab.notebook.seeds import over_seeds
 from ttt_lab.notebook.verdicts import Measure, contrast
@@ -28,16 +43,19 @@ from ttt_lab.plots.curves import plot_exact, plot_scores
 from ttt_lab.plots.estimates import plot_estimates
 from ttt_lab.plots.networks import draw_network, plot_training
 from ttt_lab.plots.style import use_style
-from ttt_lab.support.wording import count, listed
+from ttt_lab.support.wording import count, listed, score_text
 
 __all__ = [
     "MEASURES", "Measure", "against_scripts", "compare", "contrast", "count", "counts",
-    "draw_boards", "draw_game", "draw_network", "draw_q_values", "explain_agent", "explain_loss",
-    "explain_luck", "explain_progress", "explain_schedule", "explain_test_games", "explain_update",
-    "explain_verdict", "figure", "fingerprint", "lab", "listed", "listing", "load_file", "map_row",
-    "method", "network_errors", "over_seeds", "parameters", "part1", "part3", "play", "plot_curves",
-    "plot_estimates", "plot_exact", "plot_measures", "plot_scores", "plot_training", "say",
-    "setups", "step_through", "table", "ten_games", "train", "update", "yardsticks",
+    "draw_boards", "draw_game", "draw_network", "draw_q_values", "example_boards", "explain_agent",
+    "explain_aim", "explain_loss", "explain_luck", "explain_opponent", "explain_progress",
+    "explain_rules", "explain_schedule", "explain_size", "explain_test_games", "explain_update",
+    "explain_value", "explain_verdict", "explain_yardsticks", "figure", "fingerprint", "game",
+    "goal", "lab", "like_boards", "listed", "listing", "load_file", "map_row", "measures", "method",
+    "network_errors", "openings", "over_seeds", "parameters", "part1", "part3", "play",
+    "plot_curves", "plot_estimates", "plot_exact", "plot_measures", "plot_scores", "plot_training",
+    "say", "score_text", "setups", "step_through", "table", "ten_games", "title", "train", "update",
+    "yardsticks",
 ]  # fmt: skip
 
 use_style()

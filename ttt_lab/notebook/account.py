@@ -6,7 +6,7 @@ from collections.abc import Callable
 from ttt_core.learning import q_learning
 from ttt_core.learning.learner_source import class_source, name_of, read_learner
 from ttt_core.learning.network_settings import AnySettings
-from ttt_core.learning.settings import Settings
+from ttt_core.learning.settings import Settings, game_of
 from ttt_core.support.errors import choose, expect
 from ttt_lab.method.profile import profile
 from ttt_lab.method.traits import SETTINGS, TRAITS
@@ -40,8 +40,10 @@ class Method:
             if low == high
             else f"The entries start between ${low:.3f}$ and ${high:.3f}$"
         )
+        if not game_of(self._settings).has_symmetry:
+            return f"**{start}.**"
         sharing = "share one entry" if self._profile.shares else "are learned separately"
-        return f"**{start}.** Moves that are turned or mirrored copies of each other **{sharing}**."
+        return f"**{start}.** Moves that are symmetric copies of each other **{sharing}**."
 
     @property
     def rewards(self) -> str:

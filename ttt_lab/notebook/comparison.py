@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from matplotlib.figure import Figure
 
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
-from ttt_core.learning.settings import Settings
+from ttt_core.learning.settings import Settings, game_of
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.ranges import check_size
-from ttt_lab.notebook.measures import MEASURES, NETWORK_MEASURES
+from ttt_lab.notebook.ready_measures import NETWORK_MEASURES, measures
 from ttt_lab.notebook.runs import histories
 from ttt_lab.notebook.seeds import SMOOTH, Comparison
 from ttt_lab.plots import comparisons
 from ttt_lab.support.errors import check_labelled
 from ttt_lab.support.seeds import SEEDS, seeds_from
 
-MAIN_MEASURES = ("speed", "score", "unbeatable")
+MAIN_MEASURES = ("speed", "score", "sound")
 
 
 def compare(setups: Mapping[str, AnySettings], seeds: int) -> Comparison:
@@ -25,11 +25,17 @@ def compare(setups: Mapping[str, AnySettings], seeds: int) -> Comparison:
     for settings in setups.values():
         check_size(seeds * (settings.epochs + 1))
     labelled = {str(label): settings for label, settings in setups.items()}
+    game, *other_games = dict.fromkeys(map(game_of, setups.values()))
+    if other_games:
+        raise InputError(
+            "These set-ups play different games, which have different goals. "
+            "Compare them with nb.over_seeds, on measures of your choice."
+        )
     are_networks = all(isinstance(each, NetworkSettings) for each in setups.values())
     comparison = Comparison(
         dict(zip(labelled, histories(list(labelled.values()), seeds), strict=True)),
         {label: seeds_from(settings.seed, seeds) for label, settings in labelled.items()},
-        MEASURES | NETWORK_MEASURES if are_networks else MEASURES,
+        measures(game) | NETWORK_MEASURES if are_networks else measures(game),
     )
     comparison.usual = MAIN_MEASURES
     return comparison
@@ -47,7 +53,7 @@ def plot_curves(comparison: Comparison, measure: str = "score", *, smooth: int =
 
 
 def plot_measures(groups: Mapping[str, Comparison]) -> Figure:
-    """Speed, score and share unbeatable, for labelled comparisons of the same set-ups."""
+    """Speed, score and share of sound agents, for labelled comparisons of the same set-ups."""
     if not isinstance(groups, Mapping) or {type(each) for each in groups.values()} != {Comparison}:
         raise InputError('Give a dictionary such as {"my label": a result of nb.compare}.')
     results: dict[str, dict[str, comparisons.Outcome]] = {group: {} for group in groups}
@@ -55,5 +61,5 @@ def plot_measures(groups: Mapping[str, Comparison]) -> Figure:
         for label, runs in each._histories.items():
             estimates = {name: each.estimate(label, name) for name in MAIN_MEASURES}
             results[group][label] = runs[0]["games"].iloc[-1], estimates
-    headings = {name: MEASURES[name].heading for name in MAIN_MEASURES}
+    headings = {name: each._measures[name].heading for name in MAIN_MEASURES}
     return comparisons.plot_measures(results, headings)

@@ -1,31 +1,27 @@
 """Passages whose wording, and not only whose numbers, depends on how a run turned out."""
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ttt_core.game.board import Board
-from ttt_core.game.by_square_tables import (
-    best_safe_scores,
-    boards,
-    grade,
-    index,
-    losing_turn,
-    policy_of,
-    references,
-    scores_against_random,
-)
+from ttt_core.game.mistakes import mistake_in
+from ttt_core.game.players import SCRIPTED, grade
+from ttt_core.game.rules import Move
+from ttt_core.game.solver import best_safe_scores, scores_against_random
+from ttt_core.game.squares import by_square
 from ttt_core.learning.agent import Agent
+from ttt_core.learning.aim import aim_of
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.network_settings import AnySettings
+from ttt_core.learning.settings import Settings, game_of
 from ttt_core.learning.training import Run
-from ttt_core.support.errors import InputError
 from ttt_lab.grading import fingerprints
+from ttt_lab.grading.soundness import how_it_ends, verdict, what_sound_means
+from ttt_lab.notebook import game_facts, ready_measures
 from ttt_lab.notebook.account import method
-from ttt_lab.notebook.measures import GOAL
-from ttt_lab.support.wording import count, listed
+from ttt_lab.support.wording import as_markdown, count, listed, score_text
 
 
 def explain_schedule(settings: AnySettings) -> str:
@@ -61,61 +57,100 @@ def explain_test_games(runs: Mapping[str, Run[AnySettings]]) -> str:
 
 
 def explain_progress(run: Run[AnySettings]) -> str:
-    """How the exact score developed, and when the agent was unbeatable."""
-    score, safe = run.history["expected_score"].to_numpy(), run.history["unbeatable"].to_numpy()
+    """How the exact score developed, and when the agent was sound."""
+    score, sound = run.history["expected_score"].to_numpy(), run.history["sound"].to_numpy()
+    first, last = score_text(score[0]), score_text(score[-1])
+    goal = ready_measures.goal(run.agent.game)
     if np.ptp(score) < 1e-9:
-        return (
-            f"The exact score never moves from {score[0]:.4f}: the agent's play does not improve."
-        )
-    text = f"The exact score starts at {score[0]:.4f}, never reaches {GOAL} and"
-    if score.max() >= GOAL:
-        epoch = int(np.argmax(score >= GOAL))
+        return f"The exact score never moves from {first}: the agent's play does not improve."
+    text = f"The exact score starts at {first}, never reaches {goal} and"
+    if score.max() >= goal:
+        epoch = int(np.argmax(score >= goal))
         games = count(epoch * run.settings.episodes_per_epoch, "game")
         text = (
-            f"The exact score starts at {score[0]:.4f}, first reaches {GOAL} "
+            f"The exact score starts at {first}, first reaches {goal} "
             f"in epoch {epoch:,} (after {games}) and"
         )
-    text += f" ends at {score[-1]:.4f}. "
-    if not safe.any():
-        return text + "The agent can be beaten after every epoch."
-    first = int(np.argmax(safe))
-    text += f"The agent is first unbeatable after epoch {first:,}"
-    if lapses := int((~safe[first:]).sum()):
-        last = int(np.flatnonzero(~safe)[-1])
+    text += f" ends at {last}. "
+    if not sound.any():
+        return text + "The agent is not sound after any epoch."
+    epoch = int(np.argmax(sound))
+    text += f"The agent is first sound after epoch {epoch:,}"
+    if lapses := int((~sound[epoch:]).sum()):
         return (
-            f"{text}. It can be beaten at the end of {lapses:,} of the later epochs, "
-            f"the last of them epoch {last:,}."
+            f"{text}. It is not sound at the end of {lapses:,} of the later epochs, "
+            f"the last of them epoch {np.flatnonzero(~sound)[-1]:,}."
         )
-    return text + (" and stays so." if first < len(safe) - 1 else ", the last one.")
+    return text + (" and stays so." if epoch < len(sound) - 1 else ", the last one.")
 
 
 def explain_verdict(run: Run[AnySettings]) -> str:
-    """The final agent's exact grade, and whether it can be beaten."""
-    result, ceiling = grade(run.agent), references()["safe"].expected_score
+    """The final agent's exact grade, and whether it is sound."""
+    result, game = grade(run.agent), run.agent.game
+    scores = (game.ceiling.expected_score, result.as_x, result.as_o, result.expected_score)
     # `ttt verify` finds the agent's numbers and its verdict in a PDF by these words.
     text = (
-        f"Beside a ceiling of {ceiling:.4f}, the final agent's exact score is {result.as_x:.4f} as "
-        f"X and {result.as_o:.4f} as O, or {result.expected_score:.4f} on average. "
+        "Beside a ceiling of {}, the final agent's exact score is {} as X and {} as O, or {} on "
+        "average. ".format(*(score_text(score or 0) for score in scores))
     )
+    text += f"**It {verdict(game, result.sound)}"
+    if game.value == 0.5:
+        text += ", so it is sound" if result.sound else ", so it is not sound"
     if result.losing_line is None:
         text += (
-            "**It cannot be beaten.** The judge followed every reply to every move that it might "
-            "make, in both seats, and found no game that it loses."
+            ".** The judge followed every reply to every move that it might make, and found that "
+            f"it {what_sound_means(game)}."
         )
     else:
-        text += f"**It can be beaten.** {explain_loss(result.losing_line)}"
+        text += f".** {explain_loss(result.losing_line, game)}"
     # No reader sees this comment. It tells `ttt handin` which agent the report is about.
     return f"{text}<!-- {fingerprint(run.agent)} -->"
 
 
 def explain_agent(run: Run[AnySettings]) -> str:
     """One sentence on how the agent was trained, and how well it plays."""
-    result, opponent = grade(run.agent), getattr(run.settings, "opponent", "random")
-    rival = "by self-play" if opponent == "self" else f"against a {opponent} opponent"
+    result, game = grade(run.agent), run.agent.game
+    conclusion = f"**{verdict(game, result.sound)}**"
+    if result.sound and game.value != 0.5:
+        conclusion += f": it {what_sound_means(game)}"
     return (
         f"After {count(run.settings.games, 'training game')} of {method(run.settings).name} "
-        f"{rival}, the agent's exact score is {result.expected_score:.4f}, and it "
-        f"**{'cannot' if result.unbeatable else 'can'} be beaten**."
+        f"{explain_opponent(run.settings)}, the agent's exact score is "
+        f"{score_text(result.expected_score)}, and it {conclusion}."
+    )
+
+
+def explain_opponent(settings: AnySettings) -> str:
+    """Completes "It trained ..."."""
+    name = settings.opponent_name if isinstance(settings, Settings) else "random"
+    if name == "self":
+        return "by self-play"
+    if name in SCRIPTED:
+        return f"against a {name.replace(' ', '-')} opponent"
+    return f"against {as_markdown(name)}"
+
+
+def explain_aim(settings: Settings, *, only_if_unsound: bool = False) -> str:
+    """Whether greedy play would be sound if training had made every value exact."""
+    aim, game = aim_of(settings), game_of(settings)
+    exact = f"If training {explain_opponent(settings)} made every value exact, the agent"
+    if aim.losing_line is None:
+        return (
+            ""
+            if only_if_unsound
+            else (
+                f"The solver can tell what these rewards and this discount aim at. {exact} would be "
+                "sound."
+            )
+        )
+    text = "**These rewards and this discount aim at a policy that is not sound.**"
+    if only_if_unsound:
+        return text
+    mistake = mistake_in(game, aim.losing_line)
+    return (
+        f"{text} {exact} could still {how_it_ends(mistake)} as {mistake.player}, in a seat where "
+        f"perfect play gets a {mistake.value}. So an agent that turns out sound owes that to "
+        "values that have not settled."
     )
 
 
@@ -131,23 +166,19 @@ def explain_luck(run: Run[AnySettings], histories: Sequence[pd.DataFrame]) -> st
 
 def fingerprint(agent: Agent) -> str:
     """A short name for an agent's moves, by which `ttt verify` knows it."""
-    return fingerprints.fingerprint(policy_of(agent))
+    return fingerprints.fingerprint(by_square(agent._policy))
 
 
-def explain_loss(moves: tuple[int, ...]) -> str:
-    """Where a lost game was lost, and what that move is worth against a random opponent."""
-    played = [
-        index()[board.cells] for board in accumulate(moves or (), Board.play, initial=Board())
-    ]
-    if boards()[played[-1]].winner is None:
-        raise InputError(f"Nobody has lost after the moves {moves}.")
-    turn = losing_turn(moves)
-    position, move = played[turn], moves[turn]
-    risky = scores_against_random(safe=False)[position, move]
-    safe = best_safe_scores()[position]
+def explain_loss(moves: Sequence[Move], game: Any = None) -> str:
+    """Where a game was thrown away, and what that move is worth against a random opponent."""
+    game = game_facts.game(game)
+    mistake = mistake_in(game, moves or ())
+    risky = scores_against_random(game, safe=False)[mistake.board.edge(mistake.move)]
+    safe = best_safe_scores(game)[mistake.board.position]
+    move = as_markdown(game.appearance.move_name(mistake.move))
     return (
-        f"Playing {boards()[position].to_move}, it can lose in {len(moves)} moves. "
-        f"The mistake is move {turn + 1}, on square {move}, after which the opponent can force a "
-        f"win. Against a random opponent that move is worth up to {risky:.3f}, and the best safe "
-        f"one {safe:.3f}."
+        f"Playing {mistake.player}, it can {how_it_ends(mistake)} in {count(len(moves), 'move')}. "
+        f"The mistake is move {mistake.turn + 1}, {move}, after which the opponent can force a "
+        f"{'win' if mistake.after == 'loss' else 'draw'}. Against a random opponent that move is "
+        f"worth up to {score_text(risky)}, and the best sound one {score_text(safe)}."
     )

@@ -1,11 +1,7 @@
-"""Tables for print: the size of the game, the yardsticks, the parameters, and a league."""
+"""`parameters`: a table of everything that decides a run."""
 
-from collections import Counter
-
-import numpy as np
 import pandas as pd
 
-from ttt_core.game.by_square_tables import START, boards, entries, game, is_legal, references
 from ttt_core.learning.learner_source import name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_lab.method.profile import profile
@@ -13,28 +9,6 @@ from ttt_lab.method.words import method_name
 from ttt_lab.support.wording import signed
 
 EPSILON = "Starting ε, its step Δ, and epochs per step m"
-
-
-def counts() -> dict[str, int]:
-    """The numbers of positions, final positions, games and Q-values, counted from the rules."""
-    routes = Counter({START: 1})
-    for position, board in enumerate(boards()):
-        for move in board.legal_moves:
-            routes[int(game().after[position, move])] += routes[position]
-    final = [position for position, board in enumerate(boards()) if board.is_over]
-    return {
-        "positions": len(boards()),
-        "distinct positions": len(np.unique(entries(True) // 9)),
-        "final positions": len(final),
-        "games": sum(routes[position] for position in final),
-        "values": int(is_legal().sum()),
-        "distinct values": len(np.unique(entries(True)[is_legal()])),
-    }
-
-
-def yardsticks() -> pd.DataFrame:
-    """The exact grades of four solved players, indexed by "random", "minimax", "safe", "best"."""
-    return pd.DataFrame({name: vars(grade) for name, grade in references().items()}).T
 
 
 def parameters(**columns: AnySettings) -> pd.DataFrame:
@@ -92,6 +66,6 @@ def _describe(s: AnySettings) -> dict[str, str]:
         "Learning rate η, and its decay d": f"{rate}, {decay}",
         **schedule,
         **who,
-        "Training opponent": s.opponent,
+        "Training opponent": s.opponent_name,
         "Seed": str(s.seed),
     }

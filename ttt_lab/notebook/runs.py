@@ -11,12 +11,12 @@ import pandas as pd
 
 from ttt_core.learning import training
 from ttt_core.learning.agent import Agent
-from ttt_core.learning.network_settings import AnySettings, NetworkSettings
+from ttt_core.learning.network_settings import ONLY_TIC_TAC_TOE, AnySettings, NetworkSettings
 from ttt_core.learning.q_network import train_network
-from ttt_core.learning.settings import Settings, game_of
+from ttt_core.learning.settings import Settings, game_of, with_sources
 from ttt_core.learning.sweeps import all_self_contained, history_of, workers_for
 from ttt_core.learning.training import Run
-from ttt_core.support.errors import expect
+from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import in_parallel
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab import result_cache, settings_file
@@ -39,13 +39,15 @@ def part1() -> Run[Settings]:
 
 def part3() -> Run[NetworkSettings]:
     """The run of [network] in settings.toml, which Part 3 describes."""
-    return train(load_file().network)
+    if (file := load_file()).training.game != file.network.game:
+        raise InputError(f"This project has no Part 3. {ONLY_TIC_TAC_TOE}")
+    return train(file.network)
 
 
 def train(settings: Kind) -> Run[Kind]:
     """Train a matrix or a network, unless that run is kept. Each call gives a copy of its own."""
     expect(settings, AnySettings, "train takes a Settings or NetworkSettings")
-    (fixed,) = all_self_contained([settings])
+    fixed = _with_sources(settings)
     name = result_cache.key_for("run", fixed)
     if not (arrays := result_cache.load(name)):
         run = training.train(fixed) if isinstance(fixed, Settings) else train_network(fixed)
@@ -61,7 +63,7 @@ def train(settings: Kind) -> Run[Kind]:
 
 def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFrame]]:
     """Each set-up's histories on so many seeds, counting up from its own."""
-    setups = all_self_contained(setups)
+    setups = list(map(_with_sources, setups))
     names = [result_cache.key_for("histories", setup) for setup in setups]
     found = [_kept_histories(name, seeds) for name in names]
     unfinished = [n for n in range(len(setups)) if len(found[n]) < seeds]
@@ -70,7 +72,7 @@ def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFra
     for workers, group in groupby(unfinished, lambda n: workers_for([setups[n]] * seeds)):
         missing = {n: seeds_from(setups[n].seed, seeds)[len(found[n]) :] for n in group}
         runs = [replace(setups[n], seed=seed) for n in missing for seed in missing[n]]
-        done = iter(in_parallel(history_of, runs, "runs", workers))
+        done = iter(in_parallel(history_of, all_self_contained(runs), "runs", workers))
         for n in missing:
             found[n] += [next(done).filter(COMPARED) for _ in missing[n]]
             columns = found[n][0].columns
@@ -78,6 +80,11 @@ def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFra
                 names[n], {x: np.array([run[x] for run in found[n]]) for x in columns}
             )
     return found
+
+
+def _with_sources(settings: AnySettings) -> AnySettings:
+    """So that a run and the name that it is kept under come from the same text."""
+    return with_sources(settings) if isinstance(settings, Settings) else settings
 
 
 def _kept_histories(name: str | None, most: int) -> list[pd.DataFrame]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import combinations
-from typing import Any, ClassVar
+from typing import Any
 
 from ttt_core.support.errors import expect
 from ttt_lab.support.estimates import Estimate
@@ -28,10 +28,8 @@ class Measure:
     format: Callable[[float], str] = four_digits
     more_is_better: bool = True
     average: str = "mean"
-
-    # Subclasses may word these differently.
-    never: ClassVar[str] = "In no case is {noun} finite."
-    infinite: ClassVar[str] = "infinite"
+    never: str = "In no case is {noun} finite."  # these two are for a median that is infinite
+    infinite: str = "infinite"
 
 
 def contrast(

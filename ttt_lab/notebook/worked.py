@@ -16,7 +16,7 @@ from ttt_core.learning.user_learner import TrainingSession
 from ttt_core.support.streams import streams
 from ttt_lab.method.profile import profile
 from ttt_lab.method.replay import steps_of_a_game
-from ttt_lab.support.wording import count, listed, signed
+from ttt_lab.support.wording import as_markdown, count, listed, signed
 
 
 class Example(NamedTuple):
@@ -39,10 +39,11 @@ def explain_update(settings: Settings) -> tuple[list[Board], str]:
     board, move, next_board, reward = example[:4]
     # The numbers are rounded first, so that the sum checks.
     old, next_q, eta = round(example.old, 3), round(example.next_q, 3), float(f"{example.eta:.3g}")
+    name = as_markdown(board.game.appearance.move_name(move))
     text = (
         f'[The figure below](#worked-update "Figure") shows one step, with the Q-matrix as it '
         f"stands after {count(early.epochs, 'epoch')}. The agent, as {board.to_move}, plays "
-        f"{board.game.appearance.move_name(move)}, whose value is {signed(old, '.3f')}. "
+        f"{name}, whose value is {signed(old, '.3f')}. "
         f"{_what_follows(example)} {_next_value(example, settings)} The update is\n\n"
         f"$$Q(s,a) \\leftarrow {old:.3f} + {eta:.3g} \\times ({reward:g} + "
         f"{gamma:g} \\times {_term(next_q)} - {_term(old)}) = "
@@ -65,7 +66,7 @@ def _what_follows(example: Example) -> str:
     if moved == reached:
         return "In self-play $s'$ is the board right after that move."
     names = [moved.game.appearance.move_name(move) for move in _replies(moved, reached)]
-    return f"The opponent answers with {listed(names)}."
+    return f"The opponent answers with {as_markdown(listed(names))}."
 
 
 def _replies(moved: Board, reached: Board) -> list[Move]:

@@ -117,6 +117,6 @@ def plot_measures(
     panels["speed"].set_ylim(len(labels) - 0.5, -0.5)
     panels["speed"].set_xlim(0, max(1, panels["speed"].get_xlim()[1]))
     panels["speed"].xaxis.set_major_formatter(EngFormatter(sep=""))
-    panels["unbeatable"].xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    panels["sound"].xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     figure.legend(loc="outside lower center", ncols=len(groups))
     return figure

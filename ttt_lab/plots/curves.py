@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure
 
-from ttt_core.game.by_square_tables import references
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.training import Run
 from ttt_core.support.errors import InputError
@@ -58,8 +57,8 @@ def _check_runs(runs: Mapping[str, Run[AnySettings]]) -> None:
 @in_our_style
 def plot_exact(run: Run[AnySettings]) -> Figure:
     """The exact score over the sampled one; the same for the first epochs; then a closer view."""
-    history, yardsticks = check_run(run).history, references()
-    floor, ceiling = yardsticks["random"].expected_score, yardsticks["safe"].expected_score
+    history, game = check_run(run).history, run.agent.game
+    floor, ceiling = game.floor.expected_score, game.ceiling.expected_score
     epoch, exact = history["epoch"], history["expected_score"]
     figure, first = new_figure(2.6), first_epochs([history])
     whole, early, close = figure.subplots(1, 3, width_ratios=(4, 3, 4))
@@ -75,16 +74,15 @@ def plot_exact(run: Run[AnySettings]) -> Figure:
     whole.set_ylabel("Score per game")
     mark_first_epochs(whole, early, first)
 
-    beatable = ~history["unbeatable"]
+    unsound = ~history["sound"]
     close.plot(epoch, exact, color=BLUE, linewidth=0.9)
-    crosses = close.plot(
-        epoch[beatable], exact[beatable], "x", color=ORANGE, ms=4, label="Beatable"
-    )
+    crosses = close.plot(epoch[unsound], exact[unsound], "x", color=ORANGE, ms=4, label="Not sound")
     close.axhline(ceiling, color=INK, linestyle="--", linewidth=0.7)
-    bottom = min(exact.iloc[len(exact) // 4 :].min() - 0.003, 0.96)
+    late, span = exact.iloc[len(exact) // 4 :], max(ceiling - floor, 0.01)
+    bottom, top = min(late.min() - span / 150, ceiling - span / 25), max(late.max(), ceiling)
     close.set_title("Closer view", pad=3)
     close.set_ylabel("Exact score")
-    close.set_ylim(bottom, 0.98 + (0.98 - bottom) / 15)
+    close.set_ylim(bottom, top + (top - bottom) / 6)
     for axes in (whole, early, close):
         epoch_axis(axes, gaps=4)
     figure.legend(

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 
+from ttt_core.learning.settings import game_of
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab import result_cache
@@ -19,6 +20,7 @@ from ttt_lab.report.execute import execute, read_notebook, to_run
 from ttt_lab.report.outputs import REPORT, Volume
 from ttt_lab.report.passages import Method
 from ttt_lab.report.reuse import Reuse
+from ttt_lab.report.settings import USUAL_TITLE, title_for
 from ttt_lab.report.starter import TUTORIALS, is_draft
 from ttt_lab.settings_file import SettingsFile, load_file
 from ttt_lab.support.errors import MANGLED_TEX, error_context
@@ -60,8 +62,13 @@ def build(
         settings.report,
         sorted(x for x in folder.glob("[!.]*.ipynb") if x.stem not in TUTORIALS),
     )
+    game_words = ""
     if volume == REPORT:
         preflight.check_exercise(settings)
+        game = game_of(settings.training)  # a mistake in the rules stops the build here
+        game_words = f"{game.title} {game.appearance.cell} {game.moves}"
+        if about.title == USUAL_TITLE:
+            about = replace(about, title=title_for(game.title))
     else:
         about = replace(about, title=STUDIES_TITLE, parts=(1, 2, 3))
     found = {path: read_notebook(path) for path in paths if not is_draft(path)}
@@ -120,11 +127,12 @@ def build(
     cells = [cell for cell in every if passages.LEFT_OUT not in cell.metadata]
     told = [ours for ours, _ in _marked_outputs(cells)]
     made, figures = _typeset(cells, options), _figures(cells)
+    own = settings.training  # the names in these are no typos
     typos = misspellings(
         made.document,
         page,
         project / WORD_LIST,
-        f"{settings.training.learner} {settings.training.options}",
+        f"{own.learner} {own.options} {own.opponent} {game_words}",
     )
 
     bad_rows = [row for ours in told for row in ours.get("bad_rows", ())]

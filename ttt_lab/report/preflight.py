@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ttt_core.learning.learner_source import name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
+from ttt_core.learning.settings import game_of
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_core.support.ranges import check_size
@@ -95,7 +96,8 @@ def _work(settings: AnySettings) -> float:
     if isinstance(settings, NetworkSettings):
         weights = sum(a * b for a, b in pairwise(settings.layers))
         return settings.updates * (1e6 + settings.batch_size * weights)
-    return settings.games + settings.epochs * (250 + settings.test_games)
+    grading = len(game_of(settings).parent) / 65  # in games; 250 for tic-tac-toe
+    return settings.games + settings.epochs * (grading + settings.test_games)
 
 
 def _seconds(settings: AnySettings) -> float:

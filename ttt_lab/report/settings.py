@@ -3,10 +3,12 @@
 import datetime
 from dataclasses import dataclass
 
+from ttt_core.learning.settings import Settings
 from ttt_core.support.ranges import EPOCHS, FRACTION
 from ttt_core.support.rules import SWITCH, TEXT, Checked, Rule, one_of, setting, whole
 from ttt_lab.support.rules import list_of
 from ttt_lab.support.seeds import SEEDS
+from ttt_lab.support.wording import capitalised
 
 DATE = Rule("a date, or text in quotes", lambda v: isinstance(v, str | datetime.date), str)
 _ANY_PARTS = list_of(whole(1, 3), 3)
@@ -18,16 +20,28 @@ PARTS = Rule(
 
 
 FEW_SEEDS = 6
+USUAL_TITLE = "Learning Tic-Tac-Toe by Q-Learning"
+
+
+def title_for(game: str) -> str:
+    """The usual title, for a game with this one."""
+    words = [x if x in ("a", "and", "on", "of", "with") else capitalised(x) for x in game.split()]
+    name = " ".join(words).replace("Tic-tac-toe", "Tic-Tac-Toe")
+    return f"Learning {name} by Q-Learning"
+
+
+def is_slow(part_1: Settings) -> bool:
+    """A learner in plain Python is some fifty times as slow as the compiled one."""
+    return bool(part_1.learner) or part_1.games > 1_000_000
 
 
 def _seeds(usual: int) -> int:
-    """A learner in plain Python is some fifty times as slow as the compiled one."""
-    return setting(usual, SEEDS, "training", lambda part_1: FEW_SEEDS if part_1.learner else usual)
+    return setting(usual, SEEDS, "training", lambda part_1: FEW_SEEDS if is_slow(part_1) else usual)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Report(Checked):
-    title: str = setting("Learning Tic-Tac-Toe by Q-Learning", TEXT)
+    title: str = setting(USUAL_TITLE, TEXT)  # if it stays so, it follows the game
     author: str = setting("", TEXT)
     course: str = setting("", TEXT)
     date: str = setting("", DATE)

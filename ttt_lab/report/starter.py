@@ -38,7 +38,7 @@ def is_draft(notebook: Path) -> bool:
     )
 
 
-def own_files(is_exercise: bool = False) -> dict[Path, bytes]:
+def own_files(is_exercise: bool = False, game: str | None = None) -> dict[Path, bytes]:
     """What a new project starts with."""
     files = {name: path.read_bytes() for name, path in files_in(SHIPPED, *OWN_FILES).items()}
     if Path(SETTINGS_FILE) not in files:
@@ -46,12 +46,16 @@ def own_files(is_exercise: bool = False) -> dict[Path, bytes]:
             f"The code in {SHIPPED} comes without a project to start from, as in every hand-in. "
             "Install the whole package."
         )
+    if game is not None:
+        from ttt_lab.report.other_game import for_game  # `make clean` has no NumPy
+
+        files = for_game(files, game)
     return for_students(files) if is_exercise else files
 
 
-def start_project(folder: Path, is_exercise: bool = False) -> int:
+def start_project(folder: Path, is_exercise: bool = False, game: str | None = None) -> int:
     """Write all the files, or none if that would change one that is there. Return their number."""
-    sources = own_files(is_exercise)
+    sources = own_files(is_exercise, game)
     in_the_way = [name for name, content in sources.items() if _differs(folder / name, content)]
     if in_the_way:
         named = first_few([name.as_posix() for name in in_the_way])

@@ -1,5 +1,6 @@
 """Small turns of phrase for generated sentences."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 
@@ -33,6 +34,19 @@ def signed(value: float, spec: str = ",.10g") -> str:
 def decimals(value: float, places: int) -> str:
     """The same to so many places, and with no sign if it rounds to 0."""
     return signed(round(value, places), f".{places}f")
+
+
+def score_text(score: float) -> str:
+    """To four places, or to as many more as show that it is below 1."""
+    places = 4
+    while score < 1 - 1e-9 and round(score, places) == 1:
+        places += 1
+    return f"{score:.{places}f}"
+
+
+def as_markdown(text: str) -> str:
+    """Markdown that shows a user's text as it is, on one line."""
+    return re.sub(r"[\\`*_\[\]<>$@#|~&]", r"\\\g<0>", " ".join(text.split()))
 
 
 def roughly(number: float) -> int:

@@ -1,0 +1,28 @@
+"""Words for the verdict. If perfect play is a draw, a sound player is one that can't be beaten."""
+
+from ttt_core.game.board import Game
+from ttt_core.game.mistakes import Mistake
+
+
+def verdict(game: Game, sound: bool) -> str:
+    """Completes "It ...". `ttt verify` looks for these words in a PDF."""
+    if game.value == 0.5:
+        return "cannot be beaten" if sound else "can be beaten"
+    return "is sound" if sound else "is not sound"
+
+
+def perfect_play(game: Game) -> str:
+    """Completes "With perfect play, ..."."""
+    return {1: "X wins", 0.5: "the game is a draw", 0: "O wins"}[game.value]
+
+
+def what_sound_means(game: Game) -> str:
+    """Completes "A sound player ..."."""
+    if game.value == 0.5:
+        return "never loses, in either seat"
+    return f"wins every game as {'X' if game.value == 1 else 'O'}"
+
+
+def how_it_ends(mistake: Mistake) -> str:
+    """Completes "It can ..."."""
+    return "lose" if mistake.result == "loss" else "be held to a draw"

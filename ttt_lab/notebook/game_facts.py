@@ -1,0 +1,163 @@
+"""What the report says of its game. All of it is read from the listing, so it fits any game."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ttt_core.game.board import Board, Game, tic_tac_toe
+from ttt_core.game.judge import references
+from ttt_core.game.listing import DRAW, LOSS, START, WIN, X
+from ttt_core.game.loading import load_game
+from ttt_core.learning.settings import game_of
+from ttt_core.support.errors import InputError
+from ttt_lab.grading.soundness import perfect_play, what_sound_means
+from ttt_lab.notebook.runs import load_file
+from ttt_lab.support.project import current_project
+from ttt_lab.support.wording import as_markdown, listed, score_text
+
+MOST_IMAGES = 8  # in a figure
+
+
+def game(name: Any = None) -> Game:
+    """The game that is named, or else the project's, or tic-tac-toe outside any project."""
+    if name is not None:
+        return load_game(name)
+    try:
+        current_project()
+    except InputError:
+        return tic_tac_toe()
+    return game_of(load_file().training)
+
+
+def title(of: Any = None) -> str:
+    """The game's title, as Markdown."""
+    return as_markdown(game(of).title)
+
+
+def counts(of: Any = None) -> dict[str, int]:
+    """The numbers of positions, final positions, games and Q-values, counted from the rules."""
+    listing = game(of)
+    routes = [0] * listing.positions  # Python's own numbers, which never overflow
+    routes[START] = 1
+    for parent, child in zip(listing.parent.tolist(), listing.graph.child.tolist(), strict=True):
+        routes[child] += routes[parent]
+    final = np.flatnonzero(~listing.unfinished).tolist()
+    return {
+        "positions": listing.positions,
+        "distinct positions": len(np.unique(listing.like)),
+        "final positions": len(final),
+        "games": sum(routes[position] for position in final),
+        "values": len(listing.parent),
+        "distinct values": int(listing.entries(True).max()) + 1,
+    }
+
+
+def yardsticks(of: Any = None) -> pd.DataFrame:
+    """The exact grades of four solved players, indexed by "random", "minimax", "safe", "best"."""
+    return pd.DataFrame({name: vars(grade) for name, grade in references(game(of)).items()}).T
+
+
+def explain_rules(of: Any = None) -> str:
+    """How the game is played, and how its boards and moves are written."""
+    listing = game(of)
+    looks, cells = listing.appearance, len(listing.start.cells)
+    sentences = [as_markdown(looks.description), "The players are X and O, and X always starts."]
+    if looks.width:
+        sentences.append(
+            f"A board is shown on a grid of {cells} cells, numbered 0 to {cells - 1} row by row."
+        )
+    kinds = {type(move) if looks.width else str for move in listing.moves}
+    ways = {int: "by a cell", tuple: "by the cells that it passes through", str: "by a label"}
+    named = listed([way for kind, way in ways.items() if kind in kinds], "or")
+    first = as_markdown(looks.move_name(listing.start.legal_moves[0]))
+    return " ".join([*sentences, f"A move is named {named}, as in {first}."]).strip()
+
+
+def example_boards(of: Any = None) -> dict[str, Board]:
+    """The start, a board from mid-game, and one for each way to end, by what they show."""
+    listing = game(of)
+    going, examples = np.flatnonzero(listing.unfinished), {"The start": listing.start}
+    if len(going) > 1:
+        middle = listing.board_at(going[len(going) // 2])
+        examples[f"{middle.to_move} to move"] = middle
+    for result, heading in ((WIN, "X has won"), (LOSS, "O has won"), (DRAW, "Drawn")):
+        ends = np.flatnonzero(~listing.unfinished & (listing.graph.result[X] == result))
+        if len(ends):
+            examples[heading] = listing.board_at(ends[len(ends) // 2])
+    return examples
+
+
+def openings(of: Any = None) -> list[Board]:
+    """The start, and the boards after up to three first moves that are not alike."""
+    listing = game(of)
+    kinds: dict[int, Board] = {}
+    for board in map(listing.start.play, listing.start.legal_moves):
+        if not board.is_over:
+            kinds.setdefault(listing.like[board.position], board)
+    return [listing.start, *list(kinds.values())[:3]]
+
+
+def like_boards(of: Any = None) -> list[Board]:
+    """An early position that has as many like ones as any, with those."""
+    listing = game(of)
+    sizes = np.minimum(np.bincount(listing.like)[listing.like], MOST_IMAGES)
+    board = listing.board_at(int(sizes.argmax()))
+    return list(dict.fromkeys(board.symmetries()))[:MOST_IMAGES]
+
+
+def explain_size(of: Any = None) -> str:
+    """How many games and positions there are, and what symmetry saves."""
+    listing, n = game(of), counts(of)
+    text = (
+        f"These rules allow {n['games']:,} different games, which pass through "
+        f"{n['positions']:,} positions, {n['final positions']:,} of them final. "
+    )
+    if not listing.has_symmetry:
+        return f"{text}There are {n['values']:,} pairs of a position and a legal move."
+    symmetry, figure = listing.rules.symmetry, '[the next figure](#symmetries "Figure")'
+    if isinstance(symmetry, str):
+        change = "Mirroring" if symmetry == "mirror" else "Turning or mirroring"
+        text += f"{change} a board, as in {figure}, changes nothing that matters. "
+    else:
+        text += f"Some positions, such as those of {figure}, differ in nothing that matters. "
+    return (
+        f"{text}Counting such copies once leaves {n['distinct positions']:,} positions, and cuts "
+        f"the pairs of a position and a legal move from {n['values']:,} to "
+        f"{n['distinct values']:,}."
+    )
+
+
+def explain_value(of: Any = None, *, brief: bool = False) -> str:
+    """How perfect play ends, and what soundness therefore asks of an agent."""
+    listing = game(of)
+    text = (
+        f"With perfect play {perfect_play(listing)}, so a sound agent {what_sound_means(listing)}"
+    )
+    if listing.value == 0.5:
+        return f"{text}: it is *unbeatable*."
+    if brief:
+        return f"{text}."
+    return (
+        f"{text}. As {'O' if listing.value == 1 else 'X'} it can be beaten whatever it does, and "
+        "only its score shows how well it plays there."
+    )
+
+
+def explain_yardsticks(of: Any = None) -> str:
+    """The floor, minimax's score and the ceiling."""
+    score = {name: grade.expected_score for name, grade in references(game(of)).items()}
+    minimax = "Minimax is sound, and happens to score as much as any sound player can."
+    if score["minimax"] < score["safe"] - 1e-9:
+        places = {name: score_text(score[name]) for name in ("minimax", "safe")}
+        how_much = "a little less than it could"
+        if places["minimax"] != places["safe"]:
+            how_much = f"only {places['minimax']}"
+        minimax = (
+            f"Minimax is sound, but scores {how_much}, because it expects perfect replies and so "
+            "sets no traps on purpose."
+        )
+    return (
+        f"Random play sets the *floor* of {score['random']:.1f}. {minimax} The most that a sound "
+        f"player can score is {score_text(score['safe'])}, which we call the *ceiling*."
+    )

@@ -1,0 +1,67 @@
+"""`ttt init --game`: a new project's files, changed for another game than tic-tac-toe."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from ttt_core.game.loading import game_setting, is_in_a_file, load_game, tested_settings
+from ttt_core.games import TIC_TAC_TOE
+from ttt_core.learning.settings import Settings
+from ttt_core.support.files import decoded
+from ttt_core.support.project import SETTINGS_FILE
+from ttt_core.support.user_source import read_source
+from ttt_lab.report.settings import title_for
+
+NETWORK_NOTEBOOK = Path("notebooks", "04_q_network.ipynb")
+
+
+def for_game(files: dict[Path, bytes], name: str) -> dict[Path, bytes]:
+    """A user's own page of rules is copied in, with the files beside it that it imports."""
+    name = game_setting(name)
+    if name == TIC_TAC_TOE:
+        return files
+    game = load_game(name)  # if the rules have a mistake, nothing is written
+    tested = tested_settings(name)
+    Settings(**tested)  # nor if the page's settings have one
+    changed = {path: content for path, content in files.items() if path != NETWORK_NOTEBOOK}
+    if is_in_a_file(name):
+        texts = read_source(name).texts
+        changed |= {Path(path.name): text.encode() for path, text in texts.items()}
+        name = name[name.rindex(list(texts)[-1].name) :]
+
+    text = decoded(files[Path(SETTINGS_FILE)])
+    text = _with_values(text, "report", {"title": title_for(game.title), "parts": [1, 2]})
+    text = _with_values(text, "training", {**tested, "game": name})
+    if "epsilon" in tested:
+        text = _with_values(text, "exploration", _other_schedules(Settings(**tested)))
+    changed[Path(SETTINGS_FILE)] = text.encode()
+    return changed
+
+
+def _other_schedules(settings: Settings) -> dict[str, Any]:
+    """For each number of the schedule, two values that are far from that of Part 1."""
+    return {
+        "epsilon": [0.0, 1.0 if 0.25 <= settings.epsilon <= 0.75 else 0.5],
+        "epsilon_step": [0.0, min(1.0, round(5 * settings.epsilon_step, 6)) or 0.05],
+        "epsilon_every": [max(1, settings.epsilon_every // 10), 5 * settings.epsilon_every],
+    }
+
+
+def _with_values(text: str, table: str, values: dict[str, Any]) -> str:
+    """Set these keys of a table. A comment that gave the reason for the old value is dropped."""
+    start = re.search(rf"(?m)^\[{table}\].*\n", text)
+    if not start:
+        return _with_values(f"{text}\n[{table}]\n", table, values)
+    before, (body, bracket, after) = text[: start.end()], text[start.end() :].partition("\n[")
+    for key, value in values.items():
+        line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
+        old = re.search(rf"(?m)^{key} *=.*?( +# .*)?$", body)
+        if old is None:
+            body = f"{line}\n{body}"
+            continue
+        comment = (old[1] or "").strip()
+        if comment and ", so that " not in comment and key != "parts":
+            line = f"{line:<27} {comment}"
+        body = body[: old.start()] + line + body[old.end() :]
+    return before + body + bracket + after
