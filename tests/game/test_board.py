@@ -150,5 +150,5 @@ def test_display():
     board = Board.parse("X.O/.X./..O")
     assert str(board) == "X . O\n. X .\n. . O"
     svg = board._repr_svg_()
-    assert re.findall(r'cx="(\d+)" cy="(\d+)"', svg) == [("78", "18"), ("78", "78")]
-    assert re.findall(r'"M(\d+) (\d+)l', svg) == [("10", "10"), ("40", "40")]
+    assert re.findall(r'cx="(\d+)" cy="(\d+)"', svg) == [("250", "50"), ("250", "250")]
+    assert re.findall(r'"(\d+),\1 \d+,\d+" class="ttt-pen-x', svg) == ["26", "126"]

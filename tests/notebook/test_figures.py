@@ -170,7 +170,7 @@ DRAWINGS = {
     "plot_training": (nb.plot_training, "train_network"),
     "draw_network": (lambda x: nb.draw_network(x, ttt.Board()), "train_network"),
     "draw_q_values": (lambda x: nb.draw_q_values(x, [ttt.Board()]), "Give a trained agent"),
-    "draw_game": (nb.draw_game, "Give a list of .*squares"),
+    "draw_game": (nb.draw_game, "Give a list of .*moves"),
     "draw_boards": (nb.draw_boards, "list of one or more boards"),
 }
 

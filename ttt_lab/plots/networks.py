@@ -14,9 +14,10 @@ from ttt_core.learning.training import Run
 from ttt_core.support.errors import InputError
 from ttt_lab.grading.value_errors import KINDS
 from ttt_lab.plots.arguments import A_BOARD, check, check_run
-from ttt_lab.plots.boards import draw_board, write_values
+from ttt_lab.plots.boards import write_values
 from ttt_lab.plots.epochs import epoch_axis
 from ttt_lab.plots.style import BLUE, DASHES, GREY, INK, MARKERS, ORANGE, in_our_style, new_figure
+from ttt_lab.views.drawing import draw_board
 
 MOST_UNITS = 9  # drawn in one layer
 

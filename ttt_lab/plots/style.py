@@ -11,9 +11,11 @@ import matplotlib.style
 from cycler import cycler
 from matplotlib.figure import Figure
 
+from ttt_lab.views import shapes
+
 WIDTH = 6.25  # inches: the report's text width, so that type prints at its stated size
-BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
-INK, GREY = "#1a1a1a", "#8c8c8c"
+BLUE, ORANGE, INK, GREY, SHADE = (shapes.COLOURS[n] for n in ("x", "o", "ink", "grey", "shade"))
+GREEN, PURPLE = "#009e73", "#cc79a7"
 COLOURS = (BLUE, ORANGE, GREEN, INK, PURPLE, "#e69f00", "#56b4e9", GREY)
 DASHES: tuple[Any, ...] = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)), (0, (8, 2)))
 MARKERS = ("o", "s", "^", "D")

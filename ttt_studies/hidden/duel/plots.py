@@ -5,8 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
 from ttt_core.support.errors import expect
-from ttt_lab.plots.boards import SHADE
-from ttt_lab.plots.style import GREY, INK, in_our_style, new_figure
+from ttt_lab.plots.style import GREY, INK, SHADE, in_our_style, new_figure
 from ttt_studies.hidden.duel.cards import Deck
 from ttt_studies.hidden.duel.records import Recording
 from ttt_studies.hidden.duel.rules import EMPTY, UNKNOWN, Record, hide_from

@@ -10,8 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError, expect
-from ttt_lab.plots.boards import SHADE
-from ttt_lab.plots.style import BLUE, INK, ORANGE, in_our_style, new_figure
+from ttt_lab.plots.style import BLUE, INK, ORANGE, SHADE, in_our_style, new_figure
 from ttt_lab.support.errors import check_labelled
 from ttt_studies.hidden.catalogue import load
 from ttt_studies.hidden.judge import best_values

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 from ttt_core.game.board import Board
 from ttt_core.game.solver import move_results
 from ttt_core.support.errors import InputError, expect
-from ttt_lab.plots.boards import centre, draw_board, shade
 from ttt_lab.plots.style import in_our_style, new_figure
+from ttt_lab.views.drawing import draw_board, shade
+from ttt_lab.views.shapes import centre
 from ttt_studies.hidden.games import HiddenGame, checked_game
 from ttt_studies.hidden.phantom import Phantom
 from ttt_studies.hidden.policies import Policy

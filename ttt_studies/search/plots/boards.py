@@ -10,10 +10,11 @@ from ttt_core.game.board import Board
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
 from ttt_core.support.ranges import SEED
-from ttt_lab.plots.boards import centre, draw_board, draw_cells, shade
 from ttt_lab.plots.style import WIDTH, in_our_style, new_figure
 from ttt_lab.support.errors import check_labelled
 from ttt_lab.support.wording import signed
+from ttt_lab.views.drawing import draw_board, draw_cells, shade
+from ttt_lab.views.shapes import centre
 from ttt_studies.search.engine import image, lowest, normal_form, twins
 from ttt_studies.search.players import favourites
 from ttt_studies.search.position import Position, cells_of, unpack, unpack_unfinished

@@ -9,8 +9,8 @@ from matplotlib.patches import FancyBboxPatch
 
 from ttt_core.game.board import Board
 from ttt_core.support.errors import expect
-from ttt_lab.plots.boards import draw_cells, shade
 from ttt_lab.plots.style import BLUE, GREY, INK, ORANGE, WIDTH, in_our_style
+from ttt_lab.views.drawing import draw_cells, shade
 from ttt_studies.search.position import Position, unpack
 from ttt_studies.search.tree import Tree
 
