@@ -15,6 +15,7 @@ DOORS = {
     ("__init__.py", "ttt_lab.check.learner"),
     ("__main__.py", "ttt_lab.cli"),
     ("game/board.py", "ttt_lab.views.svg"),
+    ("envs.py", "ttt_lab.views.drawing"),
     ("notebook.py", "ttt_lab.notebook"),
     ("learning/settings.py", "ttt_lab.settings_file"),
 }

@@ -113,7 +113,9 @@ class _Referee:
 
     def render(self, mode: str | None) -> str | NDArray[np.uint8] | None:
         if mode == "rgb_array":
-            return _picture(self.board)
+            from ttt_lab.views.drawing import board_pixels  # it loads Matplotlib
+
+            return board_pixels(self.board)
         if mode == "human":
             print(self.board, end="\n\n")
         return str(self.board) if mode == "ansi" else None
@@ -235,17 +237,6 @@ class _TwoPlayers(AECEnv):  # type: ignore[misc]
 def _observation_space(game: Game) -> Any:
     shapes = {name: array.shape for name, array in observe(game.start).items()}
     return spaces.Dict({name: spaces.Box(0, 1, shape, np.int8) for name, shape in shapes.items()})
-
-
-def _picture(board: Board) -> NDArray[np.uint8]:
-    """[y, x, colour], with 64 pixels to a square."""
-    y, x = np.abs(np.meshgrid(*[np.linspace(-1, 1, 64)] * 2))  # from a square's centre
-    tiles = {cell: np.full((64, 64, 3), 255, np.uint8) for cell in "XO."}
-    tiles["X"][(abs(x - y) < 0.15) & (x + y < 1.2)] = 0, 114, 178
-    tiles["O"][abs(np.hypot(x, y) - 0.54) < 0.11] = 213, 94, 0
-    squares = np.array([tiles[cell] for cell in board.cells])
-    squares[:, np.maximum(x, y) == 1] = 128  # the grid
-    return np.vstack([np.hstack(list(row)) for row in np.split(squares, 3)])
 
 
 def _checked(render_mode: str | None) -> str | None:

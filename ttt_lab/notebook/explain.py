@@ -134,16 +134,11 @@ def explain_aim(settings: Settings, *, only_if_unsound: bool = False) -> str:
     """Whether greedy play would be sound if training had made every value exact."""
     aim, game = aim_of(settings), game_of(settings)
     exact = f"If training {explain_opponent(settings)} made every value exact, the agent"
+    if aim.losing_line is None and only_if_unsound:
+        return ""
     if aim.losing_line is None:
-        return (
-            ""
-            if only_if_unsound
-            else (
-                f"The solver can tell what these rewards and this discount aim at. {exact} would be "
-                "sound."
-            )
-        )
-    text = "**These rewards and this discount aim at a policy that is not sound.**"
+        return f"The solver can tell what these rewards aim at. {exact} would be sound."
+    text = "**With this discount, these rewards aim at a policy that is not sound.**"
     if only_if_unsound:
         return text
     mistake = mistake_in(game, aim.losing_line)
