@@ -40,6 +40,7 @@ lint: .venv/installed-dev ## Check style, types and the order of imports
 
 bench: .venv/installed-peers ## Measure speed side by side with OpenSpiel and Gymnasium; about twenty minutes
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/peers.py
+	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/games.py
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/search.py
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/parallel.py
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/arena.py

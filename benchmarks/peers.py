@@ -14,6 +14,10 @@ from timing import compare, duration, in_turn, rate, row, seconds
 import ttt_core as ttt
 
 GAME = pyspiel.load_game("tic_tac_toe")
+OTHER_GAMES = {
+    "nim": "nim(pile_sizes=1;3;5;7,is_misere=False)",
+    "connect-four": "connect_four(rows=4,columns=4)",
+}
 SEEDS = (30_000, 30_001, 30_002)
 CHECK_EVERY, GIVE_UP = 1_000, 300_000  # games
 
@@ -21,10 +25,11 @@ CHECK_EVERY, GIVE_UP = 1_000, 300_000  # games
 class Peer:
     """A QLearner for each seat, with OpenSpiel's default settings."""
 
-    def __init__(self, seed: int, *, self_play: bool) -> None:
+    def __init__(self, seed: int, *, self_play: bool, game: pyspiel.Game = GAME) -> None:
         np.random.seed(seed)  # noqa: NPY002  # QLearner draws from NumPy's global generator
-        self.environment, self.rng = rl_environment.Environment(GAME), random.Random(seed)
-        self.learners = [tabular_qlearner.QLearner(seat, 9) for seat in (0, 1)]
+        self.environment, self.rng = rl_environment.Environment(game), random.Random(seed)
+        actions = game.num_distinct_actions()
+        self.learners = [tabular_qlearner.QLearner(seat, actions) for seat in (0, 1)]
         self.self_play = self_play
 
     def train(self, games: int) -> None:
@@ -57,6 +62,19 @@ def training() -> None:
             lambda peer=peer: seconds(partial(peer.train, 2_000)) / 2_000,
         )
         compare(f"Training games a second, {name}", *in_turn(*timers, repeats=9), rate)
+
+
+def other_games() -> None:
+    """Our runs have each game's own settings, and include the grade after every epoch."""
+    for name, theirs in OTHER_GAMES.items():
+        for how, opponent in (("against random play", "random"), ("by self-play", "self")):
+            peer = Peer(0, self_play=opponent == "self", game=pyspiel.load_game(theirs))
+            ours = ttt.Settings.preset(name, opponent=opponent)
+            timers = (
+                lambda ours=ours: seconds(partial(ttt.train, ours)) / ours.games,
+                lambda peer=peer: seconds(partial(peer.train, 1_000)) / 1_000,
+            )
+            compare(f"  {name}, {how}", *in_turn(*timers, repeats=5), rate)
 
 
 def own_learner() -> None:
@@ -129,6 +147,7 @@ def grading() -> None:
 if __name__ == "__main__":
     row(f"One core; OpenSpiel {version('open_spiel')}", "ours", "OpenSpiel", "ratio")
     training()
+    other_games()
     own_learner()
     grading()
     time_until_unbeatable()

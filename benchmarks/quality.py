@@ -3,21 +3,26 @@
 import sys
 
 import ttt_core as ttt
+from ttt_core.games import PAGES, TIC_TAC_TOE
 
 
 def main(first: int = 40_000, count: int = 100) -> None:
-    ceiling = ttt.load_game().ceiling.expected_score
     print(f"Seeds {first} to {first + count - 1}")
-    print(f"{'':<12}{'games':>10}{'unbeatable':>12}{'mean score':>12}{'at the ceiling':>16}")
-    network = ttt.NetworkSettings()
-    presets = {name: ttt.Settings.preset(name) for name in ("textbook", "optimal", "self-play")}
-    others = {"network": network, "learner.py": ttt.Settings(learner="learner.py:QLearner")}
-    for name, settings in {"default": ttt.Settings(), **presets, **others}.items():
+    print(f"{'':<16}{'games':>10}{'sound':>8}{'mean score':>12}{'ceiling':>10}{'reach it':>10}")
+    names = ["textbook", "optimal", "self-play", *(name for name in PAGES if name != TIC_TAC_TOE)]
+    setups = {
+        "default": ttt.Settings(),
+        "network": ttt.NetworkSettings(),
+        "learner.py": ttt.Settings(learner="learner.py:QLearner"),
+        **{name: ttt.Settings.preset(name) for name in names},
+    }
+    for name, settings in setups.items():
+        ceiling = ttt.load_game(settings.game).ceiling.expected_score
         last = ttt.sweep(settings, seeds=range(first, first + count)).groupby("seed").last()
-        best = last.unbeatable & ((last.expected_score - ceiling).abs() < 1e-9)
+        best = last.sound & ((last.expected_score - ceiling).abs() < 1e-9)
         print(
-            f"{name:<12}{settings.games:>10,}{last.unbeatable.sum():>12}"
-            f"{last.expected_score.mean():>12.6f}{best.sum():>16}"
+            f"{name:<16}{settings.games:>10,}{last.sound.sum():>8}"
+            f"{last.expected_score.mean():>12.6f}{ceiling:>10.6f}{best.sum():>10}"
         )
 
 

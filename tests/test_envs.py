@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from rules import Kalah
 
 import ttt_core as ttt
 
@@ -26,6 +27,38 @@ def test_pettingzoo_conformance():
     pettingzoo_test.api_test(envs.pettingzoo_env(), num_cycles=200)
     pettingzoo_test.seed_test(envs.pettingzoo_env)
     pettingzoo_test.render_test(envs.pettingzoo_env)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("game", ["nim", "hexapawn", "dots-and-boxes", Kalah()])
+def test_other_games_conform_and_sample_the_exact_grade(game):
+    from gymnasium.utils.env_checker import check_env
+
+    check_env(envs.gymnasium_env(game=game, render_mode="rgb_array"))
+    pettingzoo_test.api_test(envs.pettingzoo_env(game=game), num_cycles=50)
+    listed, env, returns = ttt.load_game(game), envs.gymnasium_env(seats="O", game=game), []
+    for episode in range(500):
+        (seen, _), over = env.reset(seed=episode), False
+        while not over:
+            seen, reward, over, _, _ = env.step(seen["action_mask"].argmax())
+        returns.append((reward + 1) / 2)
+    exact = ttt.grade(lambda board: min(board.legal_moves), "O", listed).as_o
+    assert np.mean(returns) == pytest.approx(exact, abs=0.07)
+
+
+@pytest.mark.parametrize("game", ["nim", "hexapawn(size=4)", "dots-and-boxes(rows=1)", Kalah()])
+def test_no_two_positions_look_alike_to_their_player(game):
+    boards = [board for board in ttt.load_game(game).all_boards if not board.is_over]
+    assert len({envs.observe(board)["observation"].tobytes() for board in boards}) == len(boards)
+
+
+def test_pettingzoo_gives_the_extra_turn():
+    env, movers = envs.pettingzoo_env(game="dots-and-boxes(rows=1)"), []
+    env.reset()
+    for edge in (1, 5, 7, 11, 3):  # O closes the first box with its second move
+        movers.append(env.agent_selection[-1])
+        env.step(edge)
+    assert "".join(movers) == "12122"
 
 
 def test_both_draw_the_board_for_libraries_that_ask_for_pictures():

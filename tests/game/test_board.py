@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ttt_core import Board, InputError
-from ttt_core.game.by_square_tables import boards, entries, game, index
-from ttt_core.game.squares import SYMMETRIES
+from ttt_core.game.squares import SYMMETRIES, boards, entries, index
+from ttt_core.games.tic_tac_toe import TicTacToe
 
 any_board = st.deferred(lambda: st.sampled_from(boards()))
 
@@ -79,11 +79,10 @@ def test_exactly_the_boards_that_play_reaches_are_accepted():
 
 @given(any_board)
 def test_the_arrays_agree_with_the_rules(board):
-    position, rules = index()[board.cells], game()
-    assert tuple(rules.legal.squares[position, : rules.legal.size[position]]) == board.legal_moves
-    assert "XO"[rules.mover[position]] == board.to_move
-    for move in board.legal_moves:
-        assert boards()[rules.after[position, move]] == board.play(move)
+    players = (board.to_move, "XO".replace(board.to_move, ""))
+    moves = {} if board.is_over else dict(TicTacToe().moves(board.cells, *players))
+    assert {move: board.play(move).cells for move in board.legal_moves} == moves
+    assert board.to_move == "OX"[board.cells.count(".") % 2]
 
 
 @given(any_board)
@@ -107,6 +106,14 @@ def test_symmetries_keep_the_result_and_share_entries(board, n):
     for move in image.legal_moves:
         original = entries(True)[index()[board.cells], SYMMETRIES[n][move]]
         assert entries(True)[index()[image.cells], move] == original
+
+
+@given(any_board)
+def test_equivalent_moves_are_the_turned_and_mirrored_ones(board):
+    for move in board.legal_moves:
+        squares = [image.index(move) for image in SYMMETRIES]
+        assert set(board.equivalents(move)) == set(zip(board.symmetries(), squares, strict=True))
+        assert board.equivalents(move)[0] == (board, move)
 
 
 def test_there_are_eight_symmetries_and_three_openings():

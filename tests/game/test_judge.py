@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ttt_core import Board, InputError, grade
-from ttt_core.game.by_square_tables import references
+from ttt_core.game.judge import references
 
 
 def uniform(board):
@@ -40,7 +40,7 @@ def by_recursion(player, seat):
     ],
 )
 def test_solved_players(name, as_x, as_o, mean, unbeatable):
-    result = references()[name]
+    result = references(Board().game)[name]
     assert (result.as_x, result.as_o) == pytest.approx((as_x, as_o), abs=1e-12)
     assert round(result.expected_score, 6) == mean
     assert result.unbeatable is unbeatable

@@ -52,7 +52,7 @@ def test_the_first_format_opens_with_its_rows_in_any_order(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format_version": lambda _: 2}, "newer release"),
+        ({"format_version": lambda _: 3}, "newer release"),
         ({"kind": lambda _: "dqn"}, "no agents of the kind 'dqn'"),
         ({"q": lambda q: q * 1j}, "damaged"),
         ({"q": lambda q: q[1:]}, "one row"),

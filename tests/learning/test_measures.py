@@ -28,7 +28,7 @@ def test_the_means_interval_covers_the_truth_about_95_times_in_100():
 def test_the_measures_of_one_run():
     scores = [0.5, 0.94, 0.96, 0.9, 0.9, 0.9, 0.9, 0.8, 0.7, 1.0]
     history = pd.DataFrame({"games": range(0, 1000, 100), "expected_score": scores})
-    assert speed(history) == pytest.approx(150) and speed(history[3:9]) == math.inf
+    assert speed(history, 0.95) == pytest.approx(150) and speed(history[3:9], 0.95) == math.inf
     assert (jitter(history), running(history)) == pytest.approx((0.2, 7.06 / 8))
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import ttt_core as ttt
-from ttt_core.game import by_square_tables as solver
-from ttt_core.game.by_square_tables import boards, entries, index, is_legal
+from ttt_core.game import solver
+from ttt_core.game.squares import boards, by_square, entries, index, is_legal
 from ttt_core.learning import q_network, sweeps
 from ttt_core.learning.features import network_inputs
 from ttt_core.learning.measures import overestimate
@@ -57,7 +57,7 @@ def test_its_moves_get_values_near_the_exact_ones(trained):
 
 
 def test_the_exact_values_can_be_checked_by_hand():
-    exact = solver.exact_q((-7.0, 0.0, 1.0), 0.9)
+    exact = by_square(solver.exact_q(ttt.load_game(), (-7.0, 0.0, 1.0), 0.9), np.nan)
     row = exact[index()["XX.OO.XO."]]  # X wins on 2; after 5, O blocks half the time
     assert row[2] == 1 and row[5] == pytest.approx((0.9 * 1 + 0.9 * 0) / 2)
     assert row[8] == pytest.approx((-7 + 0.9 * 0) / 2)
@@ -81,7 +81,7 @@ def test_the_agent_answers_with_its_networks_outputs(symmetry):
     agent = ttt.train_network(replace(SHORT, symmetry=symmetry)).agent
     outputs = MLP(SHORT.layers, agent._weights)(network_inputs(symmetry).features).ravel()
     legal = is_legal()
-    assert np.allclose(agent._q[legal], outputs[entries(symmetry)][legal], atol=1e-5)
+    assert np.allclose(agent._q, outputs[entries(symmetry)][legal], atol=1e-5)
     board = ttt.Board.parse("XO./.../...")
     best = {np.nanmax(agent.q_values(image)) for image in board.symmetries()}
     assert (len(best) == 1) is symmetry
@@ -107,7 +107,9 @@ def test_the_remembered_steps_are_real_moves():
 def test_neither_testing_nor_the_judge_affects_learning(monkeypatch):
     usual = weights(SHORT)
     monkeypatch.setattr(q_network, "overestimate", lambda *_: 0)
-    monkeypatch.setattr("ttt_core.learning.history.grade_greedy", lambda *_: ([0], [False]))
+    monkeypatch.setattr(
+        "ttt_core.learning.history.grade_greedy", lambda *_: ([0], [False], [False])
+    )
     assert np.array_equal(usual, weights(replace(SHORT, test_games=77)))
 
 

@@ -20,7 +20,7 @@ from learners import Arrays, Canonical, Plain, Softmax, variant
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.game.by_square_tables import boards
+from ttt_core.game.squares import boards
 from ttt_lab.cli import main
 from ttt_lab.play.lab_widget import LabWidget
 from ttt_lab.play.match import Match
@@ -231,7 +231,11 @@ def test_a_sample_with_a_learner_opens():
         ),
         ("return self.rng.choice", "self.rng.choice", r"line 5: choose returned None"),
         ("board.legal_moves)", "[])", r"line 6: IndexError"),
-        ("range(9)", "range(8)", r"line 11: q_values returned \[0, 1.*not a number for each"),
+        (
+            "range(9)",
+            "range(8)",
+            r"line 11: q_values returned \[0, 1.*not a dictionary with a number for each",
+        ),
         ("self.taste * square", "'high'", r"line 11: ValueError"),
         (
             "pass",

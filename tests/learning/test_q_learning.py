@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 import ttt_core as ttt
-from ttt_core.game.by_square_tables import O, X, boards, choices, game, index, is_legal, references
-from ttt_core.game.squares import SYMMETRIES
-from ttt_core.learning.q_learning import epsilon_greedy, learn_from_game
+from ttt_core.game.listing import O, X
+from ttt_core.game.squares import SYMMETRIES, boards
+from ttt_core.learning.q_learning import epsilon_greedy, learn_from_game, opponent_with
 from ttt_core.learning.training import new_learner, train_compiled
 from ttt_core.learning.update import update
 from ttt_core.support.streams import random
 
+GAME = ttt.load_game()
 PLAIN = {"symmetry": False, "initial_q": 0, "learning_rate": 1}
 
 
@@ -22,16 +23,13 @@ def stream(seed=0):
 
 def scripted(moves, **changes):
     """A learner and an opponent that will play this game, and the entry of each of its moves."""
-    learner, allowed, board, pairs = (
-        new_learner(ttt.Settings(**PLAIN | changes)), is_legal(), ttt.Board(), [],
-    )  # fmt: skip
-    for move in moves:
-        position = index()[board.cells]
-        allowed[position] = np.arange(9) == move
-        pairs.append(learner.entry[position, move])
-        learner.q[pairs[-1]] = 0.5
-        board = board.play(move)
-    return learner, choices(allowed), pairs
+    learner, allowed = new_learner(ttt.Settings(**PLAIN | changes)), np.ones(len(GAME.parent), bool)
+    edges = [board.edge(move) for board, move in zip(GAME.line(moves), moves, strict=False)]
+    allowed[np.isin(GAME.parent, GAME.parent[edges])] = False
+    allowed[edges] = True
+    pairs = learner.entry[edges].tolist()
+    learner.q[pairs] = 0.5
+    return learner, opponent_with(GAME, GAME.even_policy(allowed)), pairs
 
 
 def test_the_update_by_hand():
@@ -52,8 +50,9 @@ def test_the_update_by_hand():
 )
 def test_the_last_move_gets_its_own_reward_and_nothing_more(moves, seat, reward):
     learner, opponent, pairs = scripted(moves, reward_win=3, reward_draw=2, reward_loss=-7)
-    learner.q[learner.entry[~is_legal()]] = 1e9  # taken squares, and all of every final position
-    learn_from_game(learner, game(), opponent, seat, 0.0, stream())
+    on_the_way = [board.position for board in GAME.line(moves)]
+    learner.q[~np.isin(GAME.parent, on_the_way)] = 1e9  # no other row may be read
+    learn_from_game(learner, GAME.graph, opponent, seat, 0.0, stream())
     *earlier, last = learner.q[pairs[seat::2]]
     assert last == reward
     assert earlier == pytest.approx([0.95 * 0.5] * len(earlier))
@@ -62,28 +61,15 @@ def test_the_last_move_gets_its_own_reward_and_nothing_more(moves, seat, reward)
 
 def test_self_play_is_zero_sum_and_ignores_the_rewards():
     learner, opponent, pairs = scripted((0, 3, 1, 4, 2), opponent="self", reward_win=50)
-    learn_from_game(learner, game(), opponent, O, 0.0, stream())
+    learn_from_game(learner, GAME.graph, opponent, O, 0.0, stream())
     assert learner.q[pairs] == pytest.approx([-0.95 * 0.5] * 4 + [1])
 
 
 def test_the_step_decays_with_visits_counting_this_one():
     learner, opponent, pairs = scripted((0, 3, 1, 4, 2), learning_rate=0.5, learning_rate_decay=1)
     for expected in (0.75, 0.75 + 0.25 * 0.25):
-        learn_from_game(learner, game(), opponent, X, 0.0, stream())
+        learn_from_game(learner, GAME.graph, opponent, X, 0.0, stream())
         assert learner.q[pairs[-1]] == expected
-
-
-@pytest.mark.parametrize("algorithm", ["q-learning", "sarsa"])
-def test_values_on_taken_squares_change_nothing(algorithm):
-    clean, spoiled = (new_learner(ttt.Settings(**PLAIN, algorithm=algorithm)) for _ in range(2))
-    spoiled.q[spoiled.entry[~is_legal()]] = 1e9
-    for learner in (clean, spoiled):
-        rng = stream()
-        for number in range(500):
-            learn_from_game(learner, game(), game().legal, number % 2, 0.3, rng)
-    legal = clean.entry[is_legal()]
-    assert clean.q[legal].any()
-    assert np.array_equal(clean.q[legal], spoiled.q[legal])
 
 
 @pytest.mark.parametrize(("algorithm", "follow"), [("q-learning", max), ("sarsa", np.mean)])
@@ -105,15 +91,17 @@ def test_values_approach_the_solved_ones(algorithm, follow):
         epsilon_step=0, reward_loss=-1, epochs=1, episodes_per_epoch=1_000_000,
     )  # fmt: skip
     learner = train_compiled(settings)[0]
-    well_visited = np.argwhere((learner.visits[learner.entry] > 3000) & is_legal())
-    errors = [learner.q[learner.entry[p, m]] - solved(boards()[p], m) for p, m in well_visited]
+    errors = [
+        learner.q[learner.entry[edge]] - solved(boards()[GAME.parent[edge]], int(GAME.label[edge]))
+        for edge in np.flatnonzero(learner.visits[learner.entry] > 3000)
+    ]
     assert len(errors) > 500
     assert np.abs(errors).max() < 0.07
 
 
 def test_an_untrained_agent_is_the_random_one():
     run = ttt.train(ttt.Settings(epochs=0))
-    assert ttt.grade(run.agent) == references()["random"]
+    assert ttt.grade(run.agent) == GAME.floor
     assert run.history.expected_score.tolist() == pytest.approx([0.5], abs=1e-14)
 
 
@@ -122,7 +110,8 @@ def test_choices_share_ties_and_explore_evenly(epsilon):
     learner, rng = new_learner(ttt.Settings(**PLAIN)), stream()
     learner.q[[1, 5, 8]] = 1
     picks = [
-        epsilon_greedy(learner.q, learner.entry, game().legal, 0, epsilon, rng) for _ in range(9000)
+        epsilon_greedy(learner.q, learner.entry, GAME.graph.first, 0, epsilon, rng)
+        for _ in range(9000)
     ]
     expected = epsilon / 9 + (1 - epsilon) * learner.q[:9] / 3
     assert np.bincount(picks) / 9000 == pytest.approx(expected, abs=0.015)

@@ -49,7 +49,7 @@ def test_self_play_is_unbeatable_within_ten_thousand_games():
 def test_the_history(run):
     history = run.history
     assert list(history) == [
-        "epoch", "games", "current_epsilon", "test_score", "expected_score", "unbeatable",
+        "epoch", "games", "current_epsilon", "test_score", "expected_score", "unbeatable", "sound",
     ]  # fmt: skip
     assert history.epoch.tolist() == list(range(251))
     assert (history.games == history.epoch * 400).all()
@@ -85,8 +85,8 @@ def test_seats_alternate_from_x():
         learner = train_compiled(
             replace(SHORT, epochs=epochs, episodes_per_epoch=1, symmetry=False)
         )[0]
-        visited = learner.visits[learner.entry].any(axis=1)
-        assert set(training.game().mover[visited]) == seats
+        game = ttt.load_game()
+        assert set(game.graph.mover[game.parent[learner.visits > 0]]) == seats
 
 
 def test_the_minimax_opponent_never_loses():

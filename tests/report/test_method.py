@@ -36,15 +36,15 @@ LEARNERS = (ROOT / "tests/learners.py").read_text(encoding="utf-8")
 SHORT = "epochs = 2\nepisodes_per_epoch = 50\n"
 GREEDY = "The agent chooses 𝜀-greedily"
 SOFTMAX = """
-    actions, total = legal.squares[state, : legal.size[state]], 0.0
-    for action in actions:
-        total += np.exp(q[entry[state, action]])
+    total = 0.0
+    for action in range(first[state], first[state + 1]):
+        total += np.exp(q[entry[action]])
     left = random(rng) * total
-    for action in actions:
-        left -= np.exp(q[entry[state, action]])
+    for action in range(first[state], first[state + 1]):
+        left -= np.exp(q[entry[action]])
         if left < 0:
-            return int(action)
-    return int(actions[0])
+            return action
+    return first[state]
 """
 
 
@@ -218,7 +218,7 @@ EDITS = {  # the file, its old and new text, and a trait that the matrix and the
         "learning/q_learning.py", "else agent.eta",
         "else agent.eta / (1 + agent.visits[pair] // 400)", "one-step", "",
     ),
-    "always SARSA": ("learning/q_learning.py", "if agent.sarsa:", "if True:", "one-step", ""),
+    "always SARSA": ("learning/q_learning.py", "if agent.sarsa ", "if True ", "one-step", ""),
     "a schedule": ("learning/history.py", "* steps", "* steps**2", "schedule", "schedule"),
     "no greed": ("learning/q_network.py", "epsilon, rng)", "1.0, rng)", "", "epsilon-greedy"),
     "a clip": ("neural/dqn.py", "shares * errors", "shares * errors.clip(-1, 1)", "", "stock-code"),

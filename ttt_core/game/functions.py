@@ -183,7 +183,7 @@ def _chances(legal: Floats, illegal: Floats) -> Floats:
 
 def _numbers_wanted(board: Board, what: str) -> str:
     if board.game.moves_are_cells:
-        return f"{len(board.cells)} {what}, one for each cell"
+        return f"{'nine' if len(board.cells) == 9 else len(board.cells)} {what}, one for each cell"
     return f"a dictionary of {what} by move"
 
 

@@ -39,8 +39,8 @@ class History:
             "current_epsilon": epsilon_schedule(self._settings),
             "test_score": test,
             "expected_score": exact,
-            "sound": sound,
             "unbeatable": unbeatable,
+            "sound": sound,
         }
         return pd.DataFrame(columns)
 

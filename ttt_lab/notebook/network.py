@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from ttt_core.game.by_square_tables import boards, exact_q
-from ttt_core.game.squares import by_edge
+from ttt_core.game.solver import exact_q
+from ttt_core.game.squares import boards
 from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.learning.training import Run
 from ttt_lab.grading.value_errors import AVOIDED, KINDS, PASSED, PLAYED, value_errors
@@ -42,7 +42,7 @@ def network_errors(run: Run[NetworkSettings]) -> str:
     figure(
         draw_errors(
             run.agent,
-            by_edge(exact_q(run.settings.rewards, run.settings.discount)),
+            exact_q(run.agent.game, run.settings.rewards, run.settings.discount),
             {title: (boards()[row["position"]], row["move"]) for title, row in worst.items()},
         ),
         "part3-worst",

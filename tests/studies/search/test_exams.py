@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import ttt_core as ttt
-from ttt_core.game.by_square_tables import boards, optimal_moves
+from ttt_core.game.board import tic_tac_toe
+from ttt_core.game.solver import optimal_moves
+from ttt_core.game.squares import boards, by_square
 from ttt_studies.search import Position, alpha_beta, curves, prove, solve
 from ttt_studies.search import notebook as study
 from ttt_studies.search.engine import rules_of
@@ -31,7 +33,7 @@ def test_a_random_player_has_every_position_in_reach():
     found = study.exam_3x3(lambda board: [(x == ".") / board.cells.count(".") for x in board.cells])
     wrong = [
         1 - good.sum() / board.cells.count(".")
-        for board, good in zip(boards(), optimal_moves(), strict=True)
+        for board, good in zip(boards(), by_square(optimal_moves(tic_tac_toe())), strict=True)
         if not board.is_over
     ]
     assert found["reach"] == 1 and not found["unbeatable"]

@@ -4,7 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.by_square_tables import boards, move_results
+from ttt_core.game.board import tic_tac_toe
+from ttt_core.game.solver import move_results
+from ttt_core.game.squares import boards, by_square
 from ttt_studies.search import Position, count_tree, solve
 from ttt_studies.search.batches import class_numbers, is_over, marks, random_positions
 from ttt_studies.search.engine import image, rules_of, winning_squares
@@ -83,7 +85,7 @@ def test_solved_games(game, value, positions):
 def test_the_solver_agrees_with_that_of_the_core():
     live = [n for n, board in enumerate(boards()) if not board.is_over]
     batch = np.array([unpack(boards()[n])[1:] for n in live])
-    truth = 2 * move_results()[live] - 1
+    truth = 2 * by_square(move_results(tic_tac_toe()), np.nan)[live] - 1
     assert np.array_equal(exact_values(rules_of(3, 3, 3), batch), truth, equal_nan=True)
     assert [solve(3, 3, 3).value_of(boards()[n]) for n in live] == list(np.nanmax(truth, axis=1))
     assert solve(3, 3, 3).value_of(ttt.Board.parse("XXX/OO./...")) == -1

@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.by_square_tables import boards, optimal_moves, representatives
+from ttt_core.game.board import tic_tac_toe
+from ttt_core.game.solver import optimal_moves
+from ttt_core.game.squares import boards, by_square, representatives
 from ttt_lab.play.board_widget import BoardWidget
 from ttt_lab.play.match import Match
 from ttt_studies.search import Position, Searcher, Tree, batches, best_move, uct
@@ -34,7 +36,8 @@ def test_it_takes_wins_and_blocks_threats_in_both_seats(board, move):
 
 def test_it_plays_an_optimal_move_in_every_class_of_positions():
     live = [n for n in representatives(True) if not boards()[n].is_over]
-    assert [n for n in live if not optimal_moves()[n, best_move(boards()[n], 10_000, 1)]] == []
+    optimal = by_square(optimal_moves(tic_tac_toe()))
+    assert [n for n in live if not optimal[n, best_move(boards()[n], 10_000, 1)]] == []
 
 
 def test_the_most_travelled_line_is_a_draw():
