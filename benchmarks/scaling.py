@@ -60,7 +60,12 @@ def growth(folder: Path) -> None:
         log.path.parent.mkdir(parents=True)
         rows = [f"{n + 1},,{PART_1},v1-0,X,X0 O3 X1 O4 X2,win,no\n" for n in range(games)]
         log.path.write_text(f"{HEADING}\n{''.join(rows)}", encoding="utf-8")
-        return lambda: (log.add(Record(PART_1, "v1-0", "X", game)), log.save(), log.read())
+        rules = ttt.load_game()
+        return lambda: (
+            log.add(Record(rules, PART_1, "v1-0", "X", game)),
+            log.save(),
+            log.read(rules),
+        )
 
     row("\nTen times the work", " time", " memory")
     for name, size, make in (

@@ -1,5 +1,7 @@
 """Pages of rules such as users write, each awkward to show in some way."""
 
+from random import Random
+
 from ttt_core.games import Again
 
 
@@ -77,3 +79,11 @@ class Corridor:
 
 
 PAGES = [Kalah(), Countdown(), Sprint(), Corridor()]
+
+
+def random_game(game, seed):
+    rng, board, moves = Random(seed), game.start, []
+    while not board.is_over:
+        moves.append(rng.choice(board.legal_moves))
+        board = board.play(moves[-1])
+    return tuple(moves)

@@ -23,6 +23,7 @@ class Table:
     columns: Sequence[str]  # in lower case
     separator: str
     rows: Mapping[int, Mapping[str, str]]  # by line number, counting from 1
+    heading: int = 0  # its line number
 
     def line(self, values: Mapping[str, object]) -> str:
         """A further row, in this table's own layout, without a line end."""
@@ -46,7 +47,8 @@ def parse_table(text: str, name: str, wanted: Sequence[str], advice: str) -> Tab
                 continue
             if twice := [column for column in wanted if columns.count(column) > 1]:
                 raise InputError(f"{name}, line {at + 1}: two columns are called {twice[0]}.")
-            return _table(columns, separator, rows_from(lines, at + 1, separator, len(columns)))
+            found = rows_from(lines, at + 1, separator, len(columns))
+            return Table(columns, separator, _rows(columns, found), heading=at + 1)
     if text.strip():
         raise InputError(
             f"{name} has no heading row with the columns {', '.join(lacking)}; it starts "
@@ -55,13 +57,35 @@ def parse_table(text: str, name: str, wanted: Sequence[str], advice: str) -> Tab
     return None
 
 
-def _table(columns: list[str], separator: str, found: Iterable[tuple[int, list[str]]]) -> Table:
-    rows = {
+def _rows(columns: list[str], found: Iterable[tuple[int, list[str]]]) -> dict[int, dict[str, str]]:
+    return {
         number: dict(zip(columns, cells, strict=False))
         for number, cells in found
-        if any(cells) and [cell.lower() for cell in cells] != columns
+        if any(cells) and not _is_heading(cells, columns)
     }
-    return Table(columns, separator, rows)
+
+
+def _is_heading(cells: list[str], columns: Sequence[str]) -> bool:
+    return [cell.lower() for cell in cells] == list(columns)
+
+
+def with_columns(text: str, table: Table, values: Mapping[str, str]) -> str:
+    """A table's text with more columns, which have these values in every row.
+
+    Lines only get longer. The columns go beyond the longest row, which may hold someone's note.
+    """
+    lines, separator = text.split("\n"), table.separator
+    found = list(rows_from(lines, table.heading, separator, len(table.columns)))
+    found.insert(0, (table.heading, list(table.columns)))
+    width, added = max(len(cells) for _, cells in found), Table(list(values), separator, {})
+    last_lines = [number - 1 for number, _ in found[1:]] + [len(lines)]
+    for (first, cells), last in zip(found, last_lines, strict=True):
+        is_heading = _is_heading(cells, table.columns)
+        has_open_quote = "".join(lines[first - 1 : last]).count('"') % 2 and not is_heading
+        if any(cells) and not has_open_quote:
+            more = separator.join(values) if is_heading else added.line(values)
+            lines[last - 1] += separator * (width - len(cells) + 1) + more
+    return "\n".join(lines)
 
 
 def rows_from(

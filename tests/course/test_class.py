@@ -18,7 +18,7 @@ import ttt_core as ttt
 from ttt_core.game.by_square_tables import boards, reference_policies
 from ttt_lab.cli import main
 from ttt_lab.course import handins, trees
-from ttt_lab.grading.fingerprints import fingerprint
+from ttt_lab.grading.fingerprints import fingerprint_of
 from ttt_lab.report.starter import own_files
 from ttt_lab.tables import as_text
 
@@ -230,7 +230,7 @@ def test_what_a_hand_in_says_of_itself(graded, zipped, saved, times, minutes):
     rows = [
         f"{n},{time},Part 1 agent,{who},X,X0 O3 X1 O4 X2,win,no"
         for n, (time, who) in enumerate(
-            zip([*times, ""], [fingerprint(own._policy_table)] * 2 + ["v1-0"], strict=True), 1
+            zip([*times, ""], [fingerprint_of(own)] * 2 + ["v1-0"], strict=True), 1
         )
     ]
     files = {

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 import ttt_core as ttt
-from ttt_core.game.by_square_tables import policy_of
-from ttt_lab.grading.fingerprints import fingerprint
+from ttt_lab.grading.fingerprints import fingerprint_of
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -40,7 +39,7 @@ def test_a_network_that_the_notebooks_are_not_about_is_not_scored(graded, zipped
     files = files_of(1) | {"handin/network.npz": (SAMPLES / "network-1.npz").read_bytes()}
     Path("ann.zip").write_bytes(zipped(files))
     assert graded("ann.zip")[0]["handin"]["network_score"] is None
-    shown = {"handin/notebooks/04_q_network.ipynb": fingerprint(policy_of(network))}
+    shown = {"handin/notebooks/04_q_network.ipynb": fingerprint_of(network)}
     Path("ann.zip").write_bytes(zipped(files | shown))
     assert graded("ann.zip")[0]["handin"]["network_score"] == ttt.grade(network).expected_score
 

@@ -41,7 +41,7 @@ def play_out(board, press):
         pressed.append(square := position.legal_moves[0])
         press(board.locator(".ttt-square").nth(square))
         marks = 9 - position.cells.count(".") + (1 if position.play(square).is_over else 2)
-        expect(board.locator(".ttt-x, .ttt-o")).to_have_count(marks)
+        expect(board.get_by_title(re.compile(": [XO]"))).to_have_count(marks)
     return pressed
 
 
@@ -124,7 +124,7 @@ def test_games_played_in_jupyterlab_reach_the_log(page, project, run_all):
     expect(board.locator(".ttt-grid")).not_to_be_in_viewport()
 
     expect(page.locator(".ttt-error")).to_have_count(0)
-    games = GameLog(project).read().records
+    games = GameLog(project).read(Board().game).records
     assert [(game.seat, game.helped) for game in games] == [
         ("X", False),
         ("O", False),

@@ -24,11 +24,11 @@ def test_stray_clicks_do_nothing(match):
     for square in board.squares * 2:
         square.click()
         square.click()
-    assert len(match.log.read().records) == 1
+    assert len(match.log.read(ttt.load_game()).records) == 1
     assert board.errors.value == "" and "recorded: game 1 of 10" in board.status.value
     names = [square.tooltip for square in board.squares]
     assert sum("wins" in name for name in names) == 3
-    assert "last move" in names[match.game.moves[-1]]
+    assert "last move" in names[match.round.moves[-1]]
 
 
 def test_errors_show_and_the_controls_stay_true(project, match):
@@ -39,7 +39,7 @@ def test_errors_show_and_the_controls_stay_true(project, match):
     board.opponent.value = "saved R&amp;D.npz"
     board.confirm.click()
     assert "R&amp;amp;D.npz: it is damaged" in board.errors.value
-    assert (board.opponent.value, len(match.game.moves)) == ("Part 1 agent", 2)
+    assert (board.opponent.value, len(match.round.moves)) == ("Part 1 agent", 2)
     board.opponent.value = "random"
     board.confirm.click()
     assert board.errors.value == "" and "practice, because" in board.status.value
@@ -64,15 +64,15 @@ def test_a_new_ten_needs_a_second_click(match, finish):
 )
 def test_a_game_under_way_is_dropped_only_on_request(match, change):
     match.new_game("random", "X")
-    board, game = BoardWidget(match), match.game
+    board, game = BoardWidget(match), match.round
     board.squares[4].click()
     change(board)
     assert "would be dropped" in board.warning.value
     board.keep.click()
-    assert match.game is game and (board.opponent.value, board.seats.value) == ("random", "X")
+    assert match.round is game and (board.opponent.value, board.seats.value) == ("random", "X")
     change(board)
     board.confirm.click()
-    assert match.game is not game
+    assert match.round is not game
 
 
 def test_a_practice_board_leaves_the_ten_alone(project, match, finish):
@@ -157,10 +157,10 @@ def test_games_outlive_a_spreadsheet_that_saves_an_older_log(project, match, fin
     older = match.log.path.read_bytes()
     match.new_game()
     finish(match)
-    games = match.log.read().records
+    games = match.log.read(ttt.load_game()).records
     match.log.path.write_bytes(older)
     match.log.path.write_bytes((project / "report/.games.backup").read_bytes())
-    assert len(games) == 2 and match.log.read().records == games
+    assert len(games) == 2 and match.log.read(ttt.load_game()).records == games
 
 
 def typed(text, monkeypatch, *options):
@@ -173,9 +173,9 @@ def test_the_terminal_plays_into_the_same_log(project, match, finish, monkeypatc
     assert typed(f"what\n9\n{EVERY_SQUARE}\nv\n{EVERY_SQUARE}t\ny\nq\n", monkeypatch) == 0
     said = capsys.readouterr().out
     assert all(
-        x in said for x in ("counts: game 2 of 10", "free squares are", "practice, because", "Q 0.")
+        x in said for x in ("counts: game 2 of 10", "legal moves are", "practice, because", "Q 0.")
     )
-    records = GameLog(project).read().records
+    records = GameLog(project).read(ttt.load_game()).records
     assert [(bool(r.moves), r.helped) for r in records] == [(1, 0), (1, 0), (1, 1), (0, 0)]
 
 
@@ -183,7 +183,7 @@ def test_the_terminal_takes_a_seat_and_an_opponent(project, run, monkeypatch):
     run.agent.save("mine.npz")
     for opponent in ("epoch 2", "mine.npz"):
         assert typed(EVERY_SQUARE, monkeypatch, "--seat", "O", "--opponent", opponent) == 0
-    records = GameLog(project).read().records
+    records = GameLog(project).read(ttt.load_game()).records
     assert [(r.seat, r.opponent) for r in records] == [("O", "epoch 2"), ("O", "Part 1 agent")]
 
 
@@ -195,5 +195,5 @@ def test_the_terminal_prints_a_game_that_it_cannot_save(project, monkeypatch, ca
     (project / "report" / "games.csv").write_text(
         SAMPLE.read_text() + capsys.readouterr().out.split("yourself:")[1]
     )
-    last = GameLog(project).read().records[-1]
+    last = GameLog(project).read(ttt.load_game()).records[-1]
     assert (last.number, last.seat, last.result) == (5, "X", "loss")

@@ -6,16 +6,18 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.by_square_tables import O, X, result_chances
+from ttt_core.game.judge import result_chances
+from ttt_core.game.listing import O, X
+from ttt_core.game.players import SCRIPTED, scripted
 from ttt_lab.play.log import GameLog
 from ttt_lab.play.match import Match
-from ttt_lab.play.opponents import SCRIPTED, Opponent
+from ttt_lab.play.opponents import Opponent
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 def logged(match):
-    return match.log.read().records
+    return match.log.read(ttt.load_game()).records
 
 
 def test_ten_games_count_in_alternating_seats_even_across_restarts(project, finish):
@@ -110,7 +112,7 @@ def test_values_stand_beside_the_true_outcomes(match, run):
         move: round(q[move], 2) for move in match.board.legal_moves
     }
     match.new_game("minimax", "O")
-    match.game.moves[:] = [4]
+    match.round.moves[:] = [4]
     assert match.values == {m: ["loss" if m % 2 else "draw"] for m in (0, 1, 2, 3, 5, 6, 7, 8)}
 
 
@@ -158,9 +160,9 @@ def test_any_clicks_record_each_finished_game_once(match, actions):
             with pytest.raises(ttt.InputError):
                 match.play(action)
             assert match.board == before
-        assert match.board.is_over or match.board.to_move == match.game.seat
-        if match.board.is_over and not any(game is match.game for game, _ in finished):
-            finished.append((match.game, match.board))
+        assert match.board.is_over or match.board.to_move == match.round.seat
+        if match.board.is_over and not any(game is match.round for game, _ in finished):
+            finished.append((match.round, match.board))
     assert [record.board for record in logged(match)[start:]] == [board for _, board in finished]
 
 
@@ -173,24 +175,29 @@ def test_a_game_that_cannot_be_saved_waits_even_for_a_rerun(project, match, fini
     assert rerun.standing == "counts: game 2 of 10"
     (project / "report").unlink()
     finish(rerun)
-    assert [game.seat for game in GameLog(project).read().records] == ["X", "O"]
+    assert [game.seat for game in GameLog(project).read(ttt.load_game()).records] == ["X", "O"]
     assert rerun.trouble == match.trouble == []
 
 
 def test_the_fingerprint_follows_the_moves_alone():
     agent = ttt.load_agent(SAMPLES / "agent-1.npz")
-    rounded_otherwise = type(agent)(agent._q * (1 + 1e-9), ttt.Settings())
+    rounded_otherwise = type(agent)(agent.game, agent._q * (1 + 1e-9), ttt.Settings())
     assert Opponent.of(agent).fingerprint == Opponent.of(rounded_otherwise).fingerprint
-    assert Opponent.of(agent).fingerprint != SCRIPTED["random"]().fingerprint
-    assert SCRIPTED["minimax"]().fingerprint == "v1-fdda5b563c9d"  # stored logs rely on it
+    assert Opponent.of(agent).fingerprint != Opponent.script("random", agent.game).fingerprint
+    assert (
+        Opponent.script("minimax", agent.game).fingerprint == "v1-fdda5b563c9d"
+    )  # stored logs rely on it
 
 
 def test_chances_against_scripts():
-    random, blocker, minimax = (make().policy for make in SCRIPTED.values())
-    assert result_chances(random, random, X) == pytest.approx(np.array([363, 160, 737]) / 1260)
-    assert result_chances(minimax, minimax, O) == pytest.approx([0, 1, 0])
-    loss, _, win = result_chances(minimax, blocker, X)
-    assert loss == 0 < win < result_chances(minimax, random, X)[2]
+    game = ttt.load_game()
+    random, blocker, minimax = (scripted(game, name) for name in SCRIPTED)
+    assert result_chances(game, random, random, X) == pytest.approx(
+        np.array([363, 160, 737]) / 1260
+    )
+    assert result_chances(game, minimax, minimax, O) == pytest.approx([0, 1, 0])
+    loss, _, win = result_chances(game, minimax, blocker, X)
+    assert loss == 0 < win < result_chances(game, minimax, random, X)[2]
 
 
 def test_practice_stays_practice_when_that_agent_becomes_the_reports(project, match, finish):

@@ -69,13 +69,12 @@ def test_the_first_step_can_be_checked_by_hand():
         "= 0 + 0.8 × 2 = 1.6",
         "= 2 + 0.5 × (1.6 − 2) = 1.8",
         "changed Q(s, a) from 2 to 1.8, as the rule says",
-        "3 turned or mirrored copies of the move changed with it",
+        "3 symmetric copies of the move changed with it",
     ):
         assert part in text(widget)
-    assert re.findall('ttt-changed" title="(.*?)">(.*?)</td>', widget.step.value) == [
-        ("Square 0", "<s>2</s><br>1.8")
-    ]
-    assert "mirrored" not in text(opened(symmetry=False))
+    changed = re.findall('ttt-changed"[^>]*title="(.*?)"', widget.step.value)
+    assert changed == ["Square 0: empty, 2 →, 1.8"]
+    assert "symmetric" not in text(opened(symmetry=False))
 
 
 def test_the_last_step_aims_at_the_reward_alone():
@@ -143,7 +142,7 @@ def test_another_rule_is_shown_as_it_is():
     assert (
         "differs from the assignment's rule" in said and "from 2 to −7; the rule gives 1.8" in said
     )
-    assert "did not reach 3 turned or mirrored copies" in said
+    assert "did not reach 3 symmetric copies" in said
 
     class Meddler(Plain):
         def learn(self, *step):

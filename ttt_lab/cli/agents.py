@@ -20,7 +20,6 @@ def train(options: argparse.Namespace) -> None:
     from ttt_core.learning.network_settings import AnySettings
     from ttt_core.learning.training import Run
     from ttt_lab.grading.text import scores
-    from ttt_lab.play.records import notation
 
     if options.save:
         if options.save.suffix.lower() != ".npz":
@@ -44,7 +43,8 @@ def train(options: argparse.Namespace) -> None:
     if result.losing_line is None:
         print("It cannot be beaten.")
     else:
-        print(f"It can be beaten: {notation(result.losing_line)} (squares 0 to 8, row by row).")
+        line = run.agent.game.notation(result.losing_line)
+        print(f"It can be beaten: {line} (squares 0 to 8, row by row).")
     if options.save:
         run.agent.save(options.save)
         print(f"Saved it as {options.save}.")

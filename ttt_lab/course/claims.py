@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 
-from ttt_core.game.by_square_tables import grade, policy_of
+from ttt_core.game.players import grade
 from ttt_core.learning.agent import Agent
-from ttt_lab.grading.fingerprints import fingerprint
+from ttt_lab.grading.fingerprints import fingerprint_of
 from ttt_lab.support.wording import listed
 
 # As `explain_verdict` words them, without spaces and hyphens, which the typesetting may change.
@@ -38,7 +38,7 @@ def claim_about(
     """`is_first` says that the PDF's first sentence on an exact score is about this agent."""
     if not pages:
         return False, f"It has no PDF that can be read, so its claims on {what} were not compared."
-    result, own = grade(agent), fingerprint(policy_of(agent))
+    result, own = grade(agent), fingerprint_of(agent)
     scores = tuple(f"{x:.4f}" for x in (result.as_x, result.as_o, result.expected_score))
     verb = "cannot" if result.unbeatable else "can"
     told = "{} as X, {} as O and {} on average"

@@ -9,14 +9,14 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 
-from ttt_core.game.by_square_tables import grade, policy_of
+from ttt_core.game.players import grade
 from ttt_core.learning.agent import Agent, agent_in
 from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded
 from ttt_core.support.project import PACKAGE, SETTINGS_FILE
 from ttt_lab.course.trees import DEBRIS, Budget, File
-from ttt_lab.grading.fingerprints import fingerprint
+from ttt_lab.grading.fingerprints import fingerprint_of
 from ttt_lab.play.log import LOG, contents_of
 from ttt_lab.play.records import Record, attempts
 from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT, SOURCE, STUDIES
@@ -101,8 +101,8 @@ class HandIn:
         notes: list[str] = []
         tens, network, changed, author = None, None, None, ""
         with _noting_faults(notes):
-            log = contents_of(decoded(self.read(LOG, LARGEST_LOG) or b"", "replace"))
-            tens = attempts(log.records, fingerprint(policy_of(agent)))
+            log = contents_of(decoded(self.read(LOG, LARGEST_LOG) or b"", "replace"), agent.game)
+            tens = attempts(log.records, fingerprint_of(agent))
             if log.problems:
                 notes.append(f"{count(len(log.problems), 'row')} of {LOG.name} can't be used.")
         with _noting_faults(notes):
@@ -169,7 +169,7 @@ class HandIn:
         """Format 1 has our network even where the author has put their own in its place."""
         if self.source:
             return True
-        sign = fingerprint(policy_of(agent)).encode()
+        sign = fingerprint_of(agent).encode()
         notebooks = (file for file in self.files.values() if file.suffix == ".ipynb")
         return any(sign in self.budget.read(file) for file in notebooks)
 

@@ -18,8 +18,7 @@ from ttt_lab.grading.foreign.rows import SURE_WAY
 from ttt_lab.grading.marks import MOST_BLUNDERS
 from ttt_lab.support.templates import templates_in
 from ttt_lab.support.wording import listed
-
-NEW, WRONG, BETTER = "#f3e9b8", "#f6c8c0", "#c5e8d8"
+from ttt_lab.views.svg import board_svg
 
 
 def page_of(entries: Sequence[Entry]) -> str:
@@ -51,25 +50,11 @@ def _drawn_game(moves: tuple[int, ...]) -> list[Markup]:
     """The board after each move."""
     played, mistake = list(accumulate(moves, Board.play, initial=Board()))[1:], losing_turn(moves)
     return [
-        _drawn(board, {move: WRONG if turn == mistake else NEW})
+        Markup(board_svg(board, {move: ("wrong" if turn == mistake else "shade", "")}))
         for turn, (board, move) in enumerate(zip(played, moves, strict=True))
     ]
 
 
 def _drawn_blunder(blunder: Blunder) -> Markup:
-    shades = dict.fromkeys(blunder.better, BETTER) | {blunder.move: WRONG}
-    return _drawn(Board.parse(blunder.board), shades)
-
-
-def _drawn(board: Board, shades: dict[int, str]) -> Markup:
-    under = ""
-    for square, colour in shades.items():
-        x, y = 3 + 30 * (square % 3), 3 + 30 * (square // 3)
-        under += f'<rect x="{x}" y="{y}" width="30" height="30" fill="{colour}"/>'
-        if board.cells[square] == ".":
-            sign = "?" if colour == WRONG else "✓"
-            under += (
-                f'<text x="{x + 15}" y="{y + 20}" text-anchor="middle" fill="#333">{sign}</text>'
-            )
-    drawing = board._repr_svg_().replace("<path", f"{under}<path", 1)
-    return Markup(drawing.replace("<svg", f'<svg role="img" aria-label="{board.text}"'))
+    marks = dict.fromkeys(blunder.better, ("better", "✓")) | {blunder.move: ("wrong", "?")}
+    return Markup(board_svg(Board.parse(blunder.board), marks))

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ttt_core.game.by_square_tables import grade, policy_of
+from ttt_core.game.players import grade, policy_of
 from ttt_core.learning.agent import Agent, load_agent
 from ttt_core.learning.learner_source import read_learner
 from ttt_core.support.errors import InputError
@@ -23,7 +23,7 @@ from ttt_core.support.project import SETTINGS_FILE
 from ttt_core.support.user_source import NamedFile
 from ttt_lab.course.claims import claim_about, is_about_several, pages_of, same_numbers
 from ttt_lab.course.handins import HandIn
-from ttt_lab.grading.fingerprints import fingerprint
+from ttt_lab.grading.fingerprints import fingerprint_of
 from ttt_lab.play.log import AGENTS
 from ttt_lab.processes import started
 from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT, SOURCE
@@ -146,7 +146,7 @@ def _run(arguments: list[str], project: Path, end: float, if_late: str) -> None:
 
 
 def _same_agent(handed: Agent, again: Agent) -> tuple[bool, str]:
-    one, other = (fingerprint(policy_of(agent)) for agent in (handed, again))
+    one, other = (fingerprint_of(agent) for agent in (handed, again))
     if one != other:
         scores = [f"{grade(agent).expected_score:.4f}" for agent in (handed, again)]
         return False, (
@@ -194,7 +194,7 @@ def _network(handin: HandIn, again: Agent, printed: list[str]) -> Iterator[tuple
     except InputError as error:
         yield False, str(error)
         return
-    if handed and not np.array_equal(policy_of(handed), policy_of(again)):
+    if handed and not np.array_equal(policy_of(handed.game, handed), policy_of(again.game, again)):
         yield False, (
             f"The network that was handed in scores {grade(handed).expected_score:.4f}. Retraining "
             f"gives another, with {grade(again).expected_score:.4f}. An honest network can differ "

@@ -5,33 +5,46 @@ from functools import cache
 
 import numpy as np
 
-from ttt_core.game.by_square_tables import boards, game, is_legal, reference_policies
+from ttt_core.game.board import tic_tac_toe
+from ttt_core.game.listing import Listing
+from ttt_core.game.players import policy_of
+from ttt_core.game.solver import reference_policies
+from ttt_core.game.squares import by_square
+from ttt_core.learning.agent import Agent
 from ttt_core.support.arrays import Array, Floats
 
 
-def fingerprint(policy: Floats) -> str:
-    """A hash of the moves that it may make on each board. Game logs rely on this recipe."""
-    return f"v1-{hashlib.sha256(np.packbits(policy[_order()] > 0).tobytes()).hexdigest()[:12]}"
+def fingerprint(game: Listing, policy: Floats) -> str:
+    """A hash of the moves that `policy[edge]` may make. Game logs rely on these recipes."""
+    if game == tic_tac_toe():
+        content = np.packbits(by_square(policy > 0)[_order()]).tobytes()
+    else:
+        content = game.rules_hash.encode() + np.packbits(policy > 0).tobytes()
+    return f"v1-{hashlib.sha256(content).hexdigest()[:12]}"
 
 
-def common_play(policy: Floats, seats: tuple[int, ...], *, is_trained: bool) -> str:
+def fingerprint_of(agent: Agent) -> str:
+    return fingerprint(agent.game, policy_of(agent.game, agent))
+
+
+def common_play(game: Listing, policy: Floats, seats: tuple[int, ...], *, is_trained: bool) -> str:
     """What it does that the game alone would explain, if anything.
 
     A solver may take the first of several perfect moves. A trained agent's pick is due to its seed.
     """
-    rows = np.isin(game().mover, seats) & policy.any(axis=1)
-    played, legal = policy[rows] > 0, is_legal()[rows]
-    if (played == legal).all():
+    played = policy > 0
+    answered = np.isin(game.graph.mover, seats) & (game.total(played) > 0)  # [position]
+    if played[answered[game.parent]].all():
         return "play at random on every board, as any untrained agent does"
-    chosen = (played != legal).any(axis=1)  # a solver's table may leave out what it never meets
+    chosen = answered & (game.total(~played) > 0)  # a solver's table may leave out the rest
     for name in ("minimax", "safe", "best"):
-        perfect = reference_policies()[name][rows] > 0
-        is_among = chosen.sum() >= 30 and not (played & ~perfect)[chosen].any()
-        if (played == perfect).all() or (is_among and not is_trained):
+        perfect = reference_policies(game)[name] > 0
+        is_among = chosen.sum() >= 30 and not (played & ~perfect)[chosen[game.parent]].any()
+        if (played == perfect)[answered[game.parent]].all() or (is_among and not is_trained):
             return "play perfectly, which independent work arrives at too"
     return ""
 
 
 @cache
 def _order() -> Array:
-    return np.argsort([board.cells for board in boards()])
+    return np.argsort(np.array(tic_tac_toe().pictures))

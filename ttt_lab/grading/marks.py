@@ -126,8 +126,12 @@ def mark(player: Gradable) -> Mark:
         blunders=None if is_open else blunders(play.policy, turn_chances(play.policy, seats)),
         notes=notes,
         reading=reading,
-        fingerprint=fingerprint(play.policy) if is_whole else None,
-        common_play=common_play(play.policy, seats, is_trained=bool(settings)) if is_whole else "",
+        fingerprint=fingerprint(tic_tac_toe(), by_edge(play.policy)) if is_whole else None,
+        common_play=common_play(
+            tic_tac_toe(), by_edge(play.policy), seats, is_trained=bool(settings)
+        )
+        if is_whole
+        else "",
         settings=settings,
     )
 

@@ -16,7 +16,7 @@ import nbformat
 from bs4 import BeautifulSoup
 from nbformat import NotebookNode
 
-from ttt_core.game.by_square_tables import grade, policy_of
+from ttt_core.game.players import grade
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.q_network import train_network
 from ttt_core.learning.training import train
@@ -26,7 +26,7 @@ from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab.check.learner import check
 from ttt_lab.course.claims import SCORES
 from ttt_lab.course.handins import FORMAT_VERSION
-from ttt_lab.grading.fingerprints import fingerprint
+from ttt_lab.grading.fingerprints import fingerprint_of
 from ttt_lab.handin.imports import importing_from
 from ttt_lab.handin.rehearsal import Outputs, check_same, outputs_of
 from ttt_lab.handin.selection import README, Selection, our_source
@@ -153,17 +153,17 @@ def _agents_in(built: Built) -> dict[str, Agent]:
 
     matrix = train(built.settings.training).agent
     reported = runs.train(built.settings.training).agent
-    if fingerprint(policy_of(matrix)) != fingerprint(policy_of(reported)):
+    if fingerprint_of(matrix) != fingerprint_of(reported):
         raise InputError(
             "Training again gives another agent than the one that was kept for the report. Does "
             "the learner depend on something besides its files? Run `ttt report --fresh` first."
         )
-    if _scores_of(matrix) in text or fingerprint(policy_of(matrix)) in outputs:
+    if _scores_of(matrix) in text or fingerprint_of(matrix) in outputs:
         agents[AGENT] = matrix
     if any(part_of(notebook) == 3 for notebook in built.notebooks.values()):
         network = train_network(built.settings.network).agent
         # Good agents often have the same scores, so those may be the matrix's or the author's own.
-        if _scores_of(network) in text and fingerprint(policy_of(network)) in outputs:
+        if _scores_of(network) in text and fingerprint_of(network) in outputs:
             agents[NETWORK] = network
     return agents
 

@@ -13,7 +13,6 @@ from ttt_core.game.by_square_tables import (
     grade,
     index,
     losing_turn,
-    policy_of,
     references,
     scores_against_random,
 )
@@ -131,7 +130,7 @@ def explain_luck(run: Run[AnySettings], histories: Sequence[pd.DataFrame]) -> st
 
 def fingerprint(agent: Agent) -> str:
     """A short name for an agent's moves, by which `ttt verify` knows it."""
-    return fingerprints.fingerprint(policy_of(agent))
+    return fingerprints.fingerprint_of(agent)
 
 
 def explain_loss(moves: tuple[int, ...]) -> str:

@@ -3,30 +3,37 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from ttt_core.game.by_square_tables import O, X, policy_of, result_chances
+from ttt_core.game.board import Game
+from ttt_core.game.judge import result_chances
+from ttt_core.game.listing import O, X
+from ttt_core.game.players import SCRIPTED, policy_of, scripted
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
 from ttt_lab.notebook.display import figure, say, table
 from ttt_lab.play.log import AGENTS, GameLog
 from ttt_lab.play.match import Match
-from ttt_lab.play.opponents import SCRIPTED, Opponent
-from ttt_lab.play.records import PART_1, POINTS, Record, attempts, notation, tally
+from ttt_lab.play.opponents import Opponent
+from ttt_lab.play.records import PART_1, POINTS, Record, attempts, tally
 from ttt_lab.plots.boards import draw_boards
 from ttt_lab.support.project import current_project
-from ttt_lab.support.wording import count, listed
+from ttt_lab.support.wording import as_markdown, count, listed
 
 
-def play(opponents: Mapping[str, Any] | None = None, *, first: str = PART_1) -> None:
+def play(
+    opponents: Mapping[str, Any] | None = None, *, first: str = PART_1, game: Any = None
+) -> None:
     """Show the board, set to the opponent `first`. `opponents` adds players to its list by name.
 
-    If `first` moves unlike the Part 1 agent, all games on this board are practice.
+    If `first` moves unlike the Part 1 agent, all games on this board are practice. The game is
+    the project's, unless `game` names another or `first` is an agent of another.
     """
     from ttt_lab.play.board_widget import BoardWidget  # a build never needs ipywidgets
 
-    display(BoardWidget(Match(current_project(), opponents, first)).view)
+    display(BoardWidget(Match(current_project(), opponents, first, game=game)).view)
 
 
 def lab(settings: Settings) -> None:
@@ -46,11 +53,11 @@ def step_through(learner: type | str | Settings) -> None:
 
 def against_scripts(agent: Agent) -> pd.DataFrame:
     """The agent's exact chances against each scripted player, in each seat."""
-    policy, rows = policy_of(agent), []
-    for name, make in SCRIPTED.items():
-        script, row = make().policy, {"Scripted opponent": name}
+    game, policy, rows = agent.game, policy_of(agent.game, agent), []
+    for name in SCRIPTED:
+        script, row = scripted(game, name), {"Scripted opponent": name}
         for seat in (X, O):
-            loss, draw, win = (_percent(chance) for chance in result_chances(policy, script, seat))
+            loss, draw, win = map(_percent, result_chances(game, policy, script, seat))
             row[f"As {'XO'[seat]}: wins, draws, losses"] = f"{win}, {draw}, {loss}"
         rows.append(row)
     return pd.DataFrame(rows)
@@ -58,22 +65,27 @@ def against_scripts(agent: Agent) -> pd.DataFrame:
 
 def ten_games(agent: Agent) -> str:
     """Show the author's recorded games against an agent, and return a summary of them."""
-    contents, fingerprint = GameLog(current_project()).read(), Opponent.of(agent).fingerprint
+    game, fingerprint = agent.game, Opponent.of(agent).fingerprint
+    contents = GameLog(current_project()).read(game)
     tens = attempts(contents.records, fingerprint)
     ten = tens[-1]
-    summary = _summary(ten, len(tens))
+    summary = _summary(ten, len(tens)) + _seats(game, ten)
     how = (
         " To play them, run `make play` for the board or `ttt play` for the terminal, and then "
         "build the report again."
     )
-    where = (
-        " [The table below](#ten-games 'Table') lists the games, and "
-        "[the figure](#ten-boards 'Figure') shows how they ended."
-    )
-    say(summary + (where if ten else "") + (how if len(ten) < 10 else ""))
+    where = " [The table below](#ten-games 'Table') lists the games"
+    if _endings_differ(game):
+        where += ", and [the figure](#ten-boards 'Figure') shows how they ended"
+    say(summary + (f"{where}." if ten else "") + (how if len(ten) < 10 else ""))
     if ten:
-        _show(ten)
+        _show(game, ten)
     _show_the_rest(contents.records, tens, fingerprint)
+    if contents.others:
+        say(
+            f"The log also has {count(contents.others, 'row')} of another game or of other rules. "
+            "Such rows are kept, and do not count."
+        )
     if contents.problems:
         say("Some rows of the log could not be used:")
         say("\n".join(f"- `{problem.replace('`', chr(39))}`" for problem in contents.problems[:10]))
@@ -100,20 +112,48 @@ def _summary(ten: list[Record], tries: int) -> str:
     )
 
 
-def _show(ten: list[Record]) -> None:
+def _seats(game: Game, ten: list[Record]) -> str:
+    """Where perfect play is no draw, a score says little without the seats."""
+    if game.value == 0.5 or not ten:
+        return ""
+    winner = "X" if game.value == 1 else "O"
+    results = [record.result for record in ten if record.seat == winner]
+    text = f" In this game {winner} can force a win against any player. The author "
+    if not results:
+        return f"{text}has not yet played as {winner}."
+    return f"{text}won {results.count('win')} of {count(len(results), 'game')} as {winner}."
+
+
+def _endings_differ(game: Game) -> bool:
+    """If every game ends on the same board, as Nim does, that is not worth a figure."""
+    return len({game.pictures[end] for end in np.flatnonzero(~game.unfinished).tolist()}) > 1
+
+
+def _key(record: Record) -> str:
+    """How to read the moves, by the example of a game's first."""
+    game, first = record.game, record.moves[0]
+    clicks = list(map(str, game.appearance.clicks(first)))
+    if not clicks:
+        return "Each move follows the mark of its player."
+    place = f"{as_markdown(game.appearance.cell)} {' to '.join(clicks)}"
+    return f"{game.notation([first])} is X's move {'from' if clicks[1:] else 'on'} {place}."
+
+
+def _show(game: Game, ten: list[Record]) -> None:
     winners = {"win": "Author won", "draw": "Draw", "loss": "Agent won"}
     rows = [
-        (str(n), game.seat, notation(game.moves), winners[game.result], POINTS[game.result])
-        for n, game in enumerate(ten, 1)
+        (str(n), each.seat, game.notation(each.moves), winners[each.result], POINTS[each.result])
+        for n, each in enumerate(ten, 1)
     ]
     rows.append(("Total", "", "", "", sum(row[-1] for row in rows)))
     frame = pd.DataFrame(rows, columns=["Game", "Author as", "Moves", "Result", "Author's score"])
     frame["Author's score"] = frame["Author's score"].map("{:.1f}".format)
-    caption = "The author's unaided games against the Part 1 agent. X4 is X's move on square 4."
+    caption = f"The author's unaided games against the Part 1 agent. {_key(ten[0])}"
     table(frame, "ten-games", caption)
-    titles = [f"{n}. {winners[game.result]}" for n, game in enumerate(ten, 1)]
-    boards = draw_boards([game.board for game in ten], titles)
-    figure(boards, "ten-boards", "The final boards of the author's games.")
+    if _endings_differ(game):
+        titles = [f"{n}. {winners[each.result]}" for n, each in enumerate(ten, 1)]
+        boards = draw_boards([each.board for each in ten], titles)
+        figure(boards, "ten-boards", "The final boards of the author's games.")
 
 
 def _show_the_rest(records: list[Record], tens: list[list[Record]], fingerprint: str) -> None:

@@ -8,12 +8,15 @@ from typing import NamedTuple
 
 import ipywidgets as widgets
 
-from ttt_lab.play.match import SEATS, Match
+from ttt_lab.play.match import SEATS, Match, Reasons
 from ttt_lab.play.panel import Panel, html, row, show_if, styled
 from ttt_lab.play.records import tally
+from ttt_lab.views.buttons import BoardButtons
+from ttt_lab.views.markup import still_board
+from ttt_lab.views.scene import Scene, told
 
 LEGEND = (
-    "On each square: the opponent's own Q-value for that move, if it has any, and the result for "
+    "For each move: the opponent's own Q-value, if it has any, and the result for "
     "you if both sides then play perfectly."
 )
 _DROPS = "The game that you are playing would be dropped."
@@ -31,10 +34,7 @@ class BoardWidget(Panel):
     def __init__(self, match: Match) -> None:
         super().__init__()
         self.match = match
-        # Taken squares stay enabled: a disabled button fades, and drops the keyboard's focus.
-        self.squares = [
-            styled(self.button("", partial(self._click, n)), "ttt-square") for n in range(9)
-        ]
+        self.buttons = BoardButtons(self.act, match.play)
         self.status, self.remark, self.reasons = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self.opponent = self.watched(widgets.Dropdown(description="Opponent"), self._choose)
         options = zip(("X and O in turn", "X", "O"), SEATS, strict=True)
@@ -61,18 +61,21 @@ class BoardWidget(Panel):
             widgets.HTML("<b>Aids</b> (a game with any of them is practice)"),
             self.values, row(self.undo, self.beat), self.remark, self.errors, row(self.save),
         ]  # fmt: skip
-        grid = styled(widgets.GridBox(self.squares), "ttt-grid")
-        self.lay_out(grid, styled(widgets.VBox(side), "ttt-side"))
+        self.lay_out(self.buttons.view, styled(widgets.VBox(side), "ttt-side"))
+
+    @property
+    def squares(self) -> list[widgets.Button]:
+        return self.buttons.squares
 
     def redraw(self) -> list[str]:
         match = self.match
-        self._draw_squares()
-        self.status.value = html("match_status", match, tally(match.ten))
+        self.buttons.show(match.scene)
+        self.status.value = html("match_status", match, tally(match.ten), told(match.latest))
         self.remark.value = html("text", match.remark or (LEGEND if match.values else ""))
         if list(self.opponent.options) != match.opponent_names:
             self.opponent.options = match.opponent_names
         self.opponent.value, self.seats.value = match.opponent_name, match.seats
-        self.reasons.value = html("reasons_table", match.reasons) if match.reasons else ""
+        self.reasons.value = _reasons(match.reasons)
         show_if(self.reasons, bool(self.reasons.value))
         show_if(self.new_ten, not match.is_practice)
         show_if(self.save, bool(match.log.unsaved))
@@ -82,36 +85,6 @@ class BoardWidget(Panel):
             self.confirm.description, self.keep.description = asked.yes, asked.no
         show_if(self.question, asked is not None)
         return match.trouble
-
-    def _draw_squares(self) -> None:
-        match = self.match
-        board, values = match.board, match.values
-        # Of two lines that cross at the centre, one is drawn.
-        steps = {middle: middle - first for first, middle, _ in board.winning_lines}
-        for n, button in enumerate(self.squares):
-            mark, is_last = board.cells[n], [n] == match.game.moves[-1:]
-            wins = any(n in line for line in board.winning_lines)
-            states = {
-                f"ttt-{mark.lower()}": mark != ".",
-                "ttt-open": n in board.legal_moves,
-                "ttt-last": is_last,
-                "ttt-hint": n == match.hint,
-                "ttt-line": n in steps,
-                f"ttt-step-{steps.get(n)}": n in steps,
-            }
-            lines = [*(["play here"] if n == match.hint else []), *values.get(n, [])]
-            words = ["empty" if mark == "." else mark]
-            if is_last:
-                words.append("last move")
-            if wins:
-                words.append("wins")
-            states["ttt-text"] = bool(lines)
-            with button.hold_sync():
-                button._dom_classes = ("ttt-square", *(name for name in states if states[name]))
-                button.tooltip = f"Square {n}: {', '.join(words)}"
-                # The text is the accessible name, and shows only with an aid. It is never empty,
-                # since the browser would then keep the previous text.
-                button.description = "\n".join([f"square {n}", *lines]) if lines else button.tooltip
 
     def _choose(self, opponent: str) -> None:
         self._begin(partial(self._meet, opponent), "Change opponent", self.match.is_under_way)
@@ -147,6 +120,10 @@ class BoardWidget(Panel):
         with redirect_stderr(io.StringIO()):  # a progress bar would end up in JupyterLab's log
             self.match.new_game(opponent)  # a network or a searcher takes some seconds
 
-    def _click(self, square: int) -> None:
-        if square in self.match.board.legal_moves:  # a stray click is no error
-            self.match.play(square)
+
+def _reasons(reasons: Reasons | None) -> str:
+    """A small copy of the board that the opponent faced, with its notes on the moves."""
+    if reasons is None:
+        return ""
+    board = still_board(Scene.of(reasons.board, notes=reasons.notes), {reasons.move: "chosen"})
+    return f"{board}{html('text', reasons.heading)}"

@@ -1,6 +1,8 @@
 """The lab: move a slider, and a new agent is trained and graded."""
 
 import gc
+import io
+from contextlib import redirect_stderr
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,8 +10,8 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ttt_core.game.by_square_tables import grade, references
-from ttt_core.learning.settings import Settings
+from ttt_core.game.players import grade
+from ttt_core.learning.settings import OPPONENTS, UNSAVED_PLAYER, Settings
 from ttt_core.learning.training import train
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_text
@@ -21,8 +23,9 @@ from ttt_lab.play.log import log_of
 from ttt_lab.play.match import Match
 from ttt_lab.play.opponents import Opponent, trained
 from ttt_lab.play.panel import Panel, html, row, show_if, styled
-from ttt_lab.play.records import attempts, notation
+from ttt_lab.play.records import attempts
 from ttt_lab.play.training_table import training_table
+from ttt_lab.play.verdict import verdict
 from ttt_lab.plots.curves import plot_exact
 from ttt_lab.plots.style import quick_png
 from ttt_lab.support.wording import count
@@ -39,9 +42,10 @@ SLIDERS = {  # label, lowest, highest, step
 }
 CHOICES = {
     "algorithm": ("Algorithm", ("q-learning", "sarsa")),
-    "opponent": ("Trained against", ("random", "minimax", "self")),
+    "opponent": ("Trained against", OPPONENTS),
 }
 NAME = "lab agent"
+MANY_GAMES = 200_000  # fewer are over before a message could be read
 
 
 class LabWidget(Panel):
@@ -87,9 +91,8 @@ class LabWidget(Panel):
         return []
 
     def _draw_results(self) -> None:
-        result, ceiling = grade(self.run.agent), references()["safe"].expected_score
-        losing_moves = notation(result.losing_line or ())
-        self.verdict.value = html("lab_verdict", result.expected_score, ceiling, losing_moves)
+        agent = self.run.agent
+        self.verdict.value = html("lab_verdict", verdict(agent.game, grade(agent)))
         margins = {"left": 0.08, "right": 0.98, "bottom": 0.29, "top": 0.91, "wspace": 0.45}
         self.curve.value = quick_png(plot_exact(self.run), **margins)
 
@@ -103,11 +106,12 @@ class LabWidget(Panel):
     def _cost(self) -> tuple[str, bool]:
         """What another Part 1 agent would mean for the ten games, and whether that is a warning."""
         try:
-            present = trained(Settings.load(self._project / SETTINGS_FILE)).fingerprint
-            ten = attempts(log_of(self._project).read().records, present)[-1]
+            present = trained(Settings.load(self._project / SETTINGS_FILE))
+            records = log_of(self._project).read(present.game).records
+            ten = attempts(records, present.fingerprint)[-1]
         except InputError:
             return "If the agent then moves differently, your ten starts again.", False
-        if present == Opponent.of(self.run.agent).fingerprint:
+        if present.fingerprint == Opponent.of(self.run.agent).fingerprint:
             return "It moves just as your present one does, so your ten would go on.", False
         if not ten:
             return "Do so before you play your ten, since games count only for one agent.", False
@@ -116,14 +120,18 @@ class LabWidget(Panel):
     def _change(self, name: str, value: float | str) -> None:
         # A slider's steps add up to numbers like 0.30000000000000004.
         change: dict[str, Any] = {name: round(value, 9) if isinstance(value, float) else value}
-        self.run, self._drawn = train(replace(self.run.settings, **change)), False
+        settings, self._drawn = replace(self.run.settings, **change), False
+        if settings.games >= MANY_GAMES:
+            self.verdict.value = html("status", "Training…", count(settings.games, "game"))
+        with redirect_stderr(io.StringIO()):  # a progress bar would end up in JupyterLab's log
+            self.run = train(settings)
         if board := self.board:
             board.act(partial(board.match.replace_player, NAME, self.run.agent))
 
     def _play(self) -> None:
         if self.board:
             # widget.js has scrolled there. Nothing may change size now, or the page would slide on.
-            self.board.squares[-1].focus()
+            self.board.buttons.focus()
             return
         self._toml_shown = False  # it would push the new board out of sight
         self.play.add_class("ttt-go")
@@ -134,10 +142,14 @@ class LabWidget(Panel):
         self._toml_shown = not self._toml_shown
 
 
-def _control(name: str, value: float | str) -> widgets.Widget:
+def _control(name: str, value: Any) -> widgets.Widget:
+    """Its range is widened to admit the value, whatever the settings have."""
     style = {"description_width": "100px"}
-    if isinstance(value, str):
-        label, options = CHOICES[name]
+    if name in CHOICES:
+        label, usual = CHOICES[name]
+        options = [(option, option) for option in usual]
+        if value not in usual:  # a saved agent, or a player that was made in Python
+            options.append((Path(value).name if isinstance(value, str) else UNSAVED_PLAYER, value))
         return widgets.Dropdown(value=value, options=options, description=label, style=style)
     label, low, high, step = SLIDERS[name]
     slider = widgets.IntSlider if isinstance(value, int) else widgets.FloatSlider

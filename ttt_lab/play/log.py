@@ -1,7 +1,7 @@
 """report/games.csv. Each save rewrites it as UTF-8, under a lock and whole or not at all."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import cast
 
 from filelock import FileLock, Timeout
 
+from ttt_core.game.board import Game, tic_tac_toe
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.learner_source import hash_of, source_of
 from ttt_core.learning.settings import Settings
@@ -16,13 +17,13 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded, read_bytes, read_text, write_files, writing
 from ttt_core.support.interrupts import uninterrupted
 from ttt_core.support.written import keep_copy, write_outputs
-from ttt_lab.play.records import COLUMNS, Record
+from ttt_lab.play.records import COLUMNS, FIRST_COLUMNS, Record, is_of, naming, number_in
 from ttt_lab.settings_file import to_toml
-from ttt_lab.tables import Table, parse_table
+from ttt_lab.tables import Table, parse_table, with_columns
 
 LOG, AGENTS = Path("report", "games.csv"), Path("report", "agents")
 BACKUP = Path("report", ".games.backup")
-REQUIRED = [name for name in COLUMNS if name != "time"]
+REQUIRED = [name for name in FIRST_COLUMNS if name != "time"]
 HEADING = ",".join(COLUMNS)
 LOCK_TIMEOUT = 5  # seconds to wait for the lock
 
@@ -31,6 +32,8 @@ LOCK_TIMEOUT = 5  # seconds to wait for the lock
 class Contents:
     records: list[Record]  # in the order played
     problems: list[str]  # a sentence for each row that was left out
+    others: int  # how many rows are of another game, or of other rules
+    last: int  # the highest number of any game's row
 
 
 class GameLog:
@@ -38,8 +41,8 @@ class GameLog:
         self._project, self.path = project, project / LOG
         self.unsaved: list[tuple[Record, Agent | None]] = []
 
-    def read(self) -> Contents:
-        return _contents(self._table())
+    def read(self, game: Game) -> Contents:
+        return contents_of(self._text(), game)
 
     def add(self, record: Record, keep: Agent | None = None) -> None:
         """Queue a record for `save`, with an agent that its player may want to go back to."""
@@ -64,24 +67,19 @@ class GameLog:
                     if agent is not None:
                         self._keep(agent, record.agent)
 
-    def _table(self) -> Table | None:
-        return _parsed(self._text())
-
     def _text(self) -> str:
         if not self.path.exists():
             return ""
-        # Our own values are ASCII, so a legacy code page can only affect someone's notes.
+        # A legacy code page can only affect notes, and the names that a user's rules give.
         text = read_text(self.path, errors="replace")
         return "" if HEADING.startswith(text) else text  # a heading that was cut short is no fault
 
     def _back_up(self, records: list[Record]) -> None:
         """A spreadsheet that has the log open can save its older copy over the new games."""
-        table, path = Table(COLUMNS, ",", {}), self._project / BACKUP
-        lines = [table.line(record.to_row()) for record in records]
-        if not path.exists():
-            lines.insert(0, HEADING)
-        with suppress(OSError), path.open("a", encoding="utf-8") as file:  # the log itself is safe
-            file.write("\n".join([*lines, ""]))
+        path = self._project / BACKUP
+        with suppress(OSError, InputError):  # the log itself is safe
+            text = read_text(path, errors="replace") if path.exists() else ""
+            write_files({path: _extended(text, records).encode(errors="replace")})
 
     def _keep(self, agent: Agent, fingerprint: str) -> None:
         settings = self._project / AGENTS / f"{fingerprint}.toml"
@@ -95,14 +93,9 @@ class GameLog:
 
     def _append(self, records: list[Record]) -> None:
         text = self._text()
-        table = _parsed(text)
-        if table is None:
-            text, table = HEADING, Table(COLUMNS, ",", {})
-        last = max((record.number for record in _contents(table).records), default=0)
-        for number, record in enumerate(records, last + 1):
+        for number, record in enumerate(records, contents_of(text, records[0].game).last + 1):
             record.number = number
-        lines = [table.line(record.to_row()) for record in records]
-        text = "\n".join([text.removesuffix("\n"), *lines, ""])
+        text = _extended(text, records)
         self._copy_if_not_text()
         # Without a byte order mark, Excel would misread the accents in someone's notes.
         content = text.encode("utf-8" if text.isascii() else "utf-8-sig", "replace")
@@ -123,30 +116,42 @@ def log_of(project: Path) -> GameLog:
     return GameLog(project)
 
 
-def contents_of(text: str) -> Contents:
-    """Of a log from elsewhere, such as a hand-in's."""
-    return _contents(_parsed(text))
+def contents_of(text: str, game: Game) -> Contents:
+    """The rows of one game in a log's text, which may come from elsewhere, as a hand-in's does."""
+    table = _parsed(text) or Table(COLUMNS, ",", {})
+    records: list[Record] = []
+    problems, seen, others, last = [], dict[object, int](), 0, 0
+    for line, row in table.rows.items():
+        try:
+            number = number_in(row) or last + 1  # a row that was added by hand has none
+            if is_of(row, game, has_hashes="rules_hash" in table.columns):
+                record = replace(Record.from_row(row, game), number=number)
+                key = (number, record.agent, record.seat, record.moves)
+                if seen.setdefault(key, line) != line:
+                    raise InputError(f"it repeats line {seen[key]}.")
+                records.append(record)
+            else:
+                others += 1
+        except InputError as error:
+            problems.append(f"{LOG.name}, line {line}, is left out: {error}")
+        else:
+            last = max(last, number)
+    return Contents(sorted(records, key=lambda record: record.number), problems, others, last)
+
+
+def _extended(text: str, records: list[Record]) -> str:
+    """A log's text with more rows. If it lacks the columns that name the game, it gains them."""
+    text = text if text.strip() else HEADING
+    table = cast(Table, _parsed(text))
+    if lacking := {k: v for k, v in naming(tic_tac_toe()).items() if k not in table.columns}:
+        if "rules_hash" in table.columns:  # the rows may be of any game
+            lacking = dict.fromkeys(lacking, "")
+        text = with_columns(text, table, lacking)
+        table = cast(Table, _parsed(text))
+    lines = [table.line(record.to_row()) for record in records]
+    return "\n".join([text.removesuffix("\n"), *lines, ""])
 
 
 def _parsed(text: str) -> Table | None:
     advice = "Put them back, or move the file away to start a new one."
     return parse_table(text, LOG.name, REQUIRED, advice)
-
-
-def _contents(table: Table | None) -> Contents:
-    records: list[Record] = []
-    problems, seen, last = [], dict[object, int](), 0
-    for line, row in table.rows.items() if table else ():
-        try:
-            record = Record.from_row(row)
-            record.number = record.number or last + 1  # a row that was added by hand
-            key = (record.number, record.agent, record.seat, record.moves)
-            if seen.setdefault(key, line) != line:
-                raise InputError(f"it repeats line {seen[key]}.")
-        except InputError as error:
-            cause = str(error)
-            problems.append(f"{LOG.name}, line {line}, is left out: {cause[0].lower()}{cause[1:]}")
-        else:
-            records.append(record)
-            last = max(last, record.number)
-    return Contents(sorted(records, key=lambda record: record.number), problems)

@@ -4,18 +4,27 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ttt_core.game.board import Board
-from ttt_core.game.by_square_tables import grade_policy, is_legal, optimal_moves, policy_of
-from ttt_core.game.squares import LINES
-from ttt_core.learning.agent import load_agent
+import numpy as np
+from numpy.lib.npyio import NpzFile
+
+from ttt_core.game.board import Game, tic_tac_toe
+from ttt_core.game.judge import grade_policy
+from ttt_core.game.mistakes import mistake_in
+from ttt_core.game.players import SCRIPTED, game_played_by, policy_of, scripted
+from ttt_core.game.rules import Move
+from ttt_core.game.solver import move_results
+from ttt_core.games import PAGES
+from ttt_core.learning.agent import KINDS, load_agent
 from ttt_core.learning.learner_source import version_of
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.q_network import train_network
-from ttt_core.learning.settings import PRESETS, Settings
+from ttt_core.learning.settings import PRESETS, Settings, game_of
 from ttt_core.learning.training import train
-from ttt_core.support.arrays import Floats, uniform_policy
+from ttt_core.support.archives import read_archive
+from ttt_core.support.arrays import Floats
+from ttt_core.support.errors import InputError
 from ttt_lab.grading.fingerprints import fingerprint
 from ttt_lab.play.log import AGENTS
 from ttt_lab.play.records import PART_1
@@ -24,74 +33,102 @@ from ttt_lab.settings_file import SettingsFile
 EARLIER_EPOCHS = (1, 2, 5, 10, 20)
 
 
+class Lesson(NamedTuple):
+    """A game that an opponent may play, and loses."""
+
+    seat: str  # the winner's
+    moves: tuple[Move, ...]
+    is_forced: bool  # whether any player at all would lose in the opponent's seat
+
+
 @dataclass(frozen=True, eq=False)
 class Opponent:
-    policy: Floats  # [position, move]
+    game: Game
+    policy: Floats  # [edge]
     player: Any = None  # what the policy came from; it may have Q-values to show
 
     @classmethod
-    def of(cls, player: Any) -> "Opponent":
+    def of(cls, player: Any, game: Game | None = None) -> "Opponent":
         """From anything that `grade` takes."""
-        return cls(policy_of(player), player)
+        game = game_played_by(player, game)
+        return cls(game, policy_of(game, player), player)
+
+    @classmethod
+    def script(cls, name: str, game: Game) -> "Opponent":
+        return cls(game, scripted(game, name))
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.policy)
+        return fingerprint(self.game, self.policy)
 
     @cached_property
-    def losing_line(self) -> tuple[int, ...] | None:
-        return grade_policy(self.policy).losing_line
+    def lesson(self) -> Lesson | None:
+        """A mistake that loses if it makes one, or else a win from the better seat."""
+        line = grade_policy(self.game, self.policy).losing_line
+        if line is not None and (mistake := mistake_in(self.game, line)).result == "loss":
+            return Lesson("XO"[mistake.player == "X"], line, is_forced=False)
+        if self.game.value == 0.5:
+            return None
+        seat, board, moves = "XO"[self.game.value == 0], self.game.start, []
+        while not board.is_over:
+            worth = move_results(self.game) if board.to_move == seat else self.policy
+            moves.append(board.legal_moves[np.argmax(worth[board.edges])])
+            board = board.play(moves[-1])
+        return Lesson(seat, tuple(moves), is_forced=True)
+
+
+Makers = dict[str, Callable[[], Opponent]]  # by name; few of the opponents will be wanted
 
 
 def trained(settings: AnySettings) -> Opponent:
-    """Afresh if the learner's file has been edited."""
-    return _trained(settings, version_of(getattr(settings, "learner", "")))
+    """Afresh if the learner's file or the rules have been edited."""
+    game = game_of(settings) if isinstance(settings, Settings) else None
+    return _trained(settings, game, version_of(getattr(settings, "learner", "")))
 
 
 @lru_cache(maxsize=16)
-def _trained(settings: AnySettings, _version: object) -> Opponent:
+def _trained(settings: AnySettings, _game: Game | None, _version: object) -> Opponent:
     run = train(settings) if isinstance(settings, Settings) else train_network(settings)
     return Opponent.of(run.agent)
 
 
-SCRIPTED: dict[str, Callable[[], Opponent]] = {
-    "random": lambda: Opponent(uniform_policy(is_legal())),
-    "win or block": lambda: Opponent.of(_win_or_block),
-    "minimax": lambda: Opponent(uniform_policy(optimal_moves())),
-}
-
-
-def opponents(file: SettingsFile, project: Path) -> dict[str, Callable[[], Opponent]]:
-    """Each opponent's name and how to make it, since few of them will be wanted."""
-    settings = file.training
-    setups: dict[str, AnySettings] = {PART_1: settings, "Part 3 network": file.network}
+def project_agents(file: SettingsFile) -> Makers:
+    """The agents that a project's settings describe, and the presets that suit its game."""
+    settings, game = file.training, game_of(file.training)
+    setups: dict[str, AnySettings] = {PART_1: settings}
+    presets = [game.name] if game.name in PAGES else []
+    if game == tic_tac_toe():
+        setups["Part 3 network"], presets = file.network, list(PRESETS)
     # The schedule doesn't depend on the length of a run, so a shorter run is an earlier stage.
     setups |= {
         f"epoch {n}": replace(settings, epochs=n) for n in EARLIER_EPOCHS if n < settings.epochs
     }
-    setups |= {f"{name} preset": Settings.preset(name, seed=settings.seed) for name in PRESETS}
-    makers: dict[str, Callable[[], Opponent]] = {
-        name: partial(trained, setup) for name, setup in setups.items()
-    }
-    makers |= SCRIPTED
+    setups |= {f"{name} preset": Settings.preset(name, seed=settings.seed) for name in presets}
+    return {name: partial(trained, setup) for name, setup in setups.items()}
+
+
+def other_players(game: Game, project: Path) -> Makers:
+    """The scripted players, and the project's saved agents of this game."""
+    makers: Makers = {name: partial(Opponent.script, name, game) for name in SCRIPTED}
     for folder in (project, project / "notebooks", project / AGENTS):
         for path in sorted(folder.glob("*.npz")):
-            makers[f"saved {path.relative_to(project).as_posix()}"] = partial(_saved, path)
+            if _may_play(path, game):
+                name = f"saved {path.relative_to(project).as_posix()}"
+                makers[name] = partial(_saved, path, game)
     return makers
 
 
-def _saved(path: Path) -> Opponent:
-    return Opponent.of(load_agent(path))
+def _saved(path: Path, game: Game) -> Opponent:
+    return Opponent.of(load_agent(path), game)
 
 
-def _win_or_block(board: Board) -> list[float]:
-    """Complete a line if possible, or else block one, or else play at random."""
-    for mark in (board.to_move, "O" if board.to_move == "X" else "X"):
-        lines = [x for x in LINES if sorted(board.cells[i] for i in x) == [".", mark, mark]]
-        if moves := set().union(*lines) & set(board.legal_moves):
-            return _among(moves)
-    return _among(set(board.legal_moves))
+def _may_play(path: Path, game: Game) -> bool:
+    """A damaged file is listed, so that choosing it tells what is wrong."""
 
+    def rules_hash(stored: NpzFile) -> str:
+        return str(stored.get("rules_hash", tic_tac_toe().rules_hash))
 
-def _among(moves: set[int]) -> list[float]:
-    return [(square in moves) / len(moves) for square in range(9)]
+    try:
+        return read_archive(path, "agent", KINDS, rules_hash) == game.rules_hash
+    except InputError:
+        return True

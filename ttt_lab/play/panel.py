@@ -9,9 +9,10 @@ from IPython.display import display
 
 from ttt_core.support.errors import InputError
 from ttt_lab.support.templates import templates_in
+from ttt_lab.views import markup
 
 TEMPLATES = templates_in(Path(__file__).parent)
-CSS = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
+CSS = markup.CSS + Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
 _SCRIPT = Path(__file__).with_name("widget.js").read_text(encoding="utf-8")
 _ADVICE = (
     '<p class="ttt-advice">If the widget above is missing or ignores you, it has lost its kernel. '

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, reduce
 
-from ttt_core.game.board import Board
+from ttt_core.game.board import Board, Game, tic_tac_toe
+from ttt_core.game.rules import Move
 from ttt_core.support.errors import InputError
+from ttt_lab.play.notation import read_moves
 from ttt_lab.tables import as_text
 
-COLUMNS = ("number", "time", "opponent", "agent", "seat", "moves", "result", "helped")
+FIRST_COLUMNS = ("number", "time", "opponent", "agent", "seat", "moves", "result", "helped")
+COLUMNS = (*FIRST_COLUMNS, "game", "rules_hash")
+HASH_PREFIX = "h-"  # or else a spreadsheet would take some hashes for numbers, and round them
 PART_1 = "Part 1 agent"  # as an opponent's name: it was the report's agent when the game began
 NEW_TEN = "new ten"
 POINTS = {"win": 1.0, "draw": 0.5, "loss": 0.0}
@@ -20,17 +23,18 @@ FLAGS = {"yes": True, "no": False, "true": True, "false": False}
 class Record:
     """A game, from the person's view. A record with no moves starts a new ten."""
 
+    game: Game
     opponent: str  # its name in the list
     agent: str  # its fingerprint
     seat: str = ""
-    moves: tuple[int, ...] = ()
+    moves: tuple[Move, ...] = ()
     helped: bool = False
     time: str = ""  # for people only: spreadsheets respell dates, so nothing depends on it
     number: int = 0  # gives the order, even if the rows have been sorted; 0 until it is saved
 
     @property
     def board(self) -> Board:
-        return _replay(self.moves)
+        return self.game.line(self.moves)[-1]
 
     @property
     def result(self) -> str:
@@ -45,42 +49,47 @@ class Record:
 
     def to_row(self) -> dict[str, object]:
         helped = ("yes" if self.helped else "no") if self.moves else ""
-        shown = {"moves": notation(self.moves), "result": self.result, "helped": helped}
-        return vars(self) | shown | {"opponent": as_text(self.opponent)}
+        moves = " ".join(self.game.notation(self.moves).split())
+        shown = {"moves": moves, "result": self.result, "helped": helped}
+        return vars(self) | shown | {"opponent": as_text(self.opponent)} | naming(self.game)
 
     @classmethod
-    def from_row(cls, row: Mapping[str, str]) -> "Record":
-        """Read a row and replay its game."""
-        cell = {name: " ".join(row.get(name, "").split()) for name in COLUMNS}
-
-        def checked(name: str, pattern: str, allowed: str) -> str:
-            if not re.fullmatch(pattern, cell[name], re.IGNORECASE | re.ASCII):
-                raise InputError(f"its {name} column has {cell[name][:40]!r}, not {allowed}.")
-            return cell[name].lower()
-
-        digits = checked("number", r"(\d{1,9}([., ']\d{3})*([.,]00?)?)?", "a whole number")
-        number = int(re.sub(r"[.,]00?$|\D", "", digits) or 0)  # as in 1,234 or 7.0
-        agent = checked("agent", r"v\d+-[0-9a-f]+", "a fingerprint")
-        result = checked("result", "|".join([*POINTS, NEW_TEN]), "win, draw, loss or new ten")
-        if result == NEW_TEN and not cell["moves"]:
-            return cls(cell["opponent"], agent, time=cell["time"], number=number)
-        seat = checked("seat", "[XO]", "X or O").upper()
-        written = checked("moves", r"([XO][0-8] ?){1,9}", "moves such as X4 O0")
-        moves = tuple(map(int, re.findall(r"\d", written)))
-        helped = FLAGS[checked("helped", "|".join(FLAGS), "yes or no")]
-        record = cls(cell["opponent"], agent, seat, moves, helped, cell["time"], number)
-        if written.replace(" ", "") != notation(moves).replace(" ", "").lower():
-            raise InputError("X and O don't take turns in its moves.")
-        if not record.board.is_over:
-            raise InputError("its moves stop before the game is over.")
+    def from_row(cls, row: Mapping[str, str], game: Game) -> "Record":
+        """Read a row of this game, and replay it."""
+        number, opponent, time = number_in(row), _cell(row, "opponent"), _cell(row, "time")
+        agent = _checked(row, "agent", r"v\d+-[0-9a-f]+", "a fingerprint")
+        result = _checked(row, "result", "|".join([*POINTS, NEW_TEN]), "win, draw, loss or new ten")
+        if result == NEW_TEN and not _cell(row, "moves"):
+            return cls(game, opponent, agent, time=time, number=number)
+        seat = _checked(row, "seat", "[XO]", "X or O").upper()
+        moves = read_moves(game, _cell(row, "moves"))
+        helped = FLAGS[_checked(row, "helped", "|".join(FLAGS), "yes or no")]
+        record = cls(game, opponent, agent, seat, moves, helped, time, number)
         if record.result != result:
             raise InputError(f"it says {result}, but its moves give a {record.result} for {seat}.")
         return record
 
 
-def notation(moves: Sequence[int]) -> str:
-    """Such as "X4 O0 X8", which no spreadsheet takes for a number or a date."""
-    return " ".join(f"{'XO'[n % 2]}{square}" for n, square in enumerate(moves))
+def naming(game: Game) -> dict[str, str]:
+    """The two cells that say which game a row is of. A user's file is named without its folder."""
+    name = re.sub(r"^.*[\\/](?=[^\\/]*\.py\b)", "", game.name)
+    return {"game": as_text(name), "rules_hash": HASH_PREFIX + game.rules_hash}
+
+
+def is_of(row: Mapping[str, str], game: Game, *, has_hashes: bool) -> bool:
+    """Whether a row was played by these rules. One that names no game is of tic-tac-toe."""
+    pattern = f"(({HASH_PREFIX})?[0-9a-f]{{16}})?"
+    if written := _checked(row, "rules_hash", pattern, f"{HASH_PREFIX} and 16 hex digits"):
+        return written.removeprefix(HASH_PREFIX) == game.rules_hash
+    if has_hashes and _cell(row, "game"):  # in the first format, such a column is a user's own
+        return _cell(row, "game").lower() == naming(game)["game"].lower()
+    return game == tic_tac_toe()
+
+
+def number_in(row: Mapping[str, str]) -> int:
+    """A row's number, as in 1,234 or 7.0. It is 0 if it is blank."""
+    digits = _checked(row, "number", r"(\d{1,9}([., ']\d{3})*([.,]00?)?)?", "a whole number")
+    return int(re.sub(r"[.,]00?$|\D", "", digits) or 0)
 
 
 def tally(games: Sequence[Record]) -> str:
@@ -101,6 +110,12 @@ def attempts(records: Sequence[Record], agent: str) -> list[list[Record]]:
     return tens
 
 
-@lru_cache(maxsize=50_000)
-def _replay(moves: tuple[int, ...]) -> Board:
-    return reduce(Board.play, moves, Board())
+def _cell(row: Mapping[str, str], name: str) -> str:
+    return " ".join(row.get(name, "").split())
+
+
+def _checked(row: Mapping[str, str], name: str, pattern: str, allowed: str) -> str:
+    cell = _cell(row, name)
+    if not re.fullmatch(pattern, cell, re.IGNORECASE | re.ASCII):
+        raise InputError(f"its {name} column has {cell[:40]!r}, not {allowed}.")
+    return cell.lower()

@@ -1,17 +1,38 @@
 """One update as HTML. The layout is in step.html, and this words what depends on the values."""
 
+from collections.abc import Mapping
+
+from markupsafe import Markup
+
+from ttt_core.game.board import Board
+from ttt_core.game.rules import Move
 from ttt_lab.check.spy import close
 from ttt_lab.play.panel import TEMPLATES
 from ttt_lab.play.stepper import Update, Values
-from ttt_lab.support.wording import count, signed
+from ttt_lab.support.wording import count, listed, signed
+from ttt_lab.views.markup import still_board
+from ttt_lab.views.scene import Scene, Step
 
 
 def as_html(update: Update) -> str:
+    board, move, replies = update.board, update.move, _replies(update)
+    was = [f"{number(update.old)} →"] if update.old != update.new else []
+    boards = [
+        _board(board, update.before, {move: "framed"}),
+        still_board(Scene.of(board.play(move), [(board, move)], last=()), {move: "fresh"}),
+        _board(
+            update.next_board,
+            update.ahead,
+            {reply: "fresh" for _, reply in replies} | dict.fromkeys(_best(update.ahead), "best"),
+        ),
+        _board(board, update.after, {move: "changed"}, {move: [*was, number(update.new)]}),
+    ]
     return TEMPLATES.get_template("step.html").render(
         update=update,
         choice=_choice(update),
-        story=_story(update),
-        marked=dict.fromkeys(_reply(update), "fresh") | dict.fromkeys(_best(update.ahead), "best"),
+        story=_story(update, replies),
+        boards=boards,
+        name=board.game.appearance.move_name,
         change=_change(update),
         gap=_gap(update),
         copies=_copies(update),
@@ -33,15 +54,36 @@ def _choice(update: Update) -> str:
     return f"one of {len(best)} with the highest value" if len(best) > 1 else "the highest value"
 
 
-def _reply(update: Update) -> list[int]:
-    """The square on which the opponent replied, if it did."""
-    moved = update.board.play(update.move)
-    return [n for n in range(9) if moved.cells[n] != update.next_board.cells[n]]
+def _board(
+    board: Board,
+    values: Values,
+    kinds: Mapping[Move, str],
+    instead: Mapping[Move, list[str]] | None = None,
+) -> Markup:
+    notes = {move: [number(value)] for move, value in values.items()} | dict(instead or {})
+    return still_board(Scene.of(board, notes=notes), kinds)
 
 
-def _story(update: Update) -> str:
-    opponent, reached = update.board.play(update.move).to_move, update.next_board
-    events = [f"{opponent} replied on {square}" for square in _reply(update)]
+def _replies(update: Update) -> list[Step]:
+    """The opponent's moves that lead to s′. If several orders would, it is one of them."""
+    mover, ways = update.board.to_move, [(update.board.play(update.move), list[Step]())]
+    seen = set()
+    for board, steps in ways:  # the list grows on the way
+        if board == update.next_board:
+            return steps
+        if board.to_move != mover and board not in seen:
+            seen.add(board)
+            ways += [(board.play(move), [*steps, (board, move)]) for move in board.legal_moves]
+    return []
+
+
+def _story(update: Update, replies: list[Step]) -> str:
+    reached, events = update.next_board, []
+    if replies:
+        names = [reached.game.appearance.move_name(move) for _, move in replies]
+        events.append(f"{replies[0][0].to_move} replied with {listed(names)}")
+    elif not reached.is_over:
+        events.append(f"{reached.to_move} moves again")
     if reached.is_over:
         events.append(f"{reached.winner} won" if reached.winner else "a draw")
     return "; ".join(events)
@@ -66,7 +108,7 @@ def _gap(update: Update) -> str:
 
 def _copies(update: Update) -> str:
     def copies(size: int) -> str:
-        return f"{size} turned or mirrored {'copy' if size == 1 else 'copies'} of the move"
+        return f"{size} symmetric {'copy' if size == 1 else 'copies'} of the move"
 
     moved = [each for each in update.copies if each.new != each.old]
     unlike = [each for each in update.copies if not close(each.new, update.new)]
@@ -75,7 +117,7 @@ def _copies(update: Update) -> str:
     return f"By symmetry, {copies(len(moved))} changed with it." if moved else ""
 
 
-def _best(values: Values) -> list[int]:
+def _best(values: Values) -> list[Move]:
     return [move for move, value in values.items() if value == max(values.values())]
 
 

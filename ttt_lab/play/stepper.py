@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ttt_core.game.board import Board
+from ttt_core.game.rules import Move
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.learner_source import class_of
 from ttt_core.learning.settings import Settings
@@ -16,12 +17,12 @@ from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
 from ttt_lab.check.spy import close
 
-Values = dict[int, float]  # by legal move
+Values = dict[Move, float]  # by legal move
 
 
 class Change(NamedTuple):
     board: Board
-    move: int
+    move: Move
     old: float
     new: float
 
@@ -32,13 +33,13 @@ class Update:
 
     settings: Settings
     board: Board
-    move: int
+    move: Move
     reward: float
     next_board: Board
     before: Values
     after: Values
     ahead: Values  # those of s′, before the update
-    copies: list[Change]  # the move turned or mirrored, whether changed or not
+    copies: list[Change]  # the moves that symmetry makes equal, whether changed or not
     others: list[Change]  # every other entry that changed
 
     @property
@@ -103,9 +104,11 @@ class Stepper:
             session.learners = list(map(NanGuard, learners))
             while games := min(last - session.games, length - session.games % length):
                 session.play(games, self._epsilon())
-            self.game, self.epsilon = last + 1, self._epsilon()
             session.learners = list(map(self._recorded, session.learners))
-            session.play(1, self.epsilon)
+            for _ in range(2):  # a game can end before O has moved, and the next is played as X
+                if not self.updates:
+                    self.game, self.epsilon = session.games + 1, self._epsilon()
+                    session.play(1, self.epsilon)
         except InputError as error:
             self.failure = self.failure or str(error)
         except KeyboardInterrupt:
@@ -121,7 +124,7 @@ class Stepper:
         learn = partial(self._learn, learner)
         return SimpleNamespace(choose=learner.choose, q_values=learner.q_values, learn=learn)
 
-    def _learn(self, learner: Any, board: Board, move: int, reward: float, reached: Board) -> None:
+    def _learn(self, learner: Any, board: Board, move: Move, reward: float, reached: Board) -> None:
         before = self._table()
         learner.learn(board, move, reward, reached)
         after = self._table()

@@ -1,6 +1,7 @@
 """The widget that steps through a learner's training games."""
 
 from functools import partial
+from pathlib import Path
 
 import ipywidgets as widgets
 
@@ -11,7 +12,7 @@ from ttt_lab.play.step_markup import as_html
 from ttt_lab.play.stepper import Stepper
 
 MORE = 1000  # games
-OPPONENTS = {"random": "a random opponent", "minimax": "minimax", "self": "itself"}
+OPPONENTS = {"random": "a random opponent", "self": "itself"}
 
 
 class StepperWidget(Panel):
@@ -36,9 +37,10 @@ class StepperWidget(Panel):
         heading, detail = f"{name} has stopped", ""
         if updates:
             heading = f"Game {stepper.game:,}, step {stepper.at + 1} of {len(updates)}"
+            opponent = stepper.settings.opponent_name
             detail = (
                 f"{name} plays {updates[stepper.at].board.to_move} against "
-                f"{OPPONENTS[stepper.settings.opponent]}, with ε = {stepper.epsilon:g}"
+                f"{OPPONENTS.get(opponent, Path(opponent).name)}, with ε = {stepper.epsilon:g}"
             )
         self.status.value = html("status", heading, detail)
         self.step.value = as_html(updates[stepper.at]) if updates else ""

@@ -1,20 +1,27 @@
 """`ttt play`: the same match as on the board, typed in a terminal."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from ttt_core.game.board import Board
+from ttt_core.game.rules import Move, move_text
 from ttt_core.support.errors import InputError
 from ttt_lab.play.log import HEADING
 from ttt_lab.play.match import Match
 from ttt_lab.play.records import COLUMNS
 from ttt_lab.tables import Table
+from ttt_lab.views.scene import told
+from ttt_lab.views.text import printable, scene_text
 
-HELP = """Type a square's number, or:
-  n  new game           s  try saving again        q  quit{}
+HELP = """Type a move, such as {example}, or:
+  n  new game           s  try saving again        q  quit{new_ten}
   u  undo               v  values on or off        b  show me how to beat it
-A game with an aid is practice. Brackets mark the last move, and stars the winning line."""
+A game with an aid is practice. Brackets mark the last move, and stars a line that ends the game."""
 _NEW_TEN = "    t  start a new ten"
+LEAVING = ("q", "quit", "exit")
+COMMANDS = (*LEAVING, *"ntsuvb")
 
 
 def play_in_terminal(match: Match) -> bool:
@@ -27,21 +34,22 @@ def play_in_terminal(match: Match) -> bool:
         "v": lambda: match.show_values(not match.values_shown),
         "b": partial(_lesson, match),
     }
-    keys = HELP.format("" if match.is_practice else _NEW_TEN)
+    example = _name(match.game.start.legal_moves[0])
+    keys = HELP.format(example=example, new_ten="" if match.is_practice else _NEW_TEN)
     print(f"{keys}\n\nOpponent: {match.opponent_name}\n{screen(match)}")
     with suppress(EOFError, KeyboardInterrupt):
-        while (typed := _ask(match)) not in ("q", "quit", "exit"):
+        while (typed := _ask(match)).lower() not in LEAVING:
             try:
-                if typed.isdecimal():
-                    if typed not in map(str, match.board.legal_moves):
-                        raise InputError(_refusal(match))
-                    match.play(int(typed))
+                if typed.lower() in actions:
+                    actions[typed.lower()]()
+                elif (move := _move_in(typed, match.board)) is not None:
+                    match.play(move)
                 elif not typed and match.board.is_over:
                     match.new_game()
-                elif typed in actions:
-                    actions[typed]()
+                elif typed[:1].isdecimal():
+                    raise InputError(_choices(match.board) or "This game is over.")
                 else:
-                    print(keys)
+                    print(keys, _choices(match.board), sep="\n")
                     continue
             except InputError as error:
                 print(error)
@@ -53,25 +61,46 @@ def play_in_terminal(match: Match) -> bool:
 
 def screen(match: Match) -> str:
     board = match.board
-    cells = []
-    for square, mark in enumerate(board.cells):
-        wins = any(square in line for line in board.winning_lines)
-        left, right = "**" if wins else "[]" if [square] == match.game.moves[-1:] else "  "
-        cells.append(f"{left}{square if mark == '.' else mark}{right}")
-    grid = "\n  ---+---+---\n".join(f"  {'|'.join(cells[n : n + 3])}" for n in (0, 3, 6))
-    lines = ["", grid, ""]
-    lines += [
-        f"  {move}: {', '.join(texts)}".replace("−", "-") for move, texts in match.values.items()
+    lines = [
+        f"  {_name(move)}: {', '.join(texts)}".replace("−", "-")
+        for move, texts in match.values.items()
     ]
+    lines += [told(match.latest)] if match.latest else []
+    if any(len(match.game.appearance.clicks(move)) != 1 for move in board.legal_moves):
+        lines += [_choices(board)]  # the board alone doesn't show them
     lines += [f"{match.turn} ({match.standing})"]
     if board.is_over:
         ten = "" if match.is_practice else f" Your ten: {len(match.ten)} of 10."
         lines += [f"Against this opponent: {match.score}.{ten}"]
-    lines += [] if match.hint is None else [f"Play square {match.hint}."]
+    lines += [] if match.hint is None else [f"Play {_name(match.hint)}."]
     lines += [match.remark] if match.remark else []
-    if len(match.game.moves) < 2 or board.is_over:  # once a game is enough
+    if not match.is_under_way:  # once a game is enough
         lines += [f"Problem: {problem}" for problem in match.trouble]
-    return "\n".join(lines)
+    return "\n".join(["", scene_text(match.scene), "", *map(printable, lines)])
+
+
+def _name(move: Move) -> str:
+    """As it is typed. A colon tells a move from the command of the same name."""
+    text = printable(move_text(move)).strip()
+    return f":{text}" if text.lower() in COMMANDS else text
+
+
+def _move_in(typed: str, board: Board) -> Move | None:
+    """Letter case and spaces matter only where they tell two moves apart."""
+
+    def loose(text: str) -> str:
+        text = " ".join(text.removeprefix(":").lower().split())
+        return re.sub(r"(?<=\d)( to |[ ,>-]+)(?=\d)", "-", text)  # as in "6 3" for 6-3
+
+    exact = [move for move in board.legal_moves if _name(move) == typed]
+    found = exact or [move for move in board.legal_moves if loose(_name(move)) == loose(typed)]
+    return found[0] if len(found) == 1 else None
+
+
+def _choices(board: Board) -> str:
+    names = list(map(_name, board.legal_moves))
+    separator = "  |  " if any("," in name for name in names) else ", "
+    return f"The legal moves are: {separator.join(names)}" if names else ""
 
 
 def _new_ten(match: Match) -> None:
@@ -86,14 +115,9 @@ def _lesson(match: Match) -> None:
         match.show_how_to_beat()
 
 
-def _refusal(match: Match) -> str:
-    free = ", ".join(map(str, match.board.legal_moves))
-    return f"The free squares are {free}." if free else "This game is over."
-
-
 def _ask(match: Match) -> str:
     prompt = "Enter for a new game, or q to quit: " if match.board.is_over else "Your move: "
-    return input(prompt).strip().lower()
+    return input(prompt).strip()
 
 
 def _confirm(question: str) -> bool:

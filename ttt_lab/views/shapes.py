@@ -5,7 +5,7 @@ A cell is one unit wide and high, and y runs downwards.
 
 import math
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from ttt_core.game.rules import Appearance, Cells, Move
 COLOURS = {
     "x": "#0072b2", "o": "#d55e00", "pale": "#fbe3cf", "ink": "#1a1a1a", "grey": "#8c8c8c",
     "white": "#ffffff", "wood": "#d9a85c", "head": "#b3261e", "shade": "#f3e9b8",
-    "gone": "#c8c8c8",
+    "gone": "#c8c8c8", "tile": "#eeeeee", "wrong": "#f6c8c0", "better": "#c5e8d8",
 }  # fmt: skip
 TEXT_WIDTH, TEXT_COLUMNS, TEXT_SIZE = 4, 20, 0.34  # of a board that has no picture
 LINE_SPACING = 1.25
@@ -136,10 +136,14 @@ def arrow(cells: Iterable[int], columns: int) -> list[Part]:
 
 
 def winning_strokes(board: Board) -> list[Stroke]:
-    """A stroke through each line that has ended the game."""
+    return line_strokes(board.winning_lines, board.game.appearance.width)
+
+
+def line_strokes(lines: Iterable[Sequence[int]], columns: int) -> list[Stroke]:
+    """A stroke through each line of cells, from its first to its last."""
     strokes = []
-    for line in board.winning_lines:
-        (x1, y1), (x2, y2) = (centre(line[end], board.game.appearance.width) for end in (0, -1))
+    for line in filter(None, lines if columns else ()):
+        (x1, y1), (x2, y2) = centre(line[0], columns), centre(line[-1], columns)
         beyond = 0.4 / max(len(line) - 1, 1)
         dx, dy = (x2 - x1) * beyond, (y2 - y1) * beyond
         strokes.append(Stroke(((x1 - dx, y1 - dy), (x2 + dx, y2 + dy)), "ink", 0.5))

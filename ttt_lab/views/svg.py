@@ -1,6 +1,6 @@
 """A position as SVG. Each colour has a class too, so that a page's theme can change it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
 
 from ttt_core.game.board import Board
@@ -12,6 +12,9 @@ from ttt_lab.views.shapes import (
     Point,
     Polygon,
     Stroke,
+    Words,
+    centre,
+    is_empty,
     picture,
     winning_strokes,
 )
@@ -21,23 +24,42 @@ UNIT = 100  # to a cell. Browsers don't draw very small type to scale.
 PIXELS, MOST_PIXELS = 32, 640  # to a cell, and to a row, in a notebook
 
 
-def board_svg(board: Board) -> str:
-    """How a notebook shows the board. It has its own background, for dark themes."""
+def board_svg(board: Board, marks: Mapping[int, tuple[str, str]] | None = None) -> str:
+    """How a notebook shows the board. It has its own background, for dark themes.
+
+    `marks` gives some cells a shade, which is one of COLOURS, and a sign such as "?" or "".
+    """
     drawn = picture(board)
     pixels = PIXELS if board.game.appearance.width else 1.5 * PIXELS
     scale = min(pixels, MOST_PIXELS / drawn.columns)
     width, height = drawn.columns + 0.2, drawn.rows + 0.2
     box = f'x="-10" y="-10" width="{_units(width)}" height="{_units(height)}"'
+    shades, signs = _marks(board, marks or {})
+    parts = [*shades, *_grid(drawn), *drawn.parts, *winning_strokes(board), *signs]
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{escape(board.text)}" '
         f'width="{width * scale:.0f}" height="{height * scale:.0f}" '
         f'viewBox="-10 -10 {_units(width)} {_units(height)}"><rect {box} rx="20" fill="white"/>'
-        f"{parts_svg([*_grid(drawn), *drawn.parts, *winning_strokes(board)])}</svg>"
+        f"{parts_svg(parts)}</svg>"
     )
 
 
 def parts_svg(parts: Iterable[Part]) -> str:
     return "".join(map(_element, parts))
+
+
+def _marks(board: Board, marks: Mapping[int, tuple[str, str]]) -> tuple[list[Part], list[Part]]:
+    """The shades and the signs. A sign moves to the corner of a cell that is not empty."""
+    shades, signs = list[Part](), list[Part]()
+    for cell, (colour, sign) in marks.items():
+        x, y = centre(cell, board.game.appearance.width)
+        corners = ((x - 0.5, y - 0.5), (x + 0.5, y - 0.5), (x + 0.5, y + 0.5), (x - 0.5, y + 0.5))
+        shades.append(Polygon(corners, colour, colour, 0))
+        if sign and is_empty(board, cell):
+            signs.append(Words((x, y), sign, 0.52))
+        elif sign:
+            signs.append(Words((x + 0.31, y + 0.1), sign, 0.4))
+    return shades, signs
 
 
 def _grid(drawn: Picture) -> list[Part]:

@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ttt_core.game.board import tic_tac_toe
 from ttt_core.game.by_square_tables import index, policy_of
+from ttt_core.game.players import scripted
+from ttt_core.game.squares import by_square
 from ttt_core.support.errors import InputError, expect, suggestion
 from ttt_lab.grading.players import load_player
-from ttt_lab.play.opponents import SCRIPTED
 from ttt_studies import search
 from ttt_studies.arena.client import move_in
 from ttt_studies.arena.games import BoardGame, Marks
@@ -69,7 +71,9 @@ def _named(player: str, grid: BoardGame) -> Chooser:
     if name == "prover":
         return chooser(search.Prover().best_move, grid)
     found = {"uct": uct, "alpha-beta": alpha_beta, "random": random}.get(name)
-    return found or _tabled(grid, lambda: SCRIPTED[name.replace("-", " ")]().policy, name)
+    return found or _tabled(
+        grid, lambda: by_square(scripted(tic_tac_toe(), name.replace("-", " "))), name
+    )
 
 
 def _tabled(grid: BoardGame, make: Callable[[], Any], subject: str) -> Chooser:

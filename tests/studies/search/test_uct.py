@@ -137,9 +137,10 @@ def test_the_board_shows_the_search_behind_the_move(project):
     assert widget.reasons.value == ""
     widget.squares[0].click()
     children = Tree(ttt.Board().play(0), symmetry=False).grow(500).children()
-    assert widget.match.game.moves == [0, children[0].move]
-    assert f'"ttt-chosen">{children[0].visits} visits' in widget.reasons.value
-    shown = re.findall(r'<td class="[\w-]+">(\w+)', widget.reasons.value)
+    assert widget.match.round.moves == [0, children[0].move]
+    chosen = re.search(r'ttt-chosen"[^>]*title="(.*?)"', widget.reasons.value)[1]
+    assert chosen.startswith(f"Square {children[0].move}: empty, {children[0].visits} visits")
+    shown = re.findall(r'title="Square \d: (?:empty, )?(\w+)', widget.reasons.value)
     assert dict(enumerate(shown)) == {0: "X"} | {x.move: str(x.visits) for x in children}
     widget.undo.click()
     assert widget.reasons.value == "" == widget.errors.value
