@@ -10,7 +10,6 @@ from ttt_core.game.mistakes import mistake_in
 from ttt_core.game.players import SCRIPTED, grade
 from ttt_core.game.rules import Move
 from ttt_core.game.solver import best_safe_scores, scores_against_random
-from ttt_core.game.squares import by_square
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.aim import aim_of
 from ttt_core.learning.history import epsilon_schedule
@@ -161,7 +160,7 @@ def explain_luck(run: Run[AnySettings], histories: Sequence[pd.DataFrame]) -> st
 
 def fingerprint(agent: Agent) -> str:
     """A short name for an agent's moves, by which `ttt verify` knows it."""
-    return fingerprints.fingerprint(by_square(agent._policy))
+    return fingerprints.fingerprint_of(agent)
 
 
 def explain_loss(moves: Sequence[Move], game: Any = None) -> str:
