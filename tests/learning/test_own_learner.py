@@ -234,7 +234,7 @@ def test_a_sample_with_a_learner_opens():
         (
             "range(9)",
             "range(8)",
-            r"line 11: q_values returned \[0, 1.*not a dictionary with a number for each",
+            r"line 11: q_values returned \[0, 1.*not a dictionary",
         ),
         ("self.taste * square", "'high'", r"line 11: ValueError"),
         (

@@ -1,4 +1,4 @@
-"""The two notebooks outside the report: they run, their learners are right, and marking is fair."""
+"""The notebooks outside the report: they run, their learners are right, and marking is fair."""
 
 import ast
 import math

@@ -15,6 +15,7 @@ class Nim:
     # Against random play, a careless move is punished too seldom to show. Self-play finds it.
     settings = {
         "opponent": "self",
+        "reward_loss": -1,
         "initial_q": 0,
         "epsilon": 0.6,
         "epsilon_step": 0.06,

@@ -8,19 +8,22 @@ SETTINGS = (
     "learning_rate", "learning_rate_decay", "discount", "epsilon", "initial_q", "symmetry",
     "algorithm", "rewards",
 )  # fmt: skip
+SET_UP = (  # these depend on the game and the opponent, so lacking one is nothing to remark on
+    "reply",  # s′ is the board after the reply
+    "random-opponent",  # it trains against random play
+    "symmetric-game",  # the rules make some positions alike
+    "gamble",  # in its game, the player with the top score is not sound
+)
 TRAITS = (  # besides the settings that it uses
     "epsilon-greedy",  # it chooses as the assignment says
     "one-step",  # it updates as the assignment says, or as the built-in learner's settings do
     "own-numbers",  # it is Q-learning, with a step size, a discount or rewards of its own
     "schedule",  # it explores just as often as the assignment's schedule says
-    "reply",  # s′ is the board after the reply
     "compiled",  # it is the built-in learner, and that does what the report says of it
     "stock-code",  # the built-in learner does, whether or not it is in use
     "own-method",  # it does something that only its author can describe
     "textbook",  # its settings can give it the textbook's set-up, which it doesn't have yet
-    "random-opponent",  # it trains against random play
-    "symmetric-game",  # the rules make some positions alike
-    "gamble",  # in its game, the player with the top score is not sound
+    *SET_UP,
 )
 
 

@@ -25,12 +25,12 @@ from ttt_lab.notebook.game_facts import (
     explain_size,
     explain_value,
     explain_yardsticks,
-    game,
     like_boards,
     openings,
     title,
     yardsticks,
 )
+from ttt_lab.notebook.game_facts import game_or_projects as game
 from ttt_lab.notebook.network import network_errors
 from ttt_lab.notebook.playing import against_scripts, lab, play, step_through, ten_games
 from ttt_lab.notebook.ready_measures import MEASURES, goal, measures

@@ -165,7 +165,7 @@ def fingerprint(agent: Agent) -> str:
 
 def explain_loss(moves: Sequence[Move], game: Any = None) -> str:
     """Where a game was thrown away, and what that move is worth against a random opponent."""
-    game = game_facts.game(game)
+    game = game_facts.game_or_projects(game)
     mistake = mistake_in(game, moves or ())
     risky = scores_against_random(game, safe=False)[mistake.board.edge(mistake.move)]
     safe = best_safe_scores(game)[mistake.board.position]

@@ -19,7 +19,7 @@ from ttt_lab.support.wording import as_markdown, listed, score_text
 MOST_IMAGES = 8  # in a figure
 
 
-def game(name: Any = None) -> Game:
+def game_or_projects(name: Any = None) -> Game:
     """The game that is named, or else the project's, or tic-tac-toe outside any project."""
     if name is not None:
         return load_game(name)
@@ -30,14 +30,14 @@ def game(name: Any = None) -> Game:
     return game_of(load_file().training)
 
 
-def title(of: Any = None) -> str:
+def title(game: Any = None) -> str:
     """The game's title, as Markdown."""
-    return as_markdown(game(of).title)
+    return as_markdown(game_or_projects(game).title)
 
 
-def counts(of: Any = None) -> dict[str, int]:
+def counts(game: Any = None) -> dict[str, int]:
     """The numbers of positions, final positions, games and Q-values, counted from the rules."""
-    listing = game(of)
+    listing = game_or_projects(game)
     routes = [0] * listing.positions  # Python's own numbers, which never overflow
     routes[START] = 1
     for parent, child in zip(listing.parent.tolist(), listing.graph.child.tolist(), strict=True):
@@ -53,14 +53,16 @@ def counts(of: Any = None) -> dict[str, int]:
     }
 
 
-def yardsticks(of: Any = None) -> pd.DataFrame:
+def yardsticks(game: Any = None) -> pd.DataFrame:
     """The exact grades of four solved players, indexed by "random", "minimax", "safe", "best"."""
-    return pd.DataFrame({name: vars(grade) for name, grade in references(game(of)).items()}).T
+    return pd.DataFrame(
+        {name: vars(grade) for name, grade in references(game_or_projects(game)).items()}
+    ).T
 
 
-def explain_rules(of: Any = None) -> str:
+def explain_rules(game: Any = None) -> str:
     """How the game is played, and how its boards and moves are written."""
-    listing = game(of)
+    listing = game_or_projects(game)
     looks, cells = listing.appearance, len(listing.start.cells)
     sentences = [as_markdown(looks.description), "The players are X and O, and X always starts."]
     if looks.width:
@@ -74,9 +76,9 @@ def explain_rules(of: Any = None) -> str:
     return " ".join([*sentences, f"A move is named {named}, as in {first}."]).strip()
 
 
-def example_boards(of: Any = None) -> dict[str, Board]:
+def example_boards(game: Any = None) -> dict[str, Board]:
     """The start, a board from mid-game, and one for each way to end, by what they show."""
-    listing = game(of)
+    listing = game_or_projects(game)
     going, examples = np.flatnonzero(listing.unfinished), {"The start": listing.start}
     if len(going) > 1:
         middle = listing.board_at(going[len(going) // 2])
@@ -88,9 +90,9 @@ def example_boards(of: Any = None) -> dict[str, Board]:
     return examples
 
 
-def openings(of: Any = None) -> list[Board]:
+def openings(game: Any = None) -> list[Board]:
     """The start, and the boards after up to three first moves that are not alike."""
-    listing = game(of)
+    listing = game_or_projects(game)
     kinds: dict[int, Board] = {}
     for board in map(listing.start.play, listing.start.legal_moves):
         if not board.is_over:
@@ -98,17 +100,17 @@ def openings(of: Any = None) -> list[Board]:
     return [listing.start, *list(kinds.values())[:3]]
 
 
-def like_boards(of: Any = None) -> list[Board]:
+def like_boards(game: Any = None) -> list[Board]:
     """An early position that has as many like ones as any, with those."""
-    listing = game(of)
+    listing = game_or_projects(game)
     sizes = np.minimum(np.bincount(listing.like)[listing.like], MOST_IMAGES)
     board = listing.board_at(int(sizes.argmax()))
     return list(dict.fromkeys(board.symmetries()))[:MOST_IMAGES]
 
 
-def explain_size(of: Any = None) -> str:
+def explain_size(game: Any = None) -> str:
     """How many games and positions there are, and what symmetry saves."""
-    listing, n = game(of), counts(of)
+    listing, n = game_or_projects(game), counts(game)
     text = (
         f"These rules allow {n['games']:,} different games, which pass through "
         f"{n['positions']:,} positions, {n['final positions']:,} of them final. "
@@ -128,9 +130,9 @@ def explain_size(of: Any = None) -> str:
     )
 
 
-def explain_value(of: Any = None, *, brief: bool = False) -> str:
+def explain_value(game: Any = None, *, brief: bool = False) -> str:
     """How perfect play ends, and what soundness therefore asks of an agent."""
-    listing = game(of)
+    listing = game_or_projects(game)
     text = (
         f"With perfect play {perfect_play(listing)}, so a sound agent {what_sound_means(listing)}"
     )
@@ -144,9 +146,11 @@ def explain_value(of: Any = None, *, brief: bool = False) -> str:
     )
 
 
-def explain_yardsticks(of: Any = None) -> str:
+def explain_yardsticks(game: Any = None) -> str:
     """The floor, minimax's score and the ceiling."""
-    score = {name: grade.expected_score for name, grade in references(game(of)).items()}
+    score = {
+        name: grade.expected_score for name, grade in references(game_or_projects(game)).items()
+    }
     minimax = "Minimax is sound, and happens to score as much as any sound player can."
     if score["minimax"] < score["safe"] - 1e-9:
         places = {name: score_text(score[name]) for name in ("minimax", "safe")}

@@ -17,7 +17,7 @@ TIC_TAC_TOE_GOAL = 0.95  # as `goal` gives it, for which the solver would have t
 
 def goal(game: Any = None) -> float:
     """The exact score at which the speed of learning is timed: a round number under the ceiling."""
-    game = game_facts.game(game)
+    game = game_facts.game_or_projects(game)
     floor, ceiling = game.floor.expected_score, game.ceiling.expected_score
     score: float = floor + GOAL_SHARE * (ceiling - floor)
     rounded = (round(score, places) for places in range(2, 9))

@@ -34,8 +34,7 @@ def explain_update(settings: Settings) -> tuple[list[Board], str]:
     """One update on a real Q-matrix: the boards s, s after the move and s′, and the text."""
     early, gamma = replace(settings, epochs=min(settings.epochs, 10)), settings.discount
     examples = _of_own(early) if settings.learner else _of_compiled(early)
-    # A step that doesn't end the game shows the whole rule at work, and a large one shows it best.
-    example = max(examples, key=lambda x: (not x.next_board.is_over, abs(gamma * x.next_q - x.old)))
+    example = max(examples, key=partial(_how_telling, gamma=gamma))
     board, move, next_board, reward = example[:4]
     # The numbers are rounded first, so that the sum checks.
     old, next_q, eta = round(example.old, 3), round(example.next_q, 3), float(f"{example.eta:.3g}")
@@ -55,6 +54,12 @@ def explain_update(settings: Settings) -> tuple[list[Board], str]:
             f"{signed(example.new, '.3f')}, and all the results in this report come from that code."
         )
     return [board, board.play(move), next_board], text
+
+
+def _how_telling(example: Example, gamma: float) -> tuple[bool, bool, float]:
+    """A step with a next value shows the whole rule at work, and a large one shows it best."""
+    size = abs(gamma * example.next_q - example.old)
+    return not example.next_board.is_over, example.next_q != 0, size
 
 
 def _what_follows(example: Example) -> str:
@@ -95,12 +100,12 @@ def _next_value(example: Example, settings: Settings) -> str:
 
 
 def _of_compiled(settings: Settings) -> list[Example]:
-    """The first steps of some greedy games."""
+    """The steps of some greedy games."""
     agent, game, examples = train_compiled(settings)[0], game_of(settings), []
     opponent = None if agent.self_play else opponent_of(settings)
     values, rng = (agent.q, agent.entry), streams(settings.seed)[1]
     for number in range(40):
-        for step in [*steps_of_a_game(settings, values, opponent, number, 0.0, rng)][:2]:
+        for step in steps_of_a_game(settings, values, opponent, number, 0.0, rng):
             board, reached = game.boards[step.state], game.boards[step.next_state]
             best = max(agent.q[agent.entry[reached.edges]], default=0.0)
             next_q = best if reached.is_over or reached.to_move == board.to_move else -best

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 
 from ttt_lab.method.profile import profile
-from ttt_lab.method.traits import SETTINGS, TRAITS
+from ttt_lab.method.traits import SET_UP, SETTINGS, TRAITS
 from ttt_lab.method.words import method_name
 from ttt_lab.settings_file import SettingsFile
 from ttt_lab.typeset.tags import is_empty_discussion, tags
@@ -32,13 +32,15 @@ def method_of(settings: SettingsFile) -> Method:
 
 
 def leave_out(cells: Iterable[NotebookNode], method: Method) -> list[str]:
-    """Mark the cells that don't apply, and return the places of those with text in them."""
+    """Mark the cells that don't apply, and return the places of text that the learner has cost."""
     places = []
     for cell in cells:
         needs = [tag.removeprefix(NEEDS) for tag in tags(cell) if tag.startswith(NEEDS)]
         is_authors = "discussion" in tags(cell) and not is_empty_discussion(cell)
-        if not is_authors and not all(method.traits.get(trait, True) for trait in needs):
+        lacking = {trait for trait in needs if not method.traits.get(trait, True)}
+        if lacking and not is_authors:
             cell.metadata[LEFT_OUT] = True
-            if cell.cell_type == "markdown" and "discussion" not in tags(cell):
+            is_text = cell.cell_type == "markdown" and "discussion" not in tags(cell)
+            if is_text and lacking - set(SET_UP):
                 places.append(cell.metadata.ttt_place)
     return places

@@ -15,7 +15,7 @@ PACKAGES = (*CODE, STUDIES_CODE)
 # What a new project starts with, and its author edits.
 OWN_FILES = (SETTINGS_FILE, LEARNER_FILE, "references.bib", "words.txt", "notebooks")
 INSTALL_FILES = ("pyproject.toml", "requirements.txt")  # a hand-in has them beside the code
-TUTORIALS = ("tutorial", "learners")  # notebooks that come with a project, but are not its report
+TUTORIALS = ("tutorial", "learners", "new_game")  # they come with a project, but are not its report
 CLUTTER = {"__pycache__", ".ipynb_checkpoints", ".DS_Store", IN_WHEEL.name}
 
 
