@@ -45,7 +45,7 @@ def test_tic_tac_toe_gives_the_agents_that_it_always_has(changes, digest):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_each_games_own_settings_aim_at_a_sound_agent_and_give_one(name):
-    run = ttt.train(ttt.Settings.preset(name, seed=7))
+    run = ttt.train(ttt.Settings.preset(name, seed=1234))
     grade, last = ttt.grade(run.agent), run.history.iloc[-1]
     assert aim_of(run.settings).sound and grade.sound and last.sound
     assert grade.expected_score == pytest.approx(last.expected_score, abs=1e-12)

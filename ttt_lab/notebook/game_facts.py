@@ -55,9 +55,8 @@ def counts(game: Any = None) -> dict[str, int]:
 
 def yardsticks(game: Any = None) -> pd.DataFrame:
     """The exact grades of four solved players, indexed by "random", "minimax", "safe", "best"."""
-    return pd.DataFrame(
-        {name: vars(grade) for name, grade in references(game_or_projects(game)).items()}
-    ).T
+    grades = references(game_or_projects(game))
+    return pd.DataFrame({name: vars(grade) for name, grade in grades.items()}).T
 
 
 def explain_rules(game: Any = None) -> str:
@@ -148,9 +147,8 @@ def explain_value(game: Any = None, *, brief: bool = False) -> str:
 
 def explain_yardsticks(game: Any = None) -> str:
     """The floor, minimax's score and the ceiling."""
-    score = {
-        name: grade.expected_score for name, grade in references(game_or_projects(game)).items()
-    }
+    grades = references(game_or_projects(game))
+    score = {name: grade.expected_score for name, grade in grades.items()}
     minimax = "Minimax is sound, and happens to score as much as any sound player can."
     if score["minimax"] < score["safe"] - 1e-9:
         places = {name: score_text(score[name]) for name in ("minimax", "safe")}
