@@ -8,7 +8,7 @@ from learners import Plain, Sarsa
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_lab.notebook.comparison import MEASURES
+from ttt_lab.notebook.ready_measures import MEASURES
 from ttt_lab.notebook.verdicts import against, ranking, standings
 from ttt_lab.support.estimates import Estimate
 
@@ -84,7 +84,7 @@ def test_verdicts_on_good_and_poor_agents(run):
 
 
 def test_the_mistake_is_the_move_that_threw_the_game_away():
-    assert "The mistake is move 2, on square 6" in nb.explain_loss((1, 6, 0, 2, 4, 7, 8))
+    assert "The mistake is move 2, square 6" in nb.explain_loss((1, 6, 0, 2, 4, 7, 8))
     # O errs on move 2 as well, but X lets it off.
     assert "The mistake is move 6, on square 3" in nb.explain_loss((0, 1, 2, 4, 8, 3, 5))
 
@@ -103,7 +103,7 @@ def test_the_worked_update_of_a_learner_of_ones_own():
     (state, moved, next_state), text = nb.explain_update(ttt.Settings(learner=Plain, epochs=1))
     sum_, result = re.search(r"leftarrow (.*) = (.*)\.\$\$", text).groups()
     assert eval(sum_.replace(r"\times", "*")) == pytest.approx(float(result), abs=0.000501)
-    assert moved.play(int(re.search(r"answers on square (\d)", text)[1])) == next_state
+    assert moved.play(int(re.search(r"answers with square (\d)", text)[1])) == next_state
     assert len(state.legal_moves) == len(moved.legal_moves) + 1 and "has been changed" not in text
     assert "has been changed" in nb.explain_update(ttt.Settings(learner=Sarsa, epochs=1))[1]
 

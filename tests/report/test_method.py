@@ -162,7 +162,7 @@ def test_another_algorithm_is_reported_as_such(started, capsys):
         "departs from the assignment’s rule in how it chooses moves and how it updates" in summary()
     )
     assert "of Q-learning" not in summary() and "The title speaks of Q-learning" in said
-    assert "Your own discussion is still to come in 02_q_learning.ipynb, cell 13;" in said
+    assert "Your own discussion is still to come in 02_q_learning.ipynb, cell 14;" in said
     assert "To the author" not in text and "description of the method" not in text
     for phrase in ("Its option temperature0.25", "Not for this learner"):
         assert phrase in text
