@@ -27,8 +27,14 @@ def compiled(function: Function) -> Function:
     """Compile a function that works on numbers and arrays. It may not create arrays itself."""
     source_folder = Path(function.__code__.co_filename).parent
     folder = _cache_folder(PACKAGE if source_folder.is_relative_to(PACKAGE) else source_folder)
-    # Counting references to arrays (_nrt) would take most of the training time.
-    dispatcher = numba.njit(nogil=True, forceinline=True, error_model="numpy", _nrt=False)(function)
+    dispatcher = numba.njit(
+        function,
+        nogil=True,
+        forceinline=True,
+        error_model="numpy",
+        _nrt=False,  # counting references to arrays would take most of the training time
+        no_cfunc_wrapper=True,  # or Numba would compile one more copy, for callers in C
+    )
     if folder:
         previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
