@@ -1,3 +1,5 @@
+import atexit
+import gc
 import os
 import signal
 import subprocess
@@ -19,6 +21,8 @@ pytest_plugins = ["in_process", "lab_fixtures"]
 os.environ["TQDM_DISABLE"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each kernel would compile all our source again
 collect_garbage_less_often()
+atexit.register(gc.freeze)  # or Python would scan every object again on its way out
+sys.modules.setdefault("rfc3987_syntax", None)  # as `ttt` does: it takes a second to import
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -28,6 +32,18 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "chromium" in item.fixturenames:
             item.add_marker("browser")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what has been imported stays, so the collector need not scan it again
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_subprocesses():
+    """Have the processes that tests start run startup/sitecustomize.py."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(Path(__file__).with_name("startup")), prepend=os.pathsep)
+        yield
 
 
 @pytest.fixture(autouse=True)

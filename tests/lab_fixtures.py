@@ -155,7 +155,7 @@ def lab_address(lab_server, notebook):
 @pytest.fixture
 def screen():
     """Tall enough for several widgets. A module may override it with LAPTOP."""
-    return {"viewport": {"width": 1400, "height": 1600}, "device_scale_factor": 2}
+    return {"viewport": {"width": 1400, "height": 1600}}
 
 
 @pytest.fixture

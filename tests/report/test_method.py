@@ -236,7 +236,8 @@ def test_no_edit_keeps_a_trait_that_it_ends_or_ends_one_that_it_keeps(project, e
         "replay.GAMES, replay.TEST_GAMES = 250, 200\n"
         "for s in t.Settings(epochs=5), t.NetworkSettings(): print(*probes.probed(s).traits)"
     )
-    environment = os.environ | {"PYTHONPATH": str(ROOT), "NUMBA_DISABLE_JIT": "1"}
+    search = os.pathsep.join([str(ROOT), os.environ["PYTHONPATH"]])
+    environment = os.environ | {"PYTHONPATH": search, "NUMBA_DISABLE_JIT": "1"}
     said = subprocess.check_output(
         [sys.executable, "-W", "ignore", "-c", script], env=environment, text=True
     )

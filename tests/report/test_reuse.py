@@ -65,7 +65,8 @@ def test_installed_source_counts_and_a_rebuild_loads_nothing_that_runs_code(auth
     no_probes = "from ttt_lab.report import passages as p; p.method_of = lambda _: p.Method();"
 
     def rebuild(prelude=""):
-        found = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
+        search = os.pathsep.join([str(tmp_path / "installed"), os.environ["PYTHONPATH"]])
+        found = os.environ | {"PYTHONPATH": search}
         command = [sys.executable, "-c", prelude + script]
         return subprocess.check_output(command, env=found, text=True)
 

@@ -3,6 +3,7 @@
 import io
 import re
 import sys
+from functools import cached_property
 from pathlib import Path
 
 from bs4 import BeautifulSoup
@@ -32,9 +33,15 @@ class Exported:
         made = resources["typeset"]
         self.document, self.html = made.document, BeautifulSoup(made.html, "html.parser")
         self.pdf = PdfReader(io.BytesIO(self.bytes))
+
+    @cached_property
+    def pages(self):
         texts = (page.extract_text().replace("\u2060", "") for page in self.pdf.pages)  # a joiner
-        self.pages = [" ".join(text.split()) for text in texts]
-        self.text = " ".join(self.pages)
+        return [" ".join(text.split()) for text in texts]
+
+    @property
+    def text(self):
+        return " ".join(self.pages)
 
     def lines(self, word):
         """The page, height and font size of each piece of text that has this word."""
@@ -56,8 +63,11 @@ class Alone(Exported):
         exporter = ReportExporter(**{"with_html": True, **traits})
         self._export(exporter, notebook or notebook_of(cells), given)
         self.notes = "\n".join(self.document.notes)
-        self.pictures = sum(len(page.images) for page in self.pdf.pages)
         self.formulas = list(map(structure, self.html("math")))
+
+    @property
+    def pictures(self):
+        return sum(len(page.images) for page in self.pdf.pages)
 
 
 def notebook_of(cells, **metadata):
