@@ -135,7 +135,11 @@ def _parser() -> argparse.ArgumentParser:
     export = add(agents.export)
     export.add_argument("agent", metavar="AGENT.npz", help="as `ttt train --save` writes it")
     export.add_argument(
-        "table", nargs="?", type=Path, metavar="TABLE.csv", help="if left out, it is printed"
+        "target",
+        nargs="?",
+        type=Path,
+        metavar="TABLE.csv|PAGE.html",
+        help="if left out, the table is printed",
     )
     arena.add_arguments(add(arena.arena))
     return parser

@@ -84,30 +84,35 @@ def check(options: argparse.Namespace) -> int:
 
 def play(options: argparse.Namespace) -> int:
     """Play the agent in the terminal. The games go into the report, as on the board."""
+    from ttt_core.game.players import game_played_by
     from ttt_lab.grading.players import DATA, load_player
     from ttt_lab.play.match import Match
     from ttt_lab.play.records import PART_1
     from ttt_lab.play.terminal import play_in_terminal
 
     tell_of_other_code(find_project())
-    name, players = options.opponent or PART_1, {}
+    name, players, game = options.opponent or PART_1, {}, None
     if Path(name).suffix.lower() in DATA:
         players = {f"saved {Path(name).name}": load_player(Path(name))}
         (name,) = players
+        game = game_played_by(players[name])
     seats = options.seat if options.seat == "alternate" else options.seat.upper()
-    return int(not play_in_terminal(Match(find_project(), players, name, seats)))
+    return int(not play_in_terminal(Match(find_project(), players, name, seats, game=game)))
 
 
 def export(options: argparse.Namespace) -> None:
-    """Write an agent file as a CSV table of its Q-values."""
+    """Write an agent as a CSV table of its Q-values, or as a web page on which to play it."""
     from ttt_lab.grading.policy_tables import to_csv
+    from ttt_lab.play.offline import page_of
 
-    if options.table and options.table.suffix.lower() != ".csv":
-        raise InputError(f"A table's file name ends in .csv, unlike {options.table}.")
-    table = to_csv(ttt.load_agent(options.agent))
-    if options.table is None:
-        sys.stdout.write(table)
-    else:
-        check_replaceable(options.table)
-        write_outputs({options.table: table.encode()})
-        print(f"Wrote {options.table}.")
+    target = options.target
+    if target is None:
+        sys.stdout.write(to_csv(ttt.load_agent(options.agent)))
+        return
+    write = {".csv": to_csv, ".html": page_of, ".htm": page_of}.get(target.suffix.lower())
+    if write is None:
+        raise InputError(f"A table's name ends in .csv and a page's in .html, unlike {target}.")
+    agent = ttt.load_agent(options.agent)
+    check_replaceable(target)
+    write_outputs({target: write(agent).encode(errors="replace")})
+    print(f"Wrote {target}.")

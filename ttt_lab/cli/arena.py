@@ -32,7 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     )
     add = serve.add_argument
-    add("--game", required=True, help="rows, columns and a line's length, as in 3,3,3; or a deck")
+    add(
+        "--game",
+        required=True,
+        help="nim, game.py:Mine, ...; or an m,n,k game such as 3,3,3; or a deck",
+    )
     add("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: this one)")
     add("--port", type=int, default=4081, help="0 takes any free one (default: %(default)s)")
     add("--folder", type=Path, help="for the records (default: one for this game, in arena/)")
@@ -51,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "rule-based, or an agent's file",
     )
     who.add_argument("--uci", metavar="COMMAND", help="an engine, such as fairy-stockfish")
+    add("--game", help="your copy of the rules, if the server's game is a user's")
     add("--name", required=True, help="up to 32 characters, without spaces")
     add("--password", help="it travels unencrypted; if left out, you are asked for it")
     add("--games", type=int, metavar="N", help="leave after so many")

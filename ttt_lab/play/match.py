@@ -23,7 +23,7 @@ from ttt_lab.play.opponents import Opponent, other_players, project_agents, trai
 from ttt_lab.play.records import PART_1, Record, attempts, tally
 from ttt_lab.settings_file import load_file
 from ttt_lab.support.wording import count, signed
-from ttt_lab.views.scene import Scene, Step
+from ttt_lab.views.scene import Scene, Step, latest_steps
 
 SEATS = ("alternate", "X", "O")
 
@@ -164,12 +164,7 @@ class Match:
 
     @property
     def latest(self) -> list[Step]:
-        """The last move and the board that it was made on, with any extra turns that led to it."""
-        steps = list(zip(self.game.line(self.round.moves), self.round.moves, strict=False))
-        first = len(steps)
-        while first and steps[first - 1][0].to_move == steps[-1][0].to_move:
-            first -= 1
-        return steps[first:]
+        return latest_steps(self.game, self.round.moves)
 
     @property
     def scene(self) -> Scene:

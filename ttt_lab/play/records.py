@@ -71,9 +71,13 @@ class Record:
 
 
 def naming(game: Game) -> dict[str, str]:
-    """The two cells that say which game a row is of. A user's file is named without its folder."""
-    name = re.sub(r"^.*[\\/](?=[^\\/]*\.py\b)", "", game.name)
-    return {"game": as_text(name), "rules_hash": HASH_PREFIX + game.rules_hash}
+    """The two cells that say which game a row is of."""
+    return {"game": as_text(short_name(game)), "rules_hash": HASH_PREFIX + game.rules_hash}
+
+
+def short_name(game: Game) -> str:
+    """Its name for others to read, in which a user's file has no folder."""
+    return re.sub(r"^.*[\\/](?=[^\\/]*\.py\b)", "", game.name)
 
 
 def is_of(row: Mapping[str, str], game: Game, *, has_hashes: bool) -> bool:

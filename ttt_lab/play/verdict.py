@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ttt_core.game.board import Game
 from ttt_core.game.judge import Grade
 from ttt_core.game.mistakes import mistake_in
+from ttt_lab.grading import soundness
 from ttt_lab.support.wording import score_text
 
 
@@ -21,18 +22,18 @@ def verdict(game: Game, grade: Grade) -> Verdict:
         f"{score_text(game.floor.expected_score)} and the ceiling "
         f"{score_text(game.ceiling.expected_score)}."
     )
-    line = ""
+    heading, line = f"It {soundness.verdict(game, grade.sound)}.", ""
     if grade.losing_line is not None:
         is_lost = mistake_in(game, grade.losing_line).result == "loss"
         line = (
             f"It {'loses to' if is_lost else 'only draws in'} {game.notation(grade.losing_line)}."
         )
     if game.value == 0.5:
-        return Verdict(f"It {'cannot' if grade.sound else 'can'} be beaten.", score, "", line)
+        return Verdict(heading, score, "", line)
     winner, loser = "XO" if game.value == 1 else "OX"
     outcome = "it always does" if grade.sound else "it does not always do so"
     meaning = (
         f"In this game {winner} can force a win, and as {winner} {outcome}. "
         f"As {loser} it can be beaten, as any player can."
     )
-    return Verdict("It is sound." if grade.sound else "It is not sound.", score, meaning, line)
+    return Verdict(heading, score, meaning, line)

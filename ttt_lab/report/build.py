@@ -37,6 +37,7 @@ from ttt_lab.typeset.tags import is_empty_discussion
 from ttt_lab.typeset.typeset import NO_FONT, Options, Typeset
 
 STUDIES_TITLE = "Studies in Learning Small Games"
+AUTHORS_GAMES = "author-games"  # the label of the section that ends with a board to play on
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,9 @@ def build(
     tell("Typesetting")
     cells = [cell for cell in every if passages.LEFT_OUT not in cell.metadata]
     told = [ours for ours, _ in _marked_outputs(cells)]
+    games = next((ours["games"] for ours in told if "games" in ours), None)
+    if volume == REPORT and games is not None:
+        options = replace(options, inserts={AUTHORS_GAMES: _board(project)})
     made, figures = _typeset(cells, options), _figures(cells)
     own = settings.training  # the names in these are no typos
     typos = misspellings(
@@ -153,7 +157,7 @@ def build(
         extras=[*made.images, *(fonts if is_file_name(about.font) else ())],
         files=outputs.contents(volume, made.pdf, made.html, figures),
         figures=len(figures) // 2,
-        games=next((ours["games"] for ours in told if "games" in ours), None),
+        games=games,
         bad_rows=len(bad_rows),
         empty_discussions=[cell.metadata.ttt_place for cell in cells if is_empty_discussion(cell)],
         misspellings=typos,
@@ -174,6 +178,15 @@ def _run(
     sound = {path: notebook for path, notebook in notebooks.items() if path not in faults}
     reuse.keep(sound, settings.training)
     return [faults[path] for path in notebooks if path in faults]
+
+
+def _board(project: Path) -> str:
+    """The web page's board. It is made here, because no notebook may add a script."""
+    from ttt_lab.notebook.runs import part1
+    from ttt_lab.play.offline import board_of
+
+    with chdir(project):  # where the notebooks have left their run
+        return board_of(part1().agent)
 
 
 def _typeset(cells: list[NotebookNode], options: Options) -> Typeset:

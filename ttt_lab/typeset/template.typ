@@ -77,6 +77,7 @@
 }
 #let unbroken(body) = if web { body } else { box(body) }
 #let rule() = if web { html.hr() } else { line(length: 100%, stroke: 0.4pt) }
+#let insert(number) = if web { html.elem("div", attrs: (data-insert: number)) }
 #let uncaptioned(body) = if web { html.figure(body) } else { align(center, block(body)) }
 #let web-link(address, body) = link(address, if web { body } else { text(fill: accent, body) })
 

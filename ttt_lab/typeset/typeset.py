@@ -3,7 +3,7 @@
 import io
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 
 from ttt_core.support.errors import InputError
 from ttt_lab.support.files import write_scratch
+from ttt_lab.typeset import inserts
 from ttt_lab.typeset.blocks import Block
 from ttt_lab.typeset.book import Book
 from ttt_lab.typeset.compiler import Compiler, awaited, unescaped
@@ -47,6 +48,9 @@ class Options:
     with_html: bool = True
     fonts: Sequence[Path] = ()  # further files, for the characters that ours lack
     bibliography: Sequence[Path] = ()
+    # HTML for the web page alone, by the label of the heading whose section it ends. It is not
+    # cleaned, so it comes from the caller and never from a notebook.
+    inserts: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,9 @@ def typeset(cells: Sequence[NotebookNode], options: Options) -> Typeset:
             pdf, html = _compiled(lines, compiler, options) if options.alone else (b"", "")
     if not options.alone and (faults := document.remarks.faults()):
         raise Faults(faults)
-    return Typeset(pdf, html, document, context.images.sources)
+    return Typeset(
+        pdf, inserts.filled(html, list(options.inserts.values())), document, context.images.sources
+    )
 
 
 def _lines(document: Document, options: Options, references: References) -> list[Line]:
@@ -108,6 +114,8 @@ def _lines(document: Document, options: Options, references: References) -> list
         for n in range(len(blocks)):
             if alert := alert_around(blocks, n):
                 codes[n] = f"#{alert}[{codes[n]}]"
+        for n, slot in inserts.slots(blocks, list(options.inserts)):
+            codes[n] += slot
         return [Line(code, block.place, block) for code, block in zip(codes, blocks, strict=True)]
 
     def in_chapters(blocks: list[Block], book: Book | None) -> Iterator[Line]:

@@ -113,6 +113,15 @@ def layout_of(game: Game) -> tuple[frozenset[int], list[Move]]:
     return scenery, [move for move, cells in clicks.items() if not cells]
 
 
+def latest_steps(game: Game, moves: Sequence[Move]) -> list[Step]:
+    """The last of these moves, with any extra turns that led to it."""
+    steps = list(zip(game.line(moves), moves, strict=False))
+    first = len(steps)
+    while first and steps[first - 1][0].to_move == steps[-1][0].to_move:
+        first -= 1
+    return steps[first:]
+
+
 def told(latest: Sequence[Step]) -> str:
     """One player's latest moves as a sentence, such as "O played square 4."."""
     if not latest:

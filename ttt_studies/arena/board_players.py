@@ -1,21 +1,18 @@
 """Our players of m,n,k games, as functions from the game so far to a square."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ttt_core.game.board import tic_tac_toe
-from ttt_core.game.by_square_tables import index, policy_of
-from ttt_core.game.players import scripted
-from ttt_core.game.squares import by_square
+from ttt_core.game.board import Board, tic_tac_toe
+from ttt_core.game.functions import by_move
+from ttt_core.game.players import policy_of, scripted
 from ttt_core.support.errors import InputError, expect, suggestion
 from ttt_lab.grading.players import load_player
 from ttt_studies import search
-from ttt_studies.arena.client import move_in
 from ttt_studies.arena.games import BoardGame, Marks
 
 Chooser = Callable[[Marks, np.random.Generator, float], int]  # the last is the seconds that it has
@@ -23,29 +20,14 @@ DEFAULTS = {"uct": 1000, "alpha-beta": 2}  # playouts, and plies
 NAMES = ("random", *DEFAULTS, "prover", "minimax", "win-or-block")
 
 
-@dataclass
-class BoardSeat:
-    marks: Marks
-    seat: int
-    choose: Chooser
-    rng: np.random.Generator
-
-    def answer(self, line: str, seconds: float) -> str | None:
-        if (move := move_in(line)) is not None:
-            self.marks.move(move)
-        if self.marks.ending or self.marks.mover != self.seat:
-            return None
-        return str(self.choose(self.marks, self.rng, seconds))
-
-
 def chooser(player: Any, grid: BoardGame) -> Chooser:
     """From a name, a file, an agent of tic-tac-toe, or a function of a `Position`."""
     if isinstance(player, Path):
-        return _tabled(grid, lambda: policy_of(load_player(player)), player.name)
+        return _tabled(grid, lambda: policy_of(tic_tac_toe(), load_player(player)), player.name)
     if isinstance(player, str):
         return _named(player, grid)
     if hasattr(player, "probabilities"):
-        return _tabled(grid, lambda: policy_of(player), "That agent")
+        return _tabled(grid, lambda: policy_of(tic_tac_toe(), player), "That agent")
     ask = expect(player, Callable, "A player is a name, a file, an agent or a function")
     return lambda marks, *_: int(expect(ask(marks.position), Integral, "Return a square's number"))
 
@@ -71,9 +53,7 @@ def _named(player: str, grid: BoardGame) -> Chooser:
     if name == "prover":
         return chooser(search.Prover().best_move, grid)
     found = {"uct": uct, "alpha-beta": alpha_beta, "random": random}.get(name)
-    return found or _tabled(
-        grid, lambda: by_square(scripted(tic_tac_toe(), name.replace("-", " "))), name
-    )
+    return found or _tabled(grid, lambda: scripted(tic_tac_toe(), name.replace("-", " ")), name)
 
 
 def _tabled(grid: BoardGame, make: Callable[[], Any], subject: str) -> Chooser:
@@ -82,7 +62,8 @@ def _tabled(grid: BoardGame, make: Callable[[], Any], subject: str) -> Chooser:
     policy = make()
 
     def choose(marks: Marks, rng: np.random.Generator, _: float) -> int:
-        chances = np.asarray(policy[index()[marks.position.cells]], float)
+        board = Board(marks.position.cells)
+        chances = by_move(board, policy[board.edges], illegal=0.0)
         return int(rng.choice(9, p=chances / chances.sum()))
 
     return choose

@@ -130,6 +130,10 @@ def play_game(link: Link, summary: Terms, seat: SeatedPlayer, is_last: bool) -> 
     return GameResult(int(summary["Game_ID"]), sign, opponent, score, line[1:])
 
 
+def is_prompt(line: str) -> bool:
+    return line.startswith("{")
+
+
 def move_in(line: str) -> str | None:
     """From "+4,T0" to "4"."""
     return line[1:].rpartition(",T")[0] if line.startswith(tuple(SIGNS)) else None

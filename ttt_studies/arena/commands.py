@@ -71,7 +71,7 @@ def join(options: argparse.Namespace) -> None:
     password, scores = options.password or _asked_password(), Counter[float]()
     outcomes = visit(
         options.address, player, options.name, password, options.games, options.seed, options.cards,
-        lambda game: print(f"Logged in as {options.name}, to play {game}."),
+        options.game, lambda game: print(f"Logged in as {options.name}, to play {game}."),
     )  # fmt: skip
     try:
         for game, side, opponent, score, reason in outcomes:

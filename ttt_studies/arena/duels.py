@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ttt_core.games import PAGES
 from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError, suggestion
 from ttt_studies.arena.games import GameInProgress, HostedGame
@@ -106,7 +107,8 @@ def load_cards(name: str, cards: str | Path | None) -> Cards:
     decks, wanted = read_decks(cards), " ".join(name.lower().split())
     if wanted not in decks:
         raise InputError(
-            f"A game is three numbers, as in 3,3,3, or a deck of the card duel, and there is no "
-            f"deck called {name[:40]!r}. {suggestion(wanted, decks)}"
+            "A game is three numbers, as in 3,3,3, a name such as nim or game.py:Mine, or a deck "
+            f"of the card duel, and there is no game or deck called {name[:40]!r}. "
+            f"{suggestion(wanted, [*decks, *PAGES])}"
         )
     return Cards(Duel(decks[wanted]))

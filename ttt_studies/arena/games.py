@@ -3,7 +3,9 @@
 import re
 from abc import ABC, abstractmethod
 
+from ttt_core.game.rules import Appearance, Move
 from ttt_core.support.errors import InputError
+from ttt_lab.views.scene import Scene
 from ttt_studies import search
 from ttt_studies.arena.protocol import FULL_BOARD, LINE
 
@@ -23,6 +25,17 @@ class GameInProgress(ABC):
     def prompt(self) -> list[str]:
         """The lines that the mover needs first."""
         return []
+
+
+class OpenGame(GameInProgress):
+    """One without secrets. A client follows it move by move, and a person can be shown it."""
+
+    @abstractmethod
+    def scene(self) -> Scene: ...
+
+    def text_of(self, move: Move) -> str:
+        """One of the scene's moves, as it is sent."""
+        return str(move)
 
 
 class HostedGame(ABC):
@@ -51,13 +64,13 @@ class BoardGame(HostedGame):
         return Marks(self)
 
 
-class Marks(GameInProgress):
+class Marks(OpenGame):
     """It looks only around the last move. A `Position` would replay the whole game each time."""
 
     def __init__(self, grid: BoardGame) -> None:
         self.grid, self.moves = grid, list[int]()
         self.free = {str(square): square for square in range(grid.m * grid.n)}
-        self.line: list[int] = []  # the winning squares
+        self.lines: list[list[int]] = []  # the winning ones
         self._seats: dict[tuple[int, int], int] = {}
 
     def move(self, text: str) -> bool:
@@ -68,11 +81,17 @@ class Marks(GameInProgress):
         for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
             run = [square, *self._run(square, down, right), *self._run(square, -down, -right)]
             if len(run) >= self.grid.k:
-                self.line += run
-        if self.line or not self.free:
-            self.ending = (LINE, 1 - self.mover) if self.line else (FULL_BOARD, 0.5)
+                self.lines.append(sorted(run))
+        if self.lines or not self.free:
+            self.ending = (LINE, 1 - self.mover) if self.lines else (FULL_BOARD, 0.5)
         self.mover = 1 - self.mover
         return True
+
+    def scene(self) -> Scene:
+        marks = {square: "XO"[ply % 2] for ply, square in enumerate(self.moves)}
+        cells = "".join(marks.get(square, ".") for square in range(self.grid.m * self.grid.n))
+        appearance = Appearance(self.grid.name, width=self.grid.n)
+        return Scene(appearance, cells, list(self.free.values()), self.lines, last=self.moves[-1:])
 
     @property
     def position(self) -> "search.Position":

@@ -10,7 +10,12 @@ HOST, PORT = "127.0.0.1", 4081
 ADDRESS = f"{HOST}:{PORT}"
 SIGNS = "+-"  # by seat: seat 0 starts
 WIN, DRAW, LOSE = "WIN", "DRAW", "LOSE"
-LINE, FULL_BOARD, LIFE = "LINE", "FULL_BOARD", "LIFE"  # how games end by their rules
+LINE, FULL_BOARD, LIFE, RULES = (
+    "LINE",
+    "FULL_BOARD",
+    "LIFE",
+    "RULES",
+)  # how games end by their rules
 FORFEITS = ILLEGAL_MOVE, TIME_UP, DISCONNECTED, NO_START = (
     "ILLEGAL_MOVE", "TIME_UP", "DISCONNECTED", "NO_START",
 )  # fmt: skip

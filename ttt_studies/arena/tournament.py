@@ -19,9 +19,10 @@ from ttt_core.support.parallel import progress
 from ttt_core.support.ranges import SEED
 from ttt_core.support.rules import whole
 from ttt_lab.support.estimates import Estimate
-from ttt_lab.support.wording import count, listed
+from ttt_lab.support.wording import as_markdown, count, listed
 from ttt_studies.arena.catalogue import load_game
 from ttt_studies.arena.entrant import play_on, ready
+from ttt_studies.arena.games import HostedGame
 from ttt_studies.arena.hosting import in_background, set_up
 from ttt_studies.arena.pairing import Championship
 from ttt_studies.arena.protocol import FORFEITS, Clock
@@ -37,11 +38,12 @@ class Tournament:
     """Each pair plays both sides in each round. The players are those that `join` takes."""
 
     def __init__(
-        self, game: str, players: Mapping[str, Any], *, rounds: int = 10, seed: int = 0
+        self, game: Any, players: Mapping[str, Any], *, rounds: int = 10, seed: int = 0
     ) -> None:
         expect(players, Mapping, 'Give a dictionary of players, such as {"uct": "uct:100"}')
         rounds, seed = ROUNDS.check("rounds", rounds), SEED.check("seed", seed)
-        self._game, self._rounds = game, _play(game, players, rounds, seed)
+        hosted = load_game(game).seeded(seed)
+        self._game, self._rounds = as_markdown(hosted.name), _play(hosted, players, rounds, seed)
         self._results = sum(self._rounds, Counter[Result]())
         self._rows = standings(self._results, players, by_points=True)
         names = [row.name for row in self._rows]
@@ -111,9 +113,11 @@ def _as_code(name: str) -> str:
     return f"{fence}{gap}{name}{gap}{fence}"
 
 
-def _play(name: str, players: Mapping[str, Any], rounds: int, seed: int) -> list[Counter[Result]]:
+def _play(
+    game: HostedGame, players: Mapping[str, Any], rounds: int, seed: int
+) -> list[Counter[Result]]:
     """Each round's results, as the server's file has them."""
-    game, scheme = load_game(name).seeded(seed), Championship(list(players), rounds)
+    scheme = Championship(list(players), rounds)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         with ExitStack() as stack:  # the server stops first, which frees every client
             seaters = {name: stack.enter_context(ready(x, game)) for name, x in players.items()}

@@ -2,10 +2,21 @@
 
 import threading
 from collections.abc import Callable
+from typing import Any
 
+from ttt_core.game.rules import Move
 from ttt_core.support.errors import InputError
-from ttt_studies.arena.client import GameResult, Link, ask_terms, logged_in, move_in, play_game
-from ttt_studies.arena.games import Marks, grid_of
+from ttt_studies.arena.client import (
+    GameResult,
+    Link,
+    ask_terms,
+    is_prompt,
+    logged_in,
+    move_in,
+    play_game,
+)
+from ttt_studies.arena.games import OpenGame, grid_of
+from ttt_studies.arena.listed import game_at
 from ttt_studies.arena.protocol import SIGNS, check_login
 
 Change = Callable[
@@ -16,13 +27,14 @@ Change = Callable[
 class Visitor(threading.Thread):
     """It logs in for one game, so that nobody is kept waiting while the person is away."""
 
-    def __init__(self, address: str, name: str, password: str, change: Change) -> None:
+    def __init__(self, address: str, name: str, password: str, change: Change, rules: Any) -> None:
         super().__init__(daemon=True)
         check_login(name, password)
         self._login, self._change = (address, name, password), change
+        self._rules = rules
         self._link: Link | None = None
         self._has_left = False
-        self.marks: Marks | None = None
+        self.play: OpenGame | None = None
         self.seat, self.opponent = 0, ""  # known from the start of the game
         self.seconds: float | None = None  # for the move, while one is due
         self.ending: GameResult | Exception | None = None
@@ -35,16 +47,11 @@ class Visitor(threading.Thread):
             ending = error
         self._change(lambda: vars(self).update(ending=ending, seconds=None))
 
-    def click(self, square: int) -> None:
-        """A stray click is no move, and so no forfeit."""
-        if (
-            self._link
-            and self.marks
-            and self.seconds is not None
-            and str(square) in self.marks.free
-        ):
+    def send(self, move: Move) -> None:
+        """A click out of turn is no move, and so no forfeit."""
+        if self._link and self.play and self.seconds is not None:
             self.seconds = None
-            self._link.send(f"{SIGNS[self.seat]}{square}")
+            self._link.send(f"{SIGNS[self.seat]}{self.play.text_of(move)}")
 
     def leave(self) -> None:
         self._has_left = True
@@ -53,20 +60,23 @@ class Visitor(threading.Thread):
 
     def answer(self, line: str, seconds: float) -> None:
         def take_in() -> None:
-            if marks := self.marks:
-                marks.move(move_in(line) or "")
-                self.seconds = seconds if marks.mover == self.seat and not marks.ending else None
+            if play := self.play:
+                play.move(move_in(line) or "")
+                self.seconds = seconds if play.mover == self.seat and not play.ending else None
 
-        self._change(take_in)
+        if not is_prompt(line):
+            self._change(take_in)
 
     def _visit(self) -> GameResult:
-        if not (grid := grid_of(ask_terms(self._login[0])["Game"])):
-            raise InputError("That server hosts the card duel, and this board is for m,n,k games.")
+        terms = ask_terms(self._login[0])
+        game = game_at(terms, self._rules) if "Rules" in terms else grid_of(terms["Game"])
+        if game is None:
+            raise InputError("That server hosts the card duel, which this board can't show.")
         with logged_in(*self._login) as link:
             self._link = link
             if self._has_left:
                 link.close()
-            self._change(lambda: setattr(self, "marks", grid.start()))
+            self._change(lambda: setattr(self, "play", game.start()))
             summary = link.read_block("Game_Summary")
             self.seat = SIGNS.index(summary["Your_Turn"])
             self._change(lambda: setattr(self, "opponent", summary[f"Name{SIGNS[1 - self.seat]}"]))
