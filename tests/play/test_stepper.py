@@ -73,7 +73,7 @@ def test_the_first_step_can_be_checked_by_hand():
     ):
         assert part in text(widget)
     changed = re.findall('ttt-changed"[^>]*title="(.*?)"', widget.step.value)
-    assert changed == ["Square 0: empty, 2 →, 1.8"]
+    assert changed == ["Square 0: empty, 1.8, was 2"]
     assert "symmetric" not in text(opened(symmetry=False))
 
 

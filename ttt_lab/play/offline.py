@@ -18,7 +18,7 @@ from ttt_lab.play.verdict import verdict
 from ttt_lab.support.templates import templates_in
 from ttt_lab.support.wording import capitalised
 from ttt_lab.views import markup
-from ttt_lab.views.scene import FEW_BUTTONS, Scene, contents, layout_of
+from ttt_lab.views.scene import FEW_BUTTONS, Scene, contents, layout_of, spoken
 from ttt_lab.views.shapes import cell_parts, winning_strokes
 from ttt_lab.views.svg import UNIT, parts_svg
 
@@ -101,7 +101,7 @@ def _data(game: Game, policy: Floats, tables: dict[str, dict[Board, int]]) -> di
         "scenery": sorted(scenery),
         "looks": [_look(appearance, text) for text in texts if appearance.width],
         "moves": [
-            [appearance.clicks(move), move_text(move), appearance.move_name(move)]
+            [appearance.clicks(move), move_text(move), spoken(appearance, move)]
             for move in game.moves
         ],
         "buttons": [place[move] for move in buttons],

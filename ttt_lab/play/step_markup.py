@@ -1,6 +1,7 @@
 """One update as HTML. The layout is in step.html, and this words what depends on the values."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from markupsafe import Markup
 
@@ -11,12 +12,12 @@ from ttt_lab.play.panel import TEMPLATES
 from ttt_lab.play.stepper import Update, Values
 from ttt_lab.support.wording import count, listed, signed
 from ttt_lab.views.markup import still_board
-from ttt_lab.views.scene import Scene, Step
+from ttt_lab.views.scene import Scene, Step, spoken
 
 
 def as_html(update: Update) -> str:
     board, move, replies = update.board, update.move, _replies(update)
-    was = [f"{number(update.old)} →"] if update.old != update.new else []
+    was = [f"was {number(update.old)}"] if update.old != update.new else []
     boards = [
         _board(board, update.before, {move: "framed"}),
         still_board(Scene.of(board.play(move), [(board, move)], last=()), {move: "fresh"}),
@@ -25,14 +26,14 @@ def as_html(update: Update) -> str:
             update.ahead,
             {reply: "fresh" for _, reply in replies} | dict.fromkeys(_best(update.ahead), "best"),
         ),
-        _board(board, update.after, {move: "changed"}, {move: [*was, number(update.new)]}),
+        _board(board, update.after, {move: "changed"}, {move: [number(update.new), *was]}),
     ]
     return TEMPLATES.get_template("step.html").render(
         update=update,
         choice=_choice(update),
         story=_story(update, replies),
         boards=boards,
-        name=board.game.appearance.move_name,
+        name=partial(spoken, board.game.appearance),
         change=_change(update),
         gap=_gap(update),
         copies=_copies(update),
@@ -80,7 +81,7 @@ def _replies(update: Update) -> list[Step]:
 def _story(update: Update, replies: list[Step]) -> str:
     reached, events = update.next_board, []
     if replies:
-        names = [reached.game.appearance.move_name(move) for _, move in replies]
+        names = [spoken(reached.game.appearance, move) for _, move in replies]
         events.append(f"{replies[0][0].to_move} replied with {listed(names)}")
     elif not reached.is_over:
         events.append(f"{reached.to_move} moves again")

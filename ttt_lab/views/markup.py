@@ -14,8 +14,7 @@ from ttt_core.game.rules import Move
 from ttt_lab.support.templates import templates_in
 from ttt_lab.views.scene import Scene
 from ttt_lab.views.shapes import (
-    Part,
-    Polygon,
+    Point,
     Words,
     cell_parts,
     centre,
@@ -27,8 +26,8 @@ from ttt_lab.views.svg import UNIT, parts_svg
 TEMPLATES = templates_in(Path(__file__).parent)
 CSS = Path(__file__).with_name("board.css").read_text(encoding="utf-8")
 SIDE, LARGEST, SMALLEST = 420, 120, 28  # pixels: a board to play on, and its cells
-SMALL_CELL = 58  # on a board that is only read
-NOTE_TYPE = 13  # pixels
+STILL_SIDE, STILL_SMALLEST = 180, 38  # the same for a board that is only read
+NOTE_TYPE, LARGE_NOTE_TYPE = 13, 16  # pixels
 
 
 class Size(NamedTuple):
@@ -66,8 +65,9 @@ def picture_svg(scene: Scene, size: Size, notes: Mapping[int, Sequence[str]]) ->
         names = [f"ttt-taken-by-{click}" for click, taken in scene.takes.items() if cell in taken]
         if is_empty and cell in scene.ghosts and cell not in notes:
             text, names = scene.ghosts[cell], ["ttt-ghost"]
+        shrunk = _into_upper_half(at) if cell in notes else ""
         if parts := cell_parts(appearance, text, at):
-            groups.append(f'<g class="{" ".join(names)}">{parts_svg(parts)}</g>')
+            groups.append(f'<g class="{" ".join(names)}"{shrunk}>{parts_svg(parts)}</g>')
     groups.append(parts_svg(line_strokes(scene.lines, size.columns)))
     groups += [parts_svg(_note(scene, cell, lines, size)) for cell, lines in notes.items()]
     # Where there are tiles, they speak for the picture.
@@ -81,8 +81,8 @@ def picture_svg(scene: Scene, size: Size, notes: Mapping[int, Sequence[str]]) ->
 def preview_css(cells: Iterable[int]) -> str:
     """While the pointer or the focus is on one of these cells, what it would take fades."""
     return "".join(
-        f".ttt-board:has(.ttt-cell-{cell}:is(:hover, :focus-visible)) .ttt-taken-by-{cell} "
-        "{ opacity: 0.2; }"
+        f".ttt-board:has(.ttt-cell-{cell}:is(:hover, :active, :focus-visible)) "
+        f".ttt-taken-by-{cell} {{ opacity: 0.2; }}"
         for cell in cells
     )
 
@@ -90,7 +90,7 @@ def preview_css(cells: Iterable[int]) -> str:
 def still_board(scene: Scene, kinds: Mapping[Move, str]) -> Markup:
     """A small board that is only read. `kinds` gives some moves a class of board.css."""
     appearance, size = scene.appearance, size_of(scene)
-    size = size._replace(cell=min(size.cell, SMALL_CELL if size.columns <= 3 else 44))
+    size = size._replace(cell=max(STILL_SMALLEST, STILL_SIDE // max(size.columns, 3)))
     by_cell = {cell: kind for move, kind in kinds.items() for cell in appearance.clicks(move)}
     notes = scene.cell_notes
     tiles = [
@@ -116,14 +116,18 @@ def other_notes(scene: Scene) -> list[tuple[Move, str, Sequence[str]]]:
     ]
 
 
-def _note(scene: Scene, cell: int, lines: Sequence[str], size: Size) -> list[Part]:
-    """In the middle of an empty cell, or else on a label over the foot of what stands there."""
-    (x, y), longest = centre(cell, size.columns), max(map(len, lines))
-    height = min((NOTE_TYPE + 3 * (size.cell > 100)) / size.cell, 1.6 / longest, 0.7 / len(lines))
-    step, parts = 1.15 * height, list[Part]()
+def _into_upper_half(at: Point) -> str:
+    """An attribute that makes room for a note under what stands in a cell."""
+    x, y = at[0] * UNIT / 2, (at[1] - 0.42) * UNIT / 2
+    return f' transform="translate({x:g} {y:g}) scale(0.5)"'
+
+
+def _note(scene: Scene, cell: int, lines: Sequence[str], size: Size) -> list[Words]:
+    """In the middle of an empty cell, or else in its lower half."""
+    (x, y), room = centre(cell, size.columns), 0.8
     if scene.appearance.shape(scene.cells[cell]) != "empty":
-        foot, top = y + 0.44, y + 0.44 - step * len(lines)
-        corners = ((x - 0.42, top), (x + 0.42, top), (x + 0.42, foot), (x - 0.42, foot))
-        parts, y = [Polygon(corners, "tile", "tile", 0)], (top + foot) / 2
-    first = y - step * (len(lines) - 1) / 2
-    return [*parts, *(Words((x, first + n * step), text, height) for n, text in enumerate(lines))]
+        y, room = y + 0.22, 0.46
+    usual = NOTE_TYPE if size.cell < 100 else LARGE_NOTE_TYPE
+    height = min(usual / size.cell, 1.6 / max(map(len, lines)), room / 1.15 / len(lines))
+    first = y - 1.15 * height * (len(lines) - 1) / 2
+    return [Words((x, first + 1.15 * height * n), text, height) for n, text in enumerate(lines)]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ttt_core.game.board import Board, Game
-from ttt_core.game.rules import Appearance, Cells, Move
+from ttt_core.game.rules import Appearance, Cells, Move, move_text
 from ttt_lab.support.wording import capitalised, listed
 from ttt_lab.views.shapes import taken_by
 
@@ -103,7 +103,9 @@ def takes_on(board: Board) -> dict[int, list[int]]:
 
 @lru_cache(maxsize=8)
 def _moves_made(game: Game) -> list[Move]:
-    return [game.moves[label] for label in np.unique(game.label).tolist()]
+    """In the order in which they first come up."""
+    firsts = np.sort(np.unique(game.label, return_index=True)[1])
+    return [game.moves[label] for label in game.label[firsts].tolist()]
 
 
 def layout_of(game: Game) -> tuple[frozenset[int], list[Move]]:
@@ -122,9 +124,14 @@ def latest_steps(game: Game, moves: Sequence[Move]) -> list[Step]:
     return steps[first:]
 
 
+def spoken(appearance: Appearance, move: Move) -> str:
+    """Completes "O played ..."."""
+    return appearance.move_name(move) if appearance.clicks(move) else f"“{move_text(move)}”"
+
+
 def told(latest: Sequence[Step]) -> str:
     """One player's latest moves as a sentence, such as "O played square 4."."""
     if not latest:
         return ""
-    names = [board.game.appearance.move_name(move) for board, move in latest]
+    names = [spoken(board.game.appearance, move) for board, move in latest]
     return f"{latest[0][0].to_move} played {listed(names)}."

@@ -17,7 +17,7 @@ from ttt_core.game.rules import Appearance, Cells, Move
 COLOURS = {
     "x": "#0072b2", "o": "#d55e00", "pale": "#fbe3cf", "ink": "#1a1a1a", "grey": "#8c8c8c",
     "white": "#ffffff", "wood": "#d9a85c", "head": "#b3261e", "shade": "#f3e9b8",
-    "gone": "#c8c8c8", "tile": "#eeeeee", "wrong": "#f6c8c0", "better": "#c5e8d8",
+    "gone": "#c8c8c8", "wrong": "#f6c8c0", "better": "#c5e8d8",
 }  # fmt: skip
 TEXT_WIDTH, TEXT_COLUMNS, TEXT_SIZE = 4, 20, 0.34  # of a board that has no picture
 LINE_SPACING = 1.25
