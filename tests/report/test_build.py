@@ -57,6 +57,8 @@ def test_an_agent_that_learns_nothing_gets_a_true_report(project, capsys):
     assert "exact score is 0.5000, and it can be beaten" in text
     assert "0 of 10 games between the author and the agent are recorded. To play them" in text
     assert not Path("report/games.csv").exists()
+    board = text[text.index("0 of 10 games between the author and the agent are recorded. To") :]
+    assert board.index("These games don't count") < board.index("Scripted opponents")
     assert "It plays no better than chance" in text
     assert "cannot be beaten" not in text
     assert "Part 2" not in text and "Part 3" not in text and "The learning rate." not in text

@@ -18,12 +18,13 @@ NO_PROJECT = Path(sys.base_prefix)  # a folder with no settings.toml or referenc
 
 
 class Exported:
-    def __init__(self, *cells, folder=".", bibliography=(), **about):
+    def __init__(self, *cells, folder=".", bibliography=(), inserts=(), **about):
         options = Options(
             folder=Path(folder),
             picture_folders=[Path(folder)],
             about=TitlePage(**about),
             bibliography=bibliography,
+            inserts=dict(inserts),
         )
         self._export(ReportExporter(), notebook_of(cells), {"report": options})
 

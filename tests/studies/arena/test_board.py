@@ -56,6 +56,21 @@ def test_a_game_by_clicks_in_which_stray_ones_cost_nothing(host, board):
     assert program.lines(2) == ["#DISCONNECTED", "#WIN"] and "resigned" in widget.status.value
 
 
+def test_a_game_of_a_page_of_rules_with_moves_of_two_clicks(host, board):
+    hall = host("hexapawn")
+    widget = board(hall).shows("Waiting for an opponent")
+    program = hall.log_in("program")
+    assert program.summary()["Your_Turn"] == "-" and program.send("AGREE").read() == "START:1"
+    for square in (6, 3):
+        widget.shows("Your move").squares[square].click()
+    assert program.read().startswith("+6-3,T") and "2-5" in program.read()
+    program.send("-2-5")
+    for square in (3, 1):
+        widget.shows("Your move").squares[square].click()
+    assert "game 1" in widget.shows("You won").status.value
+    assert hall.games[0]["moves"] == ["+6-3", "-2-5", "+3-1"]
+
+
 def test_problems_are_shown(host, board):
     hall = host()
     hall.log_in("script", "another")
