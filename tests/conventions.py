@@ -10,16 +10,17 @@ from functools import cache
 import numpy as np
 
 import ttt_core as ttt
-from ttt_core.game.by_square_tables import (
+from ttt_core.game.squares import (
     boards,
+    by_square,
     entries,
-    game,
-    grade_policy,
     is_legal,
+    mover,
     representatives,
     unfinished,
 )
 from ttt_core.support.arrays import best_of, uniform_policy
+from ttt_lab.grading.foreign.squares import grade_table, positions_after
 
 SYMBOLS = [  # empty, the first player or "me", the other
     (".", "X", "O"), (" ", "X", "O"), ("-", "x", "o"), ("_", "O", "X"), (0, 1, 2), (0, 1, -1),
@@ -107,13 +108,13 @@ def values_of(agent):
             "plain": ttt.Settings.preset("textbook", seed=1),
             "self-play": ttt.Settings.preset("self-play", seed=2),
         }[agent]
-        q = ttt.train(settings).agent._q
+        q = by_square(ttt.train(settings).agent._q)
     return np.where(is_legal(), q, np.nan)
 
 
 def written(agent, way):
     """The file's bytes, and the grade of the program that plays from it."""
-    q, after = values_of(agent), game().after
+    q, after = values_of(agent), positions_after()
     if way.is_folded:  # every board gets the values of the first of its images
         shared = np.zeros(entries(True).max() + 1)
         shared[entries(True)[is_legal()]] = q[is_legal()]
@@ -121,7 +122,7 @@ def written(agent, way):
     if way.draws:
         q = np.exp(3 * (q - np.fmax.reduce(q, axis=1, keepdims=True)) / np.nanstd(q))
         q /= np.maximum(np.nansum(q, axis=1, keepdims=True), 1e-9)
-    known = unfinished() & np.isin(game().mover, ["XO".index(seat) for seat in way.seats])
+    known = unfinished() & np.isin(mover(), ["XO".index(seat) for seat in way.seats])
     if not way.is_whole:
         known &= np.fmax.reduce(q, axis=1) > np.fmin.reduce(q, axis=1)
     listed = is_legal() & known[:, None]
@@ -143,9 +144,7 @@ def written(agent, way):
     kept = known & listed.any(axis=1)
     if way.is_folded:
         kept &= np.isin(np.arange(len(q)), representatives(True))
-    stored = (
-        q * np.where(np.isin(game().mover, ["XO".index(x) for x in way.lowest]), -1, 1)[:, None]
-    )
+    stored = q * np.where(np.isin(mover(), ["XO".index(x) for x in way.lowest]), -1, 1)[:, None]
 
     table, rng = {}, np.random.default_rng(1)
     for position in np.flatnonzero(kept):
@@ -173,7 +172,7 @@ def written(agent, way):
                     child = representatives(True)[entries(True)[child, 0] // 9]
                 table[way.key(boards()[child], board.to_move)] = row[move]
     seats = tuple(seat for seat in (0, 1) if "XO"[seat] in way.seats)
-    return _packed(table, way), grade_policy(policy, seats)
+    return _packed(table, way), grade_table(policy, seats)
 
 
 def _played(q, listed, way):

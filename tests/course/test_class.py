@@ -15,7 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.by_square_tables import boards, reference_policies
+from ttt_core.game.solver import reference_policies
+from ttt_core.game.squares import boards, by_square
 from ttt_lab.cli import main
 from ttt_lab.course import handins, trees
 from ttt_lab.grading.fingerprints import fingerprint_of
@@ -32,7 +33,7 @@ def agent(seed, epochs=5):
 
 
 def solved(name):
-    rows = zip(boards(), reference_policies()[name].tolist(), strict=True)
+    rows = zip(boards(), by_square(reference_policies(ttt.load_game())[name]).tolist(), strict=True)
     lines = (f"{b.text},{','.join(map(str, row))}\n" for b, row in rows if not b.is_over)
     return "board,q0,q1,q2,q3,q4,q5,q6,q7,q8\n" + "".join(lines)
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import in_process
 import nbformat
-import numpy as np
 import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
@@ -17,7 +16,7 @@ from pypdf import PdfReader, PdfWriter
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
-from ttt_core.game.by_square_tables import reference_policies
+from ttt_core.game.solver import reference_policies
 from ttt_core.learning.agent import Agent
 from ttt_lab.cli import main
 from ttt_lab.course import claims
@@ -161,14 +160,16 @@ def test_an_agent_from_the_solver(handin, verified, saved, graded):
     Path("a.npz").write_bytes(handin["agent.npz"])
     settings = ttt.load_agent("a.npz").settings
     Path("a.npz").unlink()
-    forged = saved(Agent(np.array(reference_policies()["safe"]), settings))
+    forged = saved(Agent(ttt.load_game(), reference_policies(ttt.load_game())["safe"], settings))
     assert "FAIL The agent that was handed in" in verified({"agent.npz": forged})
 
 
 def test_a_learner_that_reads_the_solver(handin, zipped, graded):
-    start = b"""from ttt_core.game.by_square_tables import boards
-from ttt_core.game.by_square_tables import reference_policies
-KNOWN = {b.cells: row for b, row in zip(boards(), reference_policies()["safe"].tolist())}
+    start = b"""from ttt_core.game.board import tic_tac_toe
+from ttt_core.game.solver import reference_policies
+from ttt_core.game.squares import boards, by_square
+SAFE = by_square(reference_policies(tic_tac_toe())["safe"])
+KNOWN = {b.cells: row for b, row in zip(boards(), SAFE.tolist())}
 """
     learner = start + handin["learner.py"].replace(
         b"self.q = {}", b"self.q = {k: v[:] for k, v in KNOWN.items()}"

@@ -16,10 +16,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.by_square_tables import boards, grade_policy, index
+from ttt_core.game.judge import grade_policy
+from ttt_core.game.listing import O, X
+from ttt_core.game.squares import boards, index
 from ttt_core.support.arrays import best_of, uniform_policy
 from ttt_lab.grading.foreign import printed
 from ttt_lab.grading.foreign.choices import parse
+from ttt_lab.grading.foreign.squares import grade_table
 from ttt_lab.grading.policy_tables import read_policy
 
 CASES = Path(__file__).parents[1] / "samples/agents"
@@ -37,7 +40,7 @@ def read(data, *flags):
 
 def grade_of(data, *flags):
     table = read(data, *flags)
-    grade = grade_policy(table._policy_table, table.seats)
+    grade = grade_policy(table.game, table._policy, table.seats)
     return [-1 if x is None else x for x in (grade.as_x, grade.as_o)]
 
 
@@ -83,7 +86,7 @@ def test_the_rules_settle_these(agent, way, words):
     data, truth = written(agent, way)
     table = read(data, "lowest=none") if agent == "negated" else read(data)
     assert words in table.reading
-    assert grade_policy(table._policy_table, table.seats) == truth
+    assert grade_policy(table.game, table._policy, table.seats) == truth
 
 
 @pytest.mark.parametrize("flag", ["me=1", "first=2"])
@@ -122,7 +125,7 @@ def test_values_from_one_side_are_refused_and_not_turned_round():
     rows = {
         b.cells: (q[n] * sign[b.to_move]).tolist() for n, b in enumerate(boards()) if b.legal_moves
     }
-    data, truth = pickle.dumps(rows), grade_policy(uniform_policy(best_of(q)))
+    data, truth = pickle.dumps(rows), grade_table(uniform_policy(best_of(q)), (X, O))
     assert offered(data) == ["lowest=O", "seats=X", "lowest=none"]
     assert grade_of(data, "lowest=O") == scores(truth)
     assert grade_of(data, "seats=X") == [pytest.approx(truth.as_x), -1]
@@ -179,7 +182,7 @@ def test_a_reading_that_makes_nothing_of_the_values_is_no_reading():
         for n, b in enumerate(boards())
         if b.legal_moves and b.to_move == "O"
     }
-    truth = grade_policy(uniform_policy(best_of(q)), (1,))
+    truth = grade_table(uniform_policy(best_of(q)), (1,))
     assert grade_of(saved(np.save, indexed(rows))) == scores(truth)
 
 
@@ -188,7 +191,7 @@ def test_a_table_with_one_board_for_all_its_images():
     kept = {min(b.symmetries(), key=lambda x: x.cells) for b in boards() if not b.is_over}
     data = pickle.dumps({board.cells: q[index()[board.cells]].tolist() for board in kept})
     assert offered(data) == ["symmetry=yes", "symmetry=no"]
-    assert grade_of(data, "symmetry=yes") == scores(grade_policy(uniform_policy(best_of(q))))
+    assert grade_of(data, "symmetry=yes") == scores(grade_table(uniform_policy(best_of(q)), (X, O)))
     assert "turned and mirrored" in read(data, "symmetry=yes").reading
     assert grade_of(data, "symmetry=no")[1] < 0.8
 
@@ -203,7 +206,7 @@ def test_a_square_that_is_mostly_empty_is_still_part_of_the_board(board):
 
 def test_what_is_absent():
     data = "state,action,value\n.........,0,-1\n.........,4,-0.5\n"
-    assert np.flatnonzero(read(data).play().alternatives[0]).tolist() == [1, 2, 3, 5, 6, 7, 8]
+    assert np.flatnonzero(read(data).play().alternatives[:9]).tolist() == [1, 2, 3, 5, 6, 7, 8]
     assert read(data, "absent=0").probabilities(ttt.Board())[[0, 1, 4]].tolist() == [0, 1 / 7, 0]
     assert read(data, "absent=never").probabilities(ttt.Board())[4] == 1
 
@@ -349,7 +352,7 @@ def test_any_data_is_a_policy_or_an_input_error(data):
         table = read(pickle.dumps(data))
     except ttt.InputError:
         return
-    assert set(table._policy_table.sum(axis=1).round(9)) == {0, 1}
+    assert set(table.game.total(table._policy).round(9)) == {0, 1}
 
 
 PLAIN = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=5)

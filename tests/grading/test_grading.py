@@ -5,15 +5,11 @@ import numpy as np
 import pytest
 
 import ttt_core as ttt
-from ttt_core.game.by_square_tables import (
-    O,
-    X,
-    boards,
-    grade_policy,
-    policy_of,
-    reference_policies,
-    turn_chances,
-)
+from ttt_core.game.judge import grade_policy
+from ttt_core.game.listing import O, X
+from ttt_core.game.players import policy_of
+from ttt_core.game.solver import reference_policies
+from ttt_core.game.squares import boards
 from ttt_lab.cli import main
 from ttt_lab.grading.blunders import blunders
 
@@ -36,19 +32,23 @@ def graded(capsys, *files, status=0):
 
 @pytest.mark.parametrize("seats", [(X, O), (X,), (O,)])
 @pytest.mark.parametrize("name", ["random", "minimax", "safe", "best", "first free"])
-def test_the_costs_add_up_to_the_gap_to_the_ceiling(name, seats):
-    solved = reference_policies()
-    policy = solved[name] if name in solved else policy_of(first_free)
-    costs = [blunder.cost for blunder in blunders(policy, turn_chances(policy, seats))]
-    ceiling, own = (grade_policy(x, seats).expected_score for x in (solved["safe"], policy))
+@pytest.mark.parametrize("rules", ["tic-tac-toe", "hexapawn", "dots-and-boxes(rows=1, columns=3)"])
+def test_the_costs_add_up_to_the_gap_to_the_ceiling(rules, name, seats):
+    game = ttt.load_game(rules)
+    solved = reference_policies(game)
+    policy = solved[name] if name in solved else policy_of(game, first_free)
+    found = blunders(game, policy, seats, most=len(policy))
+    costs = [blunder.cost for blunder in found.costliest]
+    ceiling, own = (grade_policy(game, x, seats).expected_score for x in (solved["safe"], policy))
+    assert found.count == len(costs)
     assert sum(costs) == pytest.approx(ceiling - own, abs=1e-12)
     assert np.all(np.diff(costs) <= 1e-12)
-    assert not costs if name == "safe" else costs or name == "best"
+    assert not costs if name == "safe" else costs or own == pytest.approx(ceiling)
 
 
 def test_a_gamble_is_a_blunder_that_pays():
-    policy = reference_policies()["best"]
-    gamble = blunders(policy, turn_chances(policy))[-1]
+    game = ttt.load_game()
+    gamble = blunders(game, reference_policies(game)["best"], (X, O), most=100).costliest[-1]
     assert (gamble.before, gamble.after) == ("draw", "loss") and gamble.cost < 0
     assert gamble.move not in gamble.better and gamble.better == (4,)
 

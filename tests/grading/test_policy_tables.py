@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.by_square_tables import boards
+from ttt_core.game.squares import boards
 from ttt_lab.grading.foreign.cells import decimal_mark, number
 from ttt_lab.grading.foreign.headings import OURS as VALUES
 from ttt_lab.grading.players import load_player
@@ -46,7 +46,7 @@ def moves(table, text):
 def test_an_exported_agent_plays_the_same(read, train):
     agent = train().agent
     table = read(to_csv(agent))
-    assert np.array_equal(table._policy_table, agent._policy_table)
+    assert np.array_equal(table._policy, agent._policy)
     assert table.covered.sum() == 4520 and table.notes == []
 
 
@@ -114,7 +114,7 @@ def test_any_text_is_a_policy_or_an_input_error(read, pieces, heading):
     except ttt.InputError as error:
         assert "t.csv" in str(error)
     else:
-        assert set(table._policy_table.sum(axis=1).round(9)) == {0, 1}
+        assert set(table.game.total(table._policy).round(9)) == {0, 1}
 
 
 @given(st.floats(allow_nan=False), st.sampled_from(".,"))

@@ -26,7 +26,8 @@ from hypothesis import HealthCheck, Phase, assume, given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
-from ttt_core.game.by_square_tables import O, X, boards, index, is_legal
+from ttt_core.game.listing import O, X
+from ttt_core.game.squares import boards, by_edge, index, is_legal
 from ttt_core.support.arrays import uniform_policy
 from ttt_lab.cli import main
 from ttt_lab.grading.foreign.choices import parse
@@ -84,11 +85,17 @@ def test_the_range_is_that_of_plain_recursion_in_fractions(seed):
         return pick([sum(usual) / len(usual), *others])
 
     for seat, me in ((X, "X"), (O, "O")):
-        found = ranges_of(Play(uniform_policy(best), alternatives), (seat,))
+        found = ranges_of(
+            Play(ttt.load_game(), by_edge(uniform_policy(best)), by_edge(alternatives)), (seat,)
+        )
         truth = [float(extreme(ttt.Board(), me, pick, False)) for pick in (min, max)]
         assert list(found.expected_score) == pytest.approx(truth, abs=1e-12)
         fewest, most = (extreme(ttt.Board(), me, pick, True) for pick in (min, max))
-        assert found.unbeatable == (True if most == 0 else False if fewest > 0 else None)
+        assert (
+            found.sound
+            == found.unbeatable
+            == (True if most == 0 else False if fewest > 0 else None)
+        )
 
 
 def true_flags(way):

@@ -44,7 +44,7 @@ def train(options: argparse.Namespace) -> None:
     result, game, settings = ttt.grade(run.agent), run.agent.game, run.settings
     who = f"Trained {getattr(settings, 'learner', '')}".strip()
     print(f"{who} on {settings.games:,} games of {game.title} with seed {settings.seed}.")
-    print(scores(game.floor, result, game.ceiling))
+    print(scores(game, result))
     if game.value != 0.5:
         print(f"With perfect play {perfect_play(game)}, so a sound agent {what_sound_means(game)}.")
     if result.losing_line is None:

@@ -97,7 +97,7 @@ def in_order(entries: list[Entry]) -> list[Entry]:
     marks = [(entry, entry.mark) for entry in entries if entry.mark]
     marks.sort(key=lambda pair: _order(pair[1]))
     standings = [
-        Standing(mark.seats, mark.ranges.expected_score.single, mark.ranges.unbeatable)
+        Standing(mark.seats, mark.ranges.expected_score.single, mark.ranges.sound)
         for _, mark in marks
     ]
     graded = [entry for entry, _ in marks]
@@ -117,7 +117,7 @@ def likenesses(entries: Sequence[Entry]) -> Iterator[str]:
 
 def _order(mark: Mark) -> tuple[int, float, bool]:
     low = round(mark.ranges.expected_score.low, 10)
-    return ("XO", "X", "O").index(mark.seats), -low, not mark.ranges.unbeatable
+    return ("XO", "X", "O").index(mark.seats), -low, not mark.ranges.sound
 
 
 def _name(entries: list[Entry]) -> None:

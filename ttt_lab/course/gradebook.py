@@ -38,6 +38,7 @@ OF_THE_CLASS = ("rank", "same_play_as")  # they depend on the other rows
 OF_VERIFYING = ("check", "verified", "verification", "verified_files")
 SIGNS = ({"submission", CHECKSUMS}, {"student", "file", "verdict", "fingerprint"})  # either will do
 LONGEST_CELL = 30_000  # a spreadsheet's limit is 32,767
+IS_SOUND = {"unbeatable": True, "beatable": False, "sound": True, "unsound": False}
 YES_OR_NO = {True: "yes", False: "no", None: None}
 Cells = dict[str, str | float]
 Known = dict[Path, tuple[str, str]]  # a file or a folder, and its student and place
@@ -175,9 +176,9 @@ def _standing(sheet: Sheet, row: Row) -> Standing:
     if not sheet.is_tracked(row):
         words = [sheet.get(row, column) for column in ("seats", "verdict", "score")]
     seats, verdict, score = [*words, "", "", ""][:3]
-    unbeatable = {"unbeatable": True, "beatable": False}.get(verdict)
+    sound = IS_SOUND.get(verdict)
     is_number = NUMBER.fullmatch(score)
-    return Standing(seats, float(score.replace(",", ".")) if is_number else None, unbeatable)
+    return Standing(seats, float(score.replace(",", ".")) if is_number else None, sound)
 
 
 def _work(sheet: Sheet, row: Row) -> str:
@@ -242,7 +243,7 @@ def _grade(mark: Mark) -> dict[str, str | float | None]:
         "score_high": rounded(mean.high),
         "verdict": mark.verdict,
         "gamble": YES_OR_NO[mark.gambles],
-        "blunders": None if mark.blunders is None else len(mark.blunders),
+        "blunders": mark.blunders.count if mark.blunders else None,
         "fingerprint": mark.fingerprint,
         "common_play": mark.common_play and f"Agents like this {mark.common_play}.",
         "reading": mark.reading,

@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from jinja2 import Template
 from markupsafe import Markup
 
-from ttt_core.game.board import Board
-from ttt_core.game.by_square_tables import losing_turn
+from ttt_core.game.board import Board, Game
+from ttt_core.game.mistakes import mistake_in
+from ttt_core.game.rules import Move, move_text
 from ttt_lab.course.entries import Entry
-from ttt_lab.grading import text
+from ttt_lab.grading import soundness, text
 from ttt_lab.grading.blunders import Blunder
 from ttt_lab.grading.foreign.rows import SURE_WAY
-from ttt_lab.grading.marks import MOST_BLUNDERS
 from ttt_lab.support.templates import templates_in
 from ttt_lab.support.wording import listed
 from ttt_lab.views.svg import board_svg
+
+WRONG, BETTER = ("wrong", "?"), ("better", "✓")  # a shade and a sign
 
 
 def page_of(entries: Sequence[Entry]) -> str:
@@ -28,15 +29,18 @@ def page_of(entries: Sequence[Entry]) -> str:
 @cache
 def _template() -> Template:
     environment = templates_in(Path(__file__).parent)
-    environment.filters |= {"printable": text.printable, "file_name": _file_name}
+    environment.filters |= {
+        "printable": text.printable,
+        "file_name": _file_name,
+        "move_text": move_text,
+    }
     names: dict[str, Any] = {
         "text": text,
         "listed": listed,
-        "losing_turn": losing_turn,
+        "soundness": soundness,
+        "mistake_in": mistake_in,
         "drawn_game": _drawn_game,
         "drawn_blunder": _drawn_blunder,
-        "Board": Board,
-        "MOST_BLUNDERS": MOST_BLUNDERS,
         "SURE_WAY": SURE_WAY,
     }
     return environment.get_template("page.html", globals=names)
@@ -46,15 +50,32 @@ def _file_name(path: str) -> str:
     return " + ".join(PurePosixPath(part).name for part in path.split(" + "))
 
 
-def _drawn_game(moves: tuple[int, ...]) -> list[Markup]:
-    """The board after each move."""
-    played, mistake = list(accumulate(moves, Board.play, initial=Board()))[1:], losing_turn(moves)
+def _drawn_game(game: Game, moves: tuple[Move, ...]) -> list[tuple[str, Move, Markup]]:
+    """Who made each move, the move, and the board after it."""
+    boards, mistake, found = game.line(moves), mistake_in(game, moves), []
+    for turn, move in enumerate(moves):
+        colour = "wrong" if turn == mistake.turn else "shade"
+        marks = dict.fromkeys(game.appearance.clicks(move), (colour, ""))
+        found.append((boards[turn].to_move, move, Markup(board_svg(boards[turn + 1], marks))))
+    return found
+
+
+def _drawn_blunder(blunder: Blunder) -> list[tuple[str, Markup]]:
+    """Boards with their captions. Moves of several cells may overlap, so they get a board each."""
+    board = blunder.board
+    clicks = board.game.appearance.clicks
+    if all(len(clicks(move)) < 2 for move in (blunder.move, *blunder.better)):
+        better = {cell: BETTER for move in blunder.better for cell in clicks(move)}
+        marks = better | dict.fromkeys(clicks(blunder.move), WRONG)
+        return [(f"{board.to_move} to move", Markup(board_svg(board, marks)))]
     return [
-        Markup(board_svg(board, {move: ("wrong" if turn == mistake else "shade", "")}))
-        for turn, (board, move) in enumerate(zip(played, moves, strict=True))
+        (f"{board.to_move} to move", _with_move(board, blunder.move, WRONG)),
+        ("Better", _with_move(board, blunder.better[0], BETTER)),
     ]
 
 
-def _drawn_blunder(blunder: Blunder) -> Markup:
-    marks = dict.fromkeys(blunder.better, ("better", "✓")) | {blunder.move: ("wrong", "?")}
-    return Markup(board_svg(Board.parse(blunder.board), marks))
+def _with_move(board: Board, move: Move, mark: tuple[str, str]) -> Markup:
+    """All of the move's cells are shaded, and the last has the sign."""
+    cells = board.game.appearance.clicks(move)
+    marks = dict.fromkeys(cells, (mark[0], "")) | dict.fromkeys(cells[-1:], mark)
+    return Markup(board_svg(board, marks))

@@ -7,19 +7,19 @@ from typing import NamedTuple
 class Standing(NamedTuple):
     seats: str
     score: float | None  # each is None where a file leaves it open
-    unbeatable: bool | None
+    sound: bool | None
 
 
 def ranks(standings: Sequence[Standing]) -> list[int | None]:
     """The place among those with a single score and a verdict, by both; equals share one.
 
-    X is the easier seat, so a table for one seat has a rank only if all are for that seat.
+    The seats differ, so a table for one seat has a rank only if all are for that seat.
     """
     all_seats = {each.seats for each in standings}
     seats = all_seats.pop() if len(all_seats) == 1 else "XO"
     merits = [
-        (rounded(each.score), each.unbeatable)
-        if each.seats == seats and each.score is not None and each.unbeatable is not None
+        (rounded(each.score), each.sound)
+        if each.seats == seats and each.score is not None and each.sound is not None
         else None
         for each in standings
     ]

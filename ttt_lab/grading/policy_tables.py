@@ -9,8 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from ttt_core.game.board import Board, Game, tic_tac_toe
-from ttt_core.game.by_square_tables import O, X, boards, game, index
-from ttt_core.game.squares import by_edge
+from ttt_core.game.functions import by_move
+from ttt_core.game.listing import O, X
+from ttt_core.game.squares import boards, mover
 from ttt_core.learning.agent import Agent
 from ttt_core.support.arrays import Flags, Floats
 from ttt_core.support.errors import InputError
@@ -48,9 +49,10 @@ class PolicyTable:
             habits.play_of(reading, {**(assumed or {}), **habits.known_habits(reading, wanted)})
             for reading, wanted in self.parts
         ]
-        is_xs = (game().mover == X)[:, None]
+        is_xs = mover()[self.game.parent] == X
         as_x, as_o = plays[0], plays[-1]
         return Play(
+            self.game,
             np.where(is_xs, as_x.policy, as_o.policy),
             np.where(is_xs, as_x.alternatives, as_o.alternatives),
         )
@@ -78,20 +80,16 @@ class PolicyTable:
             raise Ambiguous(doubt.why, doubt.options, wanted)
 
     @cached_property
-    def _policy_table(self) -> Floats:
+    def _policy(self) -> Floats:
         """For a game against it, which needs a move where a grade would give a range."""
         return self.play(habits.PLAINEST).policy
-
-    @property
-    def _policy(self) -> Floats:
-        return by_edge(self._policy_table)
 
     @property
     def game(self) -> Game:
         return tic_tac_toe()
 
     def probabilities(self, board: Board) -> Floats:
-        return np.array(self._policy_table[index()[board.cells]])
+        return np.array(by_move(board, self._policy[board.edges], illegal=0.0))
 
 
 def to_csv(agent: Agent) -> str:

@@ -17,14 +17,13 @@ from typing import Any
 from tqdm import tqdm
 
 from ttt_core.game.board import Board, tic_tac_toe
-from ttt_core.game.by_square_tables import O, X
 from ttt_core.game.functions import (
     as_probabilities,
     boards_to_ask_again,
     check_repeated,
     tabulate_by_turn,
 )
-from ttt_core.game.squares import by_square
+from ttt_core.game.listing import O, X
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
 from ttt_lab.processes import started
@@ -44,7 +43,7 @@ Ask = Callable[[list[Board]], Iterator[Floats]]
 class Answers:
     """A program's play, wherever it can get to."""
 
-    policy: Floats  # [position, move]
+    policy: Floats  # [edge]
     reading: str  # how it was asked, as a sentence
 
 
@@ -129,11 +128,10 @@ def ask_program(command: str, deadline: float = DEADLINE) -> Answers:
                 yield answer
 
         policy = tabulate_by_turn(tic_tac_toe(), counted, (X, O))
-        again = boards_to_ask_again(
-            tic_tac_toe(), policy, repeats=8
-        )  # each may be a start of its own
+        # Only a few, as each may be a start of its own.
+        again = boards_to_ask_again(tic_tac_toe(), policy, repeats=8)
         check_repeated(policy, again, counted(again), HOW_TO_PRINT_CHANCES)
-    return Answers(by_square(policy), reading)
+    return Answers(policy, reading)
 
 
 def _convention(program: _Program) -> tuple[Ask, str]:

@@ -11,6 +11,13 @@ def verdict(game: Game, sound: bool) -> str:
     return "is sound" if sound else "is not sound"
 
 
+def verdict_word(game: Game, sound: bool) -> str:
+    """For a table or a gradebook."""
+    if game.value == 0.5:
+        return "unbeatable" if sound else "beatable"
+    return "sound" if sound else "unsound"
+
+
 def perfect_play(game: Game) -> str:
     """Completes "With perfect play, ..."."""
     return {1: "X wins", 0.5: "the game is a draw", 0: "O wins"}[game.value]

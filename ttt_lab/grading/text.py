@@ -1,25 +1,24 @@
 """Grades as plain text: one agent in full, or several in a ranked table."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import zip_longest
 from string import ascii_uppercase
 from textwrap import fill
 
-from ttt_core.game.board import Board
-from ttt_core.game.by_square_tables import Grade, losing_turn
-from ttt_lab.grading.blunders import Blunder
+from ttt_core.game.board import Board, Game
+from ttt_core.game.judge import Grade
+from ttt_core.game.mistakes import Mistake, mistake_in
+from ttt_core.game.rules import Move, move_text, notated
+from ttt_lab.grading import soundness
+from ttt_lab.grading.blunders import Blunder, Blunders
 from ttt_lab.grading.foreign.choices import as_flag, parse
 from ttt_lab.grading.foreign.habits import USUAL
 from ttt_lab.grading.foreign.rows import FLAG, SURE_WAY
-from ttt_lab.grading.marks import MOST_BLUNDERS, Mark
-from ttt_lab.support.wording import count, grouped, listed
+from ttt_lab.grading.marks import Mark
+from ttt_lab.support.wording import count, grouped, listed, score_text
 
 WIDTH = 88
 GAMBLE = "risks a loss because that pays against a random opponent, and so may outrank safe play."
-BLUNDER_KEY = (
-    "Games is the share of games with that move, or a turned or mirrored copy of it. Cost is "
-    "the exact score lost by it; all the costs add up to the gap to the ceiling."
-)
 RANGE = (
     "The file does not say how its program treats ties, absent moves or missing boards. The range "
     "runs from the worst to the best score that such a program can have."
@@ -30,9 +29,56 @@ MOST_COLUMNS = 5  # of conventions, in a class's table
 Row = tuple[int | None, str, Mark]  # a rank, a name and a mark
 
 
+def game_named(game: Game) -> str:
+    """With its options and its hash, since a title alone fits easier games too."""
+    return f"The game is {game.name}, whose rules have the hash {game.rules_hash}."
+
+
+def ceiling_named(game: Game) -> str:
+    return f"the best {soundness.verdict_word(game, sound=True)} player"
+
+
+def seat_values_told(game: Game) -> str:
+    """What the verdict asks for. It goes without saying where perfect play is a draw."""
+    if game.value == 0.5:
+        return ""
+    return (
+        f"With perfect play {soundness.perfect_play(game)}, so a sound agent "
+        f"{soundness.what_sound_means(game)}. In the other seat, only its score counts."
+    )
+
+
+def numbering(game: Game) -> str:
+    """How moves are named, or nothing if none of them is a cell."""
+    if not any(map(game.appearance.clicks, game.moves)):
+        return ""
+    last = len(game.start.cells) - 1
+    return f"The picture's cells are numbered 0 to {last}, row by row."
+
+
+def bad_game(mark: Mark, mistake: Mistake) -> str:
+    """Completes "Here is a ..."."""
+    shortest = "shortest " if mark.blunders else ""
+    ending = "loses" if mistake.result == "loss" else "only draws"
+    return f"{shortest}game that it {ending}, playing {mistake.player}"
+
+
+def consequence(mistake: Mistake) -> str:
+    """Completes "After that move, ..."."""
+    return f"the opponent can force a {'win' if mistake.after == 'loss' else 'draw'}"
+
+
+def blunder_key(game: Game) -> str:
+    copies = ", or a symmetric copy of it" if game.has_symmetry else ""
+    return (
+        f"Games is the share of games with that move{copies}. Cost is the exact score lost by it; "
+        "all the costs add up to the gap to the ceiling."
+    )
+
+
 def remarks(mark: Mark) -> list[str]:
     """How it was read, and what it lacks."""
-    found = [mark.reading]
+    found = [mark.reading, game_named(mark.game)]
     if mark.seats != "XO":
         found.append(f"The table is for {mark.seats} alone, and is graded in that seat.")
     if mark.missing:
@@ -48,13 +94,14 @@ def in_full(name: str, mark: Mark, more: Sequence[str] = ()) -> str:
     if mark.fingerprint:
         title += f"  (fingerprint {mark.fingerprint})"
     about = "\n".join([title, *map(wrapped, [*remarks(mark), *more])])
-    parts = [about, _score_table(mark.floor, own_scores(mark), mark.ceiling), _verdict(mark)]
-    parts.append(_conventions(mark) if mark.blunders is None else _blunders(mark.blunders))
-    return "\n\n".join(parts)
+    table = _score_table(mark.game, mark.floor, own_scores(mark), mark.ceiling)
+    parts = [about, table, wrapped(seat_values_told(mark.game)), _verdict(mark)]
+    parts.append(_blunders(mark.game, mark.blunders) if mark.blunders else _conventions(mark))
+    return "\n\n".join(filter(None, parts))
 
 
-def scores(floor: Grade, grade: Grade, ceiling: Grade) -> str:
-    return _score_table(floor, grade_scores(grade), ceiling)
+def scores(game: Game, grade: Grade) -> str:
+    return _score_table(game, game.floor, grade_scores(grade), game.ceiling)
 
 
 def own_scores(mark: Mark) -> list[str]:
@@ -65,7 +112,7 @@ def own_scores(mark: Mark) -> list[str]:
 
 def grade_scores(grade: Grade) -> list[str]:
     return [
-        "-" if x is None else f"{x:.4f}" for x in (grade.as_x, grade.as_o, grade.expected_score)
+        "-" if x is None else score_text(x) for x in (grade.as_x, grade.as_o, grade.expected_score)
     ]
 
 
@@ -79,7 +126,10 @@ def ranking(rows: Sequence[Row], more: Sequence[str] = ()) -> str:
     read = [f"{listed(names)}: {k}" for k, names in readings.items() if not is_most[k]]
     read += [f"{'The others' if read else 'All'}: {k}" for k in readings if is_most[k]]
     notes = [f"{name}: {note}" for _, name, mark in rows for note in mark.notes]
-    key = ["Scores are exact, against a random opponent."]
+    game = rows[0][2].game
+    key = [game_named(game), "Scores are exact, against a random opponent."]
+    if meaning := seat_values_told(game):
+        key.append(meaning)
     if any(mark.gambles for *_, mark in rows):
         key.append(f"One that gambles {GAMBLE}")
     key.append("Grade one file alone to see its losing game and its blunders.")
@@ -88,12 +138,12 @@ def ranking(rows: Sequence[Row], more: Sequence[str] = ()) -> str:
     return "\n\n".join([*tables, *_conventions_of_class(rows), *texts])
 
 
-def _score_table(floor: Grade, own: list[str], ceiling: Grade) -> str:
+def _score_table(game: Game, floor: Grade, own: list[str], ceiling: Grade) -> str:
     rows = [
         ("Exact score against a random opponent", "as X", "as O", "mean"),
         ("  floor: random play", *grade_scores(floor)),
         ("  this agent", *own),
-        ("  ceiling: the best unbeatable player", *grade_scores(ceiling)),
+        (f"  ceiling: {ceiling_named(game)}", *grade_scores(ceiling)),
     ]
     return _columns(rows, "<>>>")
 
@@ -107,7 +157,7 @@ def _ranked_table(rows: Sequence[Row]) -> str:
     for rank, name, mark in rows:
         verdict = mark.verdict
         if mark.ranges.losing_line and mark.blunders is not None:
-            verdict += f" in {len(mark.ranges.losing_line)} moves"
+            verdict += f" in {count(len(mark.ranges.losing_line), 'move')}"
         if mark.gambles:
             verdict += ", gambles"
         result = (*own_scores(mark), verdict, f"{mark.missing:,}", mark.fingerprint or "-")
@@ -120,7 +170,7 @@ def _ranked_table(rows: Sequence[Row]) -> str:
 def _conventions(mark: Mark) -> str:
     rows = [("  mean", "Verdict", "Flag")]
     for flag, grade in mark.conventions.items():
-        verdict = "unbeatable" if grade.unbeatable else "beatable"
+        verdict = soundness.verdict_word(mark.game, grade.sound)
         rows.append((f"  {grade.expected_score:.4f}", verdict, printable(flag)))
     opening = f"{RANGE} Look at the program, and give the flag that fits it:"
     return "\n\n".join([wrapped(opening), _columns(rows, "><<"), wrapped(SURE_WAY)])
@@ -170,56 +220,76 @@ def printable(name: str) -> str:
 
 
 def _verdict(mark: Mark) -> str:
-    line = mark.ranges.losing_line
-    if mark.ranges.unbeatable is None:
+    game, line, sound = mark.game, mark.ranges.losing_line, mark.ranges.sound
+    if sound is None:
         return OPEN_VERDICT
-    if line is None and not mark.ranges.unbeatable:
+    if line is None and not sound:
         return NO_COMMON_GAME
+    verdict = f"It {soundness.verdict(game, sound)}"
+    if line is None and game.value != 0.5:
+        return f"{verdict}."
     if line is None:
-        seats = "in either seat" if mark.seats == "XO" else f"as {mark.seats}"
-        return f"It cannot be beaten, {seats}."
-    played = list(accumulate(line, Board.play, initial=Board()))[1:]
-    panels = [
-        [f"{n + 1}. {'XO'[n % 2]}{move}", *_drawn(board, move)]
-        for n, (move, board) in enumerate(zip(line, played, strict=True))
-    ]
-    drawing = ["  " + "".join(f"{part:<9}" for part in row) for row in zip(*panels, strict=True)]
-    turn = losing_turn(line)
-    lines = [
-        f"It can be beaten. A {'' if mark.blunders is None else 'shortest '}game that it loses, "
-        f"playing {'XO'[len(line) % 2]} (squares 0 to 8, row by row):\n",
-        *map(str.rstrip, drawing),
-        f"\nThe mistake is move {turn + 1}, on square {line[turn]}. "
-        "After it, the opponent can force a win.",
-    ]
+        return f"{verdict}, {'in either seat' if mark.seats == 'XO' else f'as {mark.seats}'}."
+    mistake = mistake_in(game, line)
+    blame = (
+        f"The mistake is move {mistake.turn + 1}: {game.appearance.move_name(mistake.move)}. "
+        f"After it, {consequence(mistake)}."
+    )
     if mark.gambles:
-        lines.append(wrapped(f"This agent gambles: it {GAMBLE}"))
-    return "\n".join(lines)
+        blame += f" This agent gambles: it {GAMBLE}"
+    opening = f"{verdict}. Here is a {bad_game(mark, mistake)}. {numbering(game)}"
+    return "\n\n".join([wrapped(opening), _drawn_game(game, line), wrapped(blame)])
 
 
-def _drawn(board: Board, last: int) -> list[str]:
-    """Three rows, with brackets around the last move."""
-    rows = [list(f" {' '.join(row)} ") for row in board.text.split("/")]
-    at = 2 * (last % 3)
-    rows[last // 3][at], rows[last // 3][at + 2] = "[", "]"
-    return ["".join(row) for row in rows]
+def _drawn_game(game: Game, moves: Sequence[Move]) -> str:
+    """The board after each move, with as many side by side as fit."""
+    boards = game.line(moves)
+    panels = [
+        [f"{n + 1}. {printable(notated(boards[n].to_move, move))}", *_drawn(boards[n + 1], move)]
+        for n, move in enumerate(moves)
+    ]
+    width = max(len(line) for panel in panels for line in panel) + 2
+    abreast, strips = max(1, (WIDTH - 2) // width), []
+    for start in range(0, len(panels), abreast):
+        rows = zip_longest(*panels[start : start + abreast], fillvalue="")
+        lines = ("  " + "".join(part.ljust(width) for part in row) for row in rows)
+        strips.append("\n".join(map(str.rstrip, lines)))
+    return "\n\n".join(strips)
 
 
-def _blunders(blunders: list[Blunder]) -> str:
-    if not blunders:
+def _drawn(board: Board, last: Move) -> list[str]:
+    """Its rows, with brackets around the cell on which the last move ended."""
+    appearance = board.game.appearance
+    if not appearance.width:
+        return list(map(printable, board.cells[0].splitlines()))
+    cells = list(map(printable, board.cells))
+    widest = max(map(len, cells))
+    gaps = [[" "] * (appearance.width + 1) for _ in appearance.rows(board.cells)]
+    for cell in appearance.clicks(last)[-1:]:
+        row, column = divmod(cell, appearance.width)
+        gaps[row][column : column + 2] = "[", "]"
+    lines = []
+    for texts, (first, *others) in zip(appearance.rows(tuple(cells)), gaps, strict=True):
+        pairs = zip(texts, others, strict=True)
+        lines.append(first + "".join(cell.rjust(widest) + gap for cell, gap in pairs))
+    return lines
+
+
+def _blunders(game: Game, blunders: Blunders) -> str:
+    if not (shown := blunders.costliest):
         return "It makes no blunders: each of its moves is one of the best safe ones."
-    shown = blunders[:MOST_BLUNDERS]
-    rows = [
-        (f"  {x.board}", str(x.move), listed(list(map(str, x.better)), "or"), effect(x),
-         f"{x.chance:.2%}", f"{x.cost:.5f}")
-        for x in shown
-    ]  # fmt: skip
-    heading = ("  Board", "Plays", "Better", "Under perfect play", "Games", "Cost")
-    key = BLUNDER_KEY
+    rows = [("  Board", "Seat", "Plays", "Better", "Under perfect play", "Games", "Cost")]
+    for each in shown:
+        better = listed(list(map(move_text, each.better)), "or")
+        names = f"  {each.board.text}", each.board.to_move, move_text(each.move), better
+        board, seat, move, better = map(printable, names)
+        numbers = f"{each.chance:.2%}", f"{each.cost:.5f}"
+        rows.append((board, seat, move, better, effect(each), *numbers))
+    key = blunder_key(game)
     if shown[-1].cost < 0:
         key += " A cost below 0 is a gamble that pays against random play."
-    title = f"The blunders that cost most ({len(shown)} of {len(blunders):,}):"
-    return "\n\n".join([title, _columns([heading, *rows], "<<<<>>"), fill(key, WIDTH)])
+    title = f"The blunders that cost most ({len(shown)} of {blunders.count:,}):"
+    return "\n\n".join([title, _columns(rows, "<<<<<>>"), fill(key, WIDTH)])
 
 
 def effect(blunder: Blunder) -> str:

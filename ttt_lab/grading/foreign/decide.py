@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from ttt_core.game.by_square_tables import unfinished
+from ttt_core.game.squares import unfinished
 from ttt_core.support.arrays import Flags
 from ttt_core.support.errors import InputError
 from ttt_lab.grading.foreign import evidence

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_core.game.by_square_tables import game, grade_policy, is_legal, references
+from ttt_core.game.board import tic_tac_toe
+from ttt_core.game.squares import is_legal, mover
 from ttt_core.support.arrays import Floats, best_of, uniform_policy
 from ttt_lab.grading.foreign import evidence
 from ttt_lab.grading.foreign.choices import Choices
 from ttt_lab.grading.foreign.habits import PLAINEST, play_of
 from ttt_lab.grading.foreign.readings import Reading
 from ttt_lab.grading.foreign.rows import MOVES, TELLING, VALUES
+from ttt_lab.grading.foreign.squares import empty_squares, grade_table, positions_after
 from ttt_lab.support.wording import listed
 
 ROUNDING = 0.05  # nine chances with two decimals each may add up to 1, give or take so much
@@ -62,8 +64,8 @@ def doubt_about_other_seat(reading: Reading, wanted: Choices) -> Doubt | None:
         return None
     (seat,) = reading.graded
     own, other = "XO"[seat], "OX"[seat]
-    goes_on = is_legal() & (game().legal.size[game().after] > 0)
-    values = reading.given[goes_on & (game().mover != seat)[:, None]]
+    goes_on = is_legal() & (empty_squares()[positions_after()] > 0)
+    values = reading.given[goes_on & (mover() != seat)[:, None]]
     if len(np.unique(values[np.isfinite(values)])) <= 1:  # it learned nothing of that seat's moves
         return None
     options = {
@@ -115,10 +117,10 @@ def _upside_down(reading: Reading) -> str:
 
 
 def _scores_far_better(one: Reading, other: Reading, seat: int) -> bool:
-    floor = (references()["random"].as_x, references()["random"].as_o)[seat] or 0.0
+    floor = (tic_tac_toe().floor.as_x, tic_tac_toe().floor.as_o)[seat] or 0.0
     for absent in (0.0, None):
         own, others = (
-            grade_policy(uniform_policy(each.best_if(absent)), (seat,)).expected_score
+            grade_table(uniform_policy(each.best_if(absent)), (seat,)).expected_score
             for each in (one, other)
         )
         if own > max(others + 0.1, floor + 0.05):
@@ -128,7 +130,7 @@ def _scores_far_better(one: Reading, other: Reading, seat: int) -> bool:
 
 def _ranks_wins_last(reading: Reading, seat: int) -> bool:
     """A table that has seen few games scores little either way, but knows the winning moves."""
-    wins = evidence.winning_moves() & ~np.isnan(reading.given) & (game().mover == seat)[:, None]
+    wins = evidence.winning_moves() & ~np.isnan(reading.given) & (mover() == seat)[:, None]
     values = np.where(is_legal(), np.nan_to_num(reading.given), np.nan)
     highest, lowest = best_of(values), best_of(-values)
     is_first, is_last = (

@@ -9,13 +9,14 @@ from functools import cache
 import numpy as np
 
 from ttt_core.game.board import Board, UnreachableBoard
-from ttt_core.game.by_square_tables import O, X, boards, game, is_legal, unfinished
-from ttt_core.game.squares import LINES
+from ttt_core.game.listing import O, X
+from ttt_core.game.squares import LINES, boards, is_legal, mover, unfinished
 from ttt_core.support.arrays import Array, Flags, best_of
 from ttt_lab.grading.foreign.habits import play_of
 from ttt_lab.grading.foreign.layouts import PAIR
 from ttt_lab.grading.foreign.readings import LEADS, NOWHERE, POWERS, Reading, commonest, is_complete
 from ttt_lab.grading.foreign.rows import AFTERSTATES, MOVES
+from ttt_lab.grading.foreign.squares import empty_squares, positions_after
 from ttt_lab.support.wording import listed
 
 STRAYS = 0.05  # the share of impossible boards that a slip in a learner's own rules may leave
@@ -90,7 +91,7 @@ def on_taken_squares(reading: Reading) -> int:
 
 def orphans(reading: Reading, *, by_choice: bool = False) -> int:
     """Boards to which no earlier move of the table leads. A learner meets boards by playing."""
-    has, after = ~np.isnan(reading.given) & (reading.best | (not by_choice)), game().after
+    has, after = ~np.isnan(reading.given) & (reading.best | (not by_choice)), positions_after()
     moves = has | (is_legal() & ~has.any(axis=1, keepdims=True) & _is_listed(reading)[:, None])
     moved = after[moves]
     reached = np.zeros(len(after), bool)
@@ -106,8 +107,8 @@ def orphans(reading: Reading, *, by_choice: bool = False) -> int:
 def dead_ends(reading: Reading) -> int:
     """Boards with a tried move after which the table has nothing, though the game must go on."""
     filler = np.nan if reading.layout.holds == MOVES else commonest(reading.given)
-    after, tried = game().after, np.isfinite(reading.given) & (reading.given != filler)
-    goes_on = tried.any(axis=1) | (game().legal.size <= 1) | _threats()[0].any(axis=1)
+    after, tried = positions_after(), np.isfinite(reading.given) & (reading.given != filler)
+    goes_on = tried.any(axis=1) | (empty_squares() <= 1) | _threats()[0].any(axis=1)
     follows = (goes_on[after] & is_legal()).any(axis=1) | ~unfinished()
     return int((reading.covered & (tried & ~follows[after]).any(axis=1)).sum())
 
@@ -134,7 +135,7 @@ def plays_alike(one: Reading, other: Reading) -> bool:
 def muddles_endings(reading: Reading, other: Reading, is_worse: Callable[[int, int], bool]) -> bool:
     """A move that ends the game is worth the reward wherever it is played, so such moves share a
     few values, high or low. Under a wrong reading they are other moves, and scatter."""
-    rows = np.isin(game().mover, _disputed(reading, other))[:, None]
+    rows = np.isin(mover(), _disputed(reading, other))[:, None]
     found = [x.given[rows & _threats()[0] & ~_threats()[1]] for x in (reading, other)]
     own, others = (values[np.isfinite(values) & (values != 0)] for values in found)
     size = min(len(own), len(others))
@@ -183,7 +184,7 @@ def takes_wins(reading: Reading, seat: int) -> bool:
     wins, blocks = _threats()[0], _threats()[1] & ~_threats()[0]
     has_tried = (~np.isnan(reading.given) & wins).any(axis=1) | (reading.layout.holds == MOVES)
     rows = wins.any(axis=1) & blocks.any(axis=1) & has_tried & reading.prefers
-    best, wins, blocks = (x[rows & (game().mover == seat)] for x in (reading.best, wins, blocks))
+    best, wins, blocks = (x[rows & (mover() == seat)] for x in (reading.best, wins, blocks))
     takes = (best & wins).any(axis=1)
     return int((takes & ~(best & blocks).any(axis=1)).sum()) >= 3 * int((~takes).sum()) + 5
 
@@ -233,7 +234,7 @@ def fault_of(reading: Reading, row: int) -> str:
 
 
 def _disputed(one: Reading, other: Reading) -> list[int]:
-    return [x for x in one.graded if (one.policy != other.policy)[game().mover == x].any()]
+    return [x for x in one.graded if (one.policy != other.policy)[mover() == x].any()]
 
 
 def _boards(reading: Reading, rows: Array) -> int:
@@ -292,7 +293,7 @@ def _is_over() -> Flags:
 def _threats() -> tuple[Flags, Flags]:
     """[position, move]: it completes a line of the mover's; it completes one of the opponent's."""
     cells = np.array([list(board.cells) for board in boards()])
-    own = cells == np.where(game().mover == X, "X", "O")[:, None]
+    own = cells == np.where(mover() == X, "X", "O")[:, None]
     found = np.zeros((2, *cells.shape), bool)
     for side, marks in enumerate((own, (cells != ".") & ~own)):
         for line in map(list, LINES):

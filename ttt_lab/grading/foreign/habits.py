@@ -8,10 +8,12 @@ from itertools import product
 
 import numpy as np
 
-from ttt_core.game.by_square_tables import game, is_legal
+from ttt_core.game.board import tic_tac_toe
+from ttt_core.game.squares import by_edge, is_legal
 from ttt_core.support.arrays import Flags, Floats, best_of, uniform_policy
 from ttt_lab.grading.foreign.readings import Reading
 from ttt_lab.grading.foreign.rows import AFTERSTATES
+from ttt_lab.grading.foreign.squares import empty_squares
 from ttt_lab.grading.play import Play
 
 Habits = Mapping[str, str]
@@ -58,7 +60,9 @@ def play_of(reading: Reading, given: Habits) -> Play:
     alternatives = np.where(is_missing[:, None], lost_alternatives, alternatives)
 
     policy = np.where(reading.is_to_move[:, None], policy, uniform_policy(is_legal()))
-    return Play(policy, alternatives & _has_choice(reading)[:, None])
+    return Play(
+        tic_tac_toe(), by_edge(policy), by_edge(alternatives & _has_choice(reading)[:, None])
+    )
 
 
 def open_habits(reading: Reading, given: Habits) -> list[str]:
@@ -89,7 +93,7 @@ def usual_habits(names: list[str]) -> Iterator[dict[str, str]]:
 
 
 def _has_choice(reading: Reading) -> Flags:
-    return np.asarray(reading.is_to_move & (game().legal.size > 1))
+    return np.asarray(reading.is_to_move & (empty_squares() > 1))
 
 
 def _missing(reading: Reading) -> Flags:

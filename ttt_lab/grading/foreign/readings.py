@@ -7,12 +7,13 @@ from itertools import product
 
 import numpy as np
 
-from ttt_core.game.by_square_tables import START, O, X, boards, entries, game, is_legal, unfinished
-from ttt_core.game.squares import LINES, SYMMETRIES
+from ttt_core.game.listing import START, O, X
+from ttt_core.game.squares import LINES, SYMMETRIES, boards, entries, is_legal, mover, unfinished
 from ttt_core.support.arrays import Array, Flags, Floats, best_of, uniform_policy
 from ttt_lab.grading.foreign.layouts import LABELS, NEXT, NUMBER, PAIR, Layout
 from ttt_lab.grading.foreign.rows import AFTERSTATES, MOVES, TELLING
 from ttt_lab.grading.foreign.spelling import BLANKS
+from ttt_lab.grading.foreign.squares import positions_after
 
 POWERS = 3 ** np.arange(9)
 NOWHERE = -1  # in place of a position
@@ -133,12 +134,12 @@ class Reading:
             turned = position_of(_cells()[found][:, image])
             table[turned] = values[:, :1] if self.layout.holds == AFTERSTATES else values[:, image]
         if self.layout.holds == AFTERSTATES:
-            table = table[game().after, 0]
+            table = table[positions_after(), 0]
         return np.where(is_legal(), table, np.nan)
 
     def best_if(self, absent: float | None) -> Flags:
         """[position, move]: the best moves, if an absent one has this value or else comes last."""
-        sign = np.where(np.isin(game().mover, ["XO".index(x) for x in self.lowest]), -1, 1)[:, None]
+        sign = np.where(np.isin(mover(), ["XO".index(x) for x in self.lowest]), -1, 1)[:, None]
         values = self.given * sign
         if absent is not None and self.layout.is_sparse:
             values = np.where(is_legal() & np.isnan(values), absent * sign, values)
@@ -177,31 +178,31 @@ class Reading:
     @cached_property
     def covered(self) -> Flags:
         """[position]. The rows of a seat that was never trained are placeholders."""
-        covered, mover = ~np.isnan(self.given).all(axis=1), game().mover
+        covered, movers = ~np.isnan(self.given).all(axis=1), mover()
         prefers = self.prefers
         if self.layout.holds != AFTERSTATES:  # a table may list only the moves that it plays
             prefers = prefers | (self.best_if(None) != is_legal()).any(axis=1)
-        trained = np.bincount(mover[prefers], minlength=2)
+        trained = np.bincount(movers[prefers], minlength=2)
         is_ours = self.layout.spelling.table.is_ours
         most_when_idle = IDLE if trained.max() >= TELLING and not is_ours else 0
         is_idle = trained.any() and trained.min() <= most_when_idle
         if is_idle and not self.view and (is_complete(self.layout) or not is_ours):
-            covered &= mover == trained.argmax()
+            covered &= movers == trained.argmax()
         seats = self.seats or "XO"
         if self.view:
             is_own = self.view == self.mark
             own_seats, other_seats = ("XO", "") if self.rule == "me" else ("X", "O")
             seats = own_seats if is_own else other_seats
-        return np.asarray(covered & np.isin(mover, ["XO".index(x) for x in seats]))
+        return np.asarray(covered & np.isin(movers, ["XO".index(x) for x in seats]))
 
     @property
     def graded(self) -> tuple[int, ...]:
-        return tuple(seat for seat in (X, O) if self.covered[game().mover == seat].any())
+        return tuple(seat for seat in (X, O) if self.covered[mover() == seat].any())
 
     @property
     def is_to_move(self) -> Flags:
         """[position]: a graded seat has a move to make there."""
-        return np.asarray(np.isin(game().mover, self.graded) & unfinished())
+        return np.asarray(np.isin(mover(), self.graded) & unfinished())
 
     @cached_property
     def policy(self) -> Floats:
