@@ -275,7 +275,7 @@ def test_what_the_pages_say(all_kinds):
     assert page.h1.text == "Feedback for <b>ann" and "bob" not in str(page).lower()
     drawn = [svg["aria-label"] for svg in page.find_all("svg")]
     assert drawn[5:7] == ["OOO/XX./..X", "O../OX./..X"] and len(drawn) == 6 + 5
-    assert "0.7343" in page.text and "5. The mistake" in page.text
+    assert "0.7343" in page.text and "5. X plays 3The mistake" in page.text
     assert "cannot be beaten" in found["bob-feedback.html"].text
     assert "line 2: The board '<i>'" in found["cy-feedback.html"].text
     ranged = found["di-feedback.html"].text

@@ -38,7 +38,7 @@ def test_greedy_takes_the_best_free_square(answer):
 def test_greedy_shares_ties_and_reads_nothing_on_taken_squares():
     player = ttt.greedy(lambda board: [np.nan, np.inf, 1, 1, 0, 0, 0, 0, -np.inf])
     assert player(ttt.Board.parse("XO./.../...")).tolist() == [0, 0, 0.5, 0.5, 0, 0, 0, 0, 0]
-    with pytest.raises(ttt.InputError, match="NaN on a free square"):
+    with pytest.raises(ttt.InputError, match="NaN or no number for a legal move"):
         player(ttt.Board())
     with pytest.raises(ttt.InputError, match="not nine numbers"):
         ttt.greedy(lambda board: 4)(ttt.Board())
@@ -53,7 +53,7 @@ def test_a_row_and_a_column(kind):
 
 @pytest.mark.parametrize("answer", [(0, 3), (-1, 0), (0.5, 0.5), (True, False)])
 def test_other_pairs_are_refused(answer):
-    with pytest.raises(ttt.InputError, match="not a row and a column"):
+    with pytest.raises(ttt.InputError, match="not a row from 0 to 2 and a column"):
         ttt.grade(lambda board: answer)
 
 

@@ -14,12 +14,14 @@ from pathlib import Path
 from subprocess import TimeoutExpired
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
 from ttt_core.game.board import Board, tic_tac_toe
 from ttt_core.game.functions import (
     as_probabilities,
     boards_to_ask_again,
+    by_move,
     check_repeated,
     tabulate_by_turn,
 )
@@ -172,7 +174,7 @@ def _answer(line: str, board: Board) -> Floats:
         answer = list(map(float if len(words) == 9 else int, words[:10]))
         answer = answer[0] if len(answer) == 1 else answer
     try:
-        return as_probabilities(answer, board)
+        return np.asarray(by_move(board, as_probabilities(answer, board), illegal=0.0))
     except InputError as error:
         hint = "Print no prompt." if isinstance(answer, str) else "Moves count from 0."
         raise InputError(f"{str(error).partition(' To play')[0]} {hint}") from None
