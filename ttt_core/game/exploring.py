@@ -44,6 +44,8 @@ class Exploration:
         self.first, self.child, self.label = array("I", [0]), array("I"), array("I")
         self.result = array("B")  # for X
         self._found_by = array("I")  # [position]: the last edge of a shortest way to it
+        self._most_edges = MOVES_PER_POSITION * max(limits.max_positions, 1000)
+        self._are_all_numbers = True  # of the names so far; if so, they need only differ
         self._at = START
         with self.blaming_the_rules():
             self._number_of((rules.start, X, limits.max_moves))
@@ -113,7 +115,7 @@ class Exploration:
         self.first.append(len(self.child))
 
     def _add_moves(self, board: Hashable, seat: int, moves_left: int) -> None:
-        options, most_edges = [], MOVES_PER_POSITION * max(self._limits.max_positions, 1000)
+        options = []
         for option in self.rules.moves(board, *PLAYERS[seat]):
             if type(option) is not tuple or len(option) != 2:
                 raise InputError(f"moves gave {brief(option)}, not a pair (move, next board).")
@@ -122,13 +124,16 @@ class Exploration:
                 self.child.append(self._number_of((after.board, seat, moves_left)))
             else:
                 self.child.append(self._number_of((after, 1 - seat, moves_left)))
-            self.label.append(self._label_of(move))
+            is_known = type(move) is int and move in self.names  # the usual case, and a quick test
+            self.label.append(self.names[move] if is_known else self._label_of(move))
             options.append(option)
-            if len(self.child) > most_edges:
-                raise self._too_large(f"{most_edges:,} moves between its positions")
+            if len(self.child) > self._most_edges:
+                raise self._too_large(f"{self._most_edges:,} moves between its positions")
         if not options:
             raise InputError("The player has no move, but winner says that play goes on.")
-        self._check_names([move for move, _ in options])
+        labels = self.label[self.first[-1] :]
+        if not self._are_all_numbers or len(set(labels)) < len(labels):
+            self._check_names([move for move, _ in options])
         if self._at < ASKED_TWICE and options != list(self.rules.moves(board, *PLAYERS[seat])):
             raise InputError(
                 "Asked twice, moves gave different answers. The rules may leave nothing to chance, "
@@ -151,8 +156,6 @@ class Exploration:
         return number
 
     def _label_of(self, move: Any) -> int:
-        if type(move) is int and move in self.names:  # the usual case, and much quicker to test
-            return self.names[move]
         if isinstance(move, tuple) and move and all(map(_is_whole, move)):
             move = tuple(map(int, move))
         elif _is_whole(move):
@@ -167,12 +170,11 @@ class Exploration:
                 f"The move {move!r} is not among the picture's cells, 0 to {cells[-1]}. "
                 "A move that is text gets a button instead."
             )
+        self._are_all_numbers &= isinstance(move, int)
         return self.names.setdefault(move, len(self.names))
 
     def _check_names(self, moves: list[Move]) -> None:
         """A person must be able to tell the moves apart, by typing and by clicking."""
-        if all(type(move) is int for move in moves) and len(set(moves)) == len(moves):
-            return
         texts = [move_text(move) for move in moves]
         if len(set(texts)) < len(texts):
             raise InputError(f"Two moves are called {max(texts, key=texts.count)}.")

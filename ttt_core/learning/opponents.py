@@ -16,7 +16,7 @@ from ttt_core.support.user_source import path_of
 def opponent_of(settings: Settings) -> Opponent:
     """Self-play makes no use of it."""
     if settings.opponent in OPPONENTS:
-        return _scripted_opponent(game_of(settings), settings.opponent)
+        return scripted_opponent(game_of(settings), settings.opponent)
     return opponent_with(game_of(settings), opponent_policy(settings))
 
 
@@ -39,5 +39,5 @@ def with_saved_opponent(settings: Settings) -> Settings:
 
 
 @lru_cache(maxsize=8)
-def _scripted_opponent(game: Game, name: str) -> Opponent:
+def scripted_opponent(game: Game, name: str) -> Opponent:
     return opponent_with(game, scripted(game, name if name in SCRIPTED else "random"))

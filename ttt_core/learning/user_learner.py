@@ -3,20 +3,21 @@
 import math
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from random import Random
 from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
 
-from ttt_core.game.board import Board, plain_move
+from ttt_core.game.board import Board, Game, plain_move
 from ttt_core.game.listing import START, Listing, O, X, starts
 from ttt_core.game.rules import Move
 from ttt_core.game.turns import ask_at_each_turn
 from ttt_core.learning.learner_source import LearnerError, class_of, name_of
-from ttt_core.learning.opponents import opponent_of
+from ttt_core.learning.opponents import opponent_of, scripted_opponent
 from ttt_core.learning.q_learning import Opponent
-from ttt_core.learning.settings import Settings, game_of
+from ttt_core.learning.settings import OPPONENTS, Settings, game_of
 from ttt_core.support.arrays import Array, Flags, Floats
 from ttt_core.support.user_source import describe_error
 
@@ -39,7 +40,10 @@ class TrainingSession:
         self._opponent_rng = Random(f"opponent {settings.seed}")
         self._opponent = opponent or opponent_of(settings)
         # Plain Python reads lists much faster than arrays. These two are [seat][position].
-        self._replies = _replies(game, self._opponent)
+        if opponent is None and settings.opponent in OPPONENTS:
+            self._replies = _scripted_replies(game, settings.opponent)
+        else:
+            self._replies = _replies(game, self._opponent)
         rewards = np.array(settings.rewards)[game.graph.result]
         self._rewards = np.where(game.unfinished, 0.0, rewards).tolist()
         self._q = np.zeros(len(game.parent))
@@ -198,6 +202,11 @@ def legal_values(row: Any, board: Board) -> list[float]:
     if has_cells:
         wanted += f", or a list with one for each of the {len(board.cells)} cells"
     raise LearnerError(f"q_values returned {brief(row)}, not {wanted}.")
+
+
+@lru_cache(maxsize=4)
+def _scripted_replies(game: Game, name: str) -> list[list[list[int]]]:
+    return _replies(game, scripted_opponent(game, name))
 
 
 def _replies(game: Listing, opponent: Opponent) -> list[list[list[int]]]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
+from ttt_core.game.board import tic_tac_toe
 from ttt_core.learning.learner_source import name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.settings import game_of
@@ -96,7 +97,7 @@ def _work(settings: AnySettings) -> float:
     if isinstance(settings, NetworkSettings):
         weights = sum(a * b for a, b in pairwise(settings.layers))
         return settings.updates * (1e6 + settings.batch_size * weights)
-    grading = len(game_of(settings).parent) / 65  # in games; 250 for tic-tac-toe
+    grading = 250 * len(game_of(settings).parent) / len(tic_tac_toe().parent)  # in games
     return settings.games + settings.epochs * (grading + settings.test_games)
 
 
