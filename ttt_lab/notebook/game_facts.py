@@ -76,7 +76,7 @@ def explain_rules(game: Any = None) -> str:
 
 
 def example_boards(game: Any = None) -> dict[str, Board]:
-    """The start, a board from mid-game, and one for each way to end, by what they show."""
+    """The start, a board from mid-game, and one for each end that looks different, by heading."""
     listing = game_or_projects(game)
     going, examples = np.flatnonzero(listing.unfinished), {"The start": listing.start}
     if len(going) > 1:
@@ -84,8 +84,9 @@ def example_boards(game: Any = None) -> dict[str, Board]:
         examples[f"{middle.to_move} to move"] = middle
     for result, heading in ((WIN, "X has won"), (LOSS, "O has won"), (DRAW, "Drawn")):
         ends = np.flatnonzero(~listing.unfinished & (listing.graph.result[X] == result))
-        if len(ends):
-            examples[heading] = listing.board_at(ends[len(ends) // 2])
+        for board in map(listing.board_at, ends[len(ends) // 2 :][:1]):
+            if board.cells not in [shown.cells for shown in examples.values()]:
+                examples[heading] = board
     return examples
 
 

@@ -31,7 +31,7 @@ def plot_curves(scores: Curves, smooth: int = 1) -> Figure:
     margin = max(0.002, (max(late) - min(late)) / 10)
     early.set(title="The first epochs", ylabel="Mean exact score")
     close.set(title="All epochs, closer view", ylabel="Mean exact score")
-    close.set_ylim(min(late) - margin, max(late) + margin)
+    close.set_ylim(min(late) - margin, min(max(late) + margin, 1 + margin / 5))
     for axes in (early, close):
         epoch_axis(axes)
     figure.legend(handles=early.lines, loc="outside lower center", ncols=columns)
