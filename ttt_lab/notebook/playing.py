@@ -139,10 +139,16 @@ def _key(record: Record) -> str:
     return f"{game.notation([first])} is X's move {'from' if clicks[1:] else 'on'} {place}."
 
 
+def _moves(record: Record) -> str:
+    """For a table, where a dollar sign or a backslash in a move's name would start a formula."""
+    text = record.game.notation(record.moves)
+    return text.replace("\\", "\\\N{WORD JOINER}").replace("$", r"\$")
+
+
 def _show(game: Game, ten: list[Record]) -> None:
     winners = {"win": "Author won", "draw": "Draw", "loss": "Agent won"}
     rows = [
-        (str(n), each.seat, game.notation(each.moves), winners[each.result], POINTS[each.result])
+        (str(n), each.seat, _moves(each), winners[each.result], POINTS[each.result])
         for n, each in enumerate(ten, 1)
     ]
     rows.append(("Total", "", "", "", sum(row[-1] for row in rows)))

@@ -16,6 +16,7 @@ from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab import result_cache
 from ttt_lab.printing.exporter import ReportExporter
 from ttt_lab.report import outputs, passages, preflight
+from ttt_lab.report.board import AUTHORS_GAMES, board_for
 from ttt_lab.report.execute import execute, read_notebook, to_run
 from ttt_lab.report.outputs import REPORT, Volume
 from ttt_lab.report.passages import Method
@@ -37,7 +38,6 @@ from ttt_lab.typeset.tags import is_empty_discussion
 from ttt_lab.typeset.typeset import NO_FONT, Options, Typeset
 
 STUDIES_TITLE = "Studies in Learning Small Games"
-AUTHORS_GAMES = "author-games"  # the label of the section that ends with a board to play on
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,8 @@ def build(
     told = [ours for ours, _ in _marked_outputs(cells)]
     games = next((ours["games"] for ours in told if "games" in ours), None)
     if volume == REPORT and games is not None:
-        options = replace(options, inserts={AUTHORS_GAMES: _board(project)})
+        with chdir(project):  # where the notebooks have left their run
+            options = replace(options, inserts={AUTHORS_GAMES: board_for(settings.training)})
     made, figures = _typeset(cells, options), _figures(cells)
     own = settings.training  # the names in these are no typos
     typos = misspellings(
@@ -178,15 +179,6 @@ def _run(
     sound = {path: notebook for path, notebook in notebooks.items() if path not in faults}
     reuse.keep(sound, settings.training)
     return [faults[path] for path in notebooks if path in faults]
-
-
-def _board(project: Path) -> str:
-    """The web page's board. It is made here, because no notebook may add a script."""
-    from ttt_lab.notebook.runs import part1
-    from ttt_lab.play.offline import board_of
-
-    with chdir(project):  # where the notebooks have left their run
-        return board_of(part1().agent)
 
 
 def _typeset(cells: list[NotebookNode], options: Options) -> Typeset:
