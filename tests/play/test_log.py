@@ -240,7 +240,7 @@ def test_a_first_log_gains_the_columns_and_keeps_what_was_typed(log_with):
     append(log, Record(NIM, "random", AGENT, "X", (0, 7, 14, 21)))
     after = log.path.read_text().splitlines()
     assert all(new.startswith(old) for old, new in zip(lines, after, strict=False))
-    assert after[0].endswith(",game,,rules_hash") and after[1].endswith(f"heading,{HASH}")
+    assert after[0].endswith(",game,,rules_hash") and after[1].endswith("heading,")
     assert log.read(TIC_TAC_TOE).records == before
     assert [(record.number, record.result) for record in log.read(NIM).records] == [(5, "loss")]
 
@@ -272,3 +272,11 @@ def test_moves_that_can_be_read_in_two_ways_are_refused():
     Twins.names = ("a", "a O:a")
     with pytest.raises(InputError, match="more than one way"):
         read_moves(load_game(Twins()), "X:a O:a")
+
+
+def test_rows_keep_their_games_if_the_column_of_hashes_is_renamed(log_with):
+    log = log_with(SECOND.replace("rules_hash", "Rules Hash"))
+    append(log)
+    for game, games in ((TIC_TAC_TOE, 2), (NIM, 2)):
+        contents = log.read(game)
+        assert (len(contents.records), contents.problems) == (games, [])

@@ -124,7 +124,7 @@ def contents_of(text: str, game: Game) -> Contents:
     for line, row in table.rows.items():
         try:
             number = number_in(row) or last + 1  # a row that was added by hand has none
-            if is_of(row, game, has_hashes="rules_hash" in table.columns):
+            if is_of(row, game):
                 record = replace(Record.from_row(row, game), number=number)
                 key = (number, record.agent, record.seat, record.moves)
                 if seen.setdefault(key, line) != line:
@@ -144,7 +144,7 @@ def _extended(text: str, records: list[Record]) -> str:
     text = text if text.strip() else HEADING
     table = cast(Table, _parsed(text))
     if lacking := {k: v for k, v in naming(tic_tac_toe()).items() if k not in table.columns}:
-        if "rules_hash" in table.columns:  # the rows may be of any game
+        if len(lacking) == 1:  # the rows have the other column, and may be of any game
             lacking = dict.fromkeys(lacking, "")
         text = with_columns(text, table, lacking)
         table = cast(Table, _parsed(text))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ttt_core.game.board import Board, Game, tic_tac_toe
 from ttt_core.game.rules import Move
+from ttt_core.games import PAGES
 from ttt_core.support.errors import InputError
 from ttt_lab.play.notation import read_moves
 from ttt_lab.tables import as_text
@@ -80,13 +81,14 @@ def short_name(game: Game) -> str:
     return re.sub(r"^.*[\\/](?=[^\\/]*\.py\b)", "", game.name)
 
 
-def is_of(row: Mapping[str, str], game: Game, *, has_hashes: bool) -> bool:
+def is_of(row: Mapping[str, str], game: Game) -> bool:
     """Whether a row was played by these rules. One that names no game is of tic-tac-toe."""
     pattern = f"(({HASH_PREFIX})?[0-9a-f]{{16}})?"
     if written := _checked(row, "rules_hash", pattern, f"{HASH_PREFIX} and 16 hex digits"):
         return written.removeprefix(HASH_PREFIX) == game.rules_hash
-    if has_hashes and _cell(row, "game"):  # in the first format, such a column is a user's own
-        return _cell(row, "game").lower() == naming(game)["game"].lower()
+    name = _cell(row, "game").lower()
+    if name.partition("(")[0] in PAGES or ".py" in name:  # or else the column is a user's own
+        return name == naming(game)["game"].lower()
     return game == tic_tac_toe()
 
 
