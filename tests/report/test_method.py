@@ -162,7 +162,7 @@ def test_another_algorithm_is_reported_as_such(started, capsys):
         "departs from the assignment’s rule in how it chooses moves and how it updates" in summary()
     )
     assert "of Q-learning" not in summary() and "The title speaks of Q-learning" in said
-    assert "Your own discussion is still to come in 02_q_learning.ipynb, cell 13;" in said
+    assert "Your own discussion is still to come in 02_q_learning.ipynb, cell 14;" in said
     assert "To the author" not in text and "description of the method" not in text
     for phrase in ("Its option temperature0.25", "Not for this learner"):
         assert phrase in text
@@ -236,7 +236,8 @@ def test_no_edit_keeps_a_trait_that_it_ends_or_ends_one_that_it_keeps(project, e
         "replay.GAMES, replay.TEST_GAMES = 250, 200\n"
         "for s in t.Settings(epochs=5), t.NetworkSettings(): print(*probes.probed(s).traits)"
     )
-    environment = os.environ | {"PYTHONPATH": str(ROOT), "NUMBA_DISABLE_JIT": "1"}
+    search = os.pathsep.join([str(ROOT), os.environ["PYTHONPATH"]])
+    environment = os.environ | {"PYTHONPATH": search, "NUMBA_DISABLE_JIT": "1"}
     said = subprocess.check_output(
         [sys.executable, "-W", "ignore", "-c", script], env=environment, text=True
     )
