@@ -114,6 +114,7 @@ def test_spellings_of_one_game():
     assert ttt.load_game(" NIM ( heaps=(2,3),misere=True )") is game
     assert ttt.load_game("nim", heaps=np.array([2, 3]), misere=True) is game
     assert ttt.load_game(Nim([2, 3], True)) == ttt.load_game(Nim, heaps=[2, 3], misere=True) == game
+    assert ttt.Settings(game=game) == ttt.Settings(game="Nim(heaps=[2,3], misere=true)")
     assert game != ttt.load_game("nim(heaps=[2, 3])")
     assert ttt.load_game("Misère").name == "misere"
     assert ttt.load_game("Tic Tac Toe").start == ttt.Board()
@@ -157,6 +158,7 @@ def test_a_file_is_read_again_after_an_edit(project):
 
 def test_the_hash_follows_the_play_and_not_the_text():
     assert ttt.load_game(changed(title="Noughts", symmetry=None)) == ttt.load_game()
+    assert ttt.load_game(changed(draw=lambda _, board: board[::-1].lower())) == ttt.load_game()
     hashes = {ttt.load_game(name).rules_hash for name in PAGES if name != "connect-four"}
     assert len(hashes) == len(PAGES) - 1
     assert (
@@ -180,6 +182,11 @@ def test_a_board_from_its_text():
     for text, cause in (("|./..", "Say who is to move"), ("||/||", "first board is written")):
         with pytest.raises(ttt.InputError, match=cause):
             game.board(text)
+
+
+def test_a_pages_own_helpers_are_left_alone():
+    game = ttt.load_game(changed(grid=[[0]], lines=lambda self: [], cell=lambda self, x, y: 0))
+    assert game.appearance == ttt.load_game(changed()).appearance
 
 
 def test_lines():

@@ -100,7 +100,7 @@ class Board:
     @property
     def winning_lines(self) -> tuple[tuple[int, ...], ...]:
         """The cells of each line that has ended the game, if the rules know of such lines."""
-        lines = getattr(self.game.rules, "lines", None)
+        lines = getattr(self.game.rules, "winning_lines", None)
         return tuple(lines(self.state)) if callable(lines) and self.is_over else ()
 
     @property

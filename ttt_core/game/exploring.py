@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ttt_core.game.listing import DRAW, LOSS, START, WIN, X
 from ttt_core.game.rules import Appearance, Cells, Move, Rules, move_text, notated, picture_of
 from ttt_core.games import Again
+from ttt_core.support.bars import progress_bar
 from ttt_core.support.errors import InputError
 from ttt_core.support.user_source import SourceError, describe_error
 
@@ -47,11 +48,13 @@ class Exploration:
         self._most_edges = MOVES_PER_POSITION * max(limits.max_positions, 1000)
         self._are_all_numbers = True  # of the names so far; if so, they need only differ
         self._at = START
-        with self.blaming_the_rules():
+        with self.blaming_the_rules(), progress_bar("positions", delay=3) as bar:
             self._number_of((rules.start, X, limits.max_moves))
             for number, position in enumerate(self.positions):  # the list grows on the way
                 self._at = number
                 self._expand(*position)
+                if number % 1000 == 999:
+                    bar.update(1000)
         if not self.child:
             raise self.mistake(START, "The game is over before its first move.")
 
@@ -204,7 +207,7 @@ class Exploration:
             f"The game of {self.appearance.title} has more than {size}, too many to list and grade "
             "exactly. Make it smaller, as with a smaller board. If its play can go on for ever, "
             "end it with the option max_moves=30. The option max_positions=10_000_000 raises the "
-            "limit, and needs up to 4 GB of memory."
+            "limit, and needs up to 5 GB of memory."
         )
 
 

@@ -53,7 +53,9 @@ def game_setting(game: Any) -> Any:
     if isinstance(game, NamedFile):
         return game
     if not isinstance(game, str | os.PathLike):
-        return load_game(game)
+        listed = load_game(game)
+        is_ours = type(listed.rules).__module__.startswith("ttt_core.games.")
+        return listed.name if is_ours and listed.name.partition("(")[0] in PAGES else listed
     return _name(*_split(os.fsdecode(game).strip()))
 
 

@@ -54,10 +54,10 @@ def _check_parts(rules: Rules) -> None:
 
 
 def _order(found: Exploration) -> list[int]:
-    """The positions by the longest way to each, and then by their pictures."""
+    """The positions by the longest way to each, then by their boards if those are text."""
     order = list(range(len(found.positions)))
-    if found.appearance.width:
-        order.sort(key=lambda position: "".join(found.pictures[position]))
+    if all(isinstance(board, str) for board, _, _ in found.positions):
+        order.sort(key=lambda position: str(found.positions[position][0]))
     return sorted(order, key=_longest_ways(found).__getitem__)
 
 

@@ -13,6 +13,14 @@ Move = int | tuple[int, ...] | str
 Cells = str | tuple[str, ...]  # a picture, row by row; it is text if each cell is one character
 
 SHAPES = ("empty", "cross", "ring", "disc", "pawn", "match", "dot", "across", "down", "box")
+ON_A_PAGE = {  # each optional attribute's field of Appearance
+    "title": "title",
+    "description": "description",
+    "width": "width",
+    "cell_name": "cell",
+    "grid_lines": "grid",
+    "looks": "looks",
+}
 USUAL_LOOKS = {"X": "cross", "O": "ring", ".": "empty", " ": "empty", "": "empty"}
 
 
@@ -45,10 +53,11 @@ class Appearance:
     looks: Mapping[str, str] = field(default_factory=dict)  # from a cell's text to one of SHAPES
 
     def __post_init__(self) -> None:
-        for name in ("title", "description", "cell"):
-            TEXT.check(name, getattr(self, name))
-        whole(0, 1000).check("width", self.width)
-        SWITCH.check("grid", self.grid)
+        TEXT.check("title", self.title)
+        TEXT.check("description", self.description)
+        TEXT.check("cell_name", self.cell)
+        object.__setattr__(self, "width", whole(0, 1000).check("width", self.width))
+        object.__setattr__(self, "grid", SWITCH.check("grid_lines", self.grid))
         if not isinstance(self.looks, Mapping):
             raise InputError('looks must be a dictionary, such as {"X": "disc", "O": "disc"}.')
         for shape in self.looks.values():
@@ -56,8 +65,8 @@ class Appearance:
 
     @classmethod
     def of(cls, rules: Rules) -> "Appearance":
-        optional = ("title", "description", "width", "cell", "grid", "looks")
-        given = {name: getattr(rules, name) for name in optional if hasattr(rules, name)}
+        names = [name for name in ON_A_PAGE if hasattr(rules, name)]
+        given = {ON_A_PAGE[name]: getattr(rules, name) for name in names}
         docstring = " ".join(inspect.cleandoc(type(rules).__doc__ or "").split())
         return cls(**{"title": type(rules).__name__, "description": docstring, **given})
 

@@ -35,14 +35,17 @@ def lines_of(width: int, height: int, length: int) -> tuple[Line, ...]:
     return tuple(dict.fromkeys(lines))
 
 
-class InARow:
-    """Finds so many equal marks in a row, on a board that is text."""
+def in_a_row(width: int, height: int, length: int) -> "LineFinder":
+    """A test for so many equal marks in a row, on a board that is text: `test(board, "X")`."""
+    return LineFinder(lines_of(width, height, length), length)
 
-    def __init__(self, width: int, height: int, length: int) -> None:
+
+class LineFinder:
+    def __init__(self, lines: tuple[Line, ...], length: int) -> None:
         self._length = length
         self._slices = {
             line: slice(line[0], line[-1] + 1, line[1] - line[0] if length > 1 else 1)
-            for line in lines_of(width, height, length)
+            for line in lines
         }
 
     def __call__(self, board: str, mark: str) -> bool:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ttt_core.games import InARow, Line
+from ttt_core.games import Line, in_a_row
 from ttt_core.support.rules import whole
 
 
@@ -28,7 +28,7 @@ class ConnectFour:
         height = whole(1, 20).check("height", height)
         connect = whole(2, 20).check("connect", connect)
         self.start = "." * width * height
-        self.in_a_row = InARow(width, height, connect)
+        self.has_line = in_a_row(width, height, connect)
         self.title = f"Connect {'Four' if connect == 4 else connect} on a {width}×{height} board"
         self.description = (
             "The players take turns to drop a disc into a column, where it falls to the lowest "
@@ -43,9 +43,9 @@ class ConnectFour:
                 yield square, board[:square] + me + board[square + 1 :]
 
     def winner(self, board: str, me: str, you: str) -> str | None:
-        if self.in_a_row(board, you):
+        if self.has_line(board, you):
             return you
         return None if "." in board else "draw"
 
-    def lines(self, board: str) -> tuple[Line, ...]:
-        return self.in_a_row.lines(board)
+    def winning_lines(self, board: str) -> tuple[Line, ...]:
+        return self.has_line.lines(board)

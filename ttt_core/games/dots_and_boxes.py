@@ -7,9 +7,9 @@ from ttt_core.support.rules import whole
 class DotsAndBoxes:
     """On a board, + is a dot, . a free edge, # a drawn edge, and a space an open box."""
 
-    cell = "edge"
+    cell_name = "edge"
     looks = {"+": "dot", "-": "across", "|": "down", "X": "box", "O": "box"}
-    grid = False
+    grid_lines = False
     # With a discount, a win in fewer of its own moves is worth more, even at some risk.
     settings = {
         "learning_rate": 0.1,

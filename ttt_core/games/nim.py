@@ -9,9 +9,9 @@ class Nim:
     """A board is the size of each heap. A move names a match, and takes all to its right too."""
 
     title = "Nim"
-    cell = "match"
+    cell_name = "match"
     looks = {"|": "match"}
-    grid = False
+    grid_lines = False
     # Against random play, a careless move is punished too seldom to show. Self-play finds it.
     settings = {
         "opponent": "self",

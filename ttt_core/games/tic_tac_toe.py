@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from ttt_core.games import InARow, Line
+from ttt_core.games import Line, in_a_row
 from ttt_core.support.errors import InputError
 
 
@@ -13,7 +13,7 @@ class TicTacToe:
     start = "........."
     width = 3
     symmetry = "square"
-    three_in_a_row = InARow(3, 3, 3)
+    three_in_a_row = in_a_row(3, 3, 3)
 
     def moves(self, board: str, me: str, you: str) -> Iterator[tuple[int, str]]:
         for square, mark in enumerate(board):
@@ -25,7 +25,7 @@ class TicTacToe:
             return you
         return None if "." in board else "draw"
 
-    def lines(self, board: str) -> tuple[Line, ...]:
+    def winning_lines(self, board: str) -> tuple[Line, ...]:
         return self.three_in_a_row.lines(board)
 
 

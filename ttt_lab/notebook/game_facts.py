@@ -69,7 +69,7 @@ def explain_rules(game: Any = None) -> str:
             f"A board is shown on a grid of {cells} cells, numbered 0 to {cells - 1} row by row."
         )
     kinds = {type(move) if looks.width else str for move in listing.moves}
-    ways = {int: "by a cell", tuple: "by the cells that it passes through", str: "by a label"}
+    ways = {int: "by a cell", tuple: "by several cells in turn", str: "by a label"}
     named = listed([way for kind, way in ways.items() if kind in kinds], "or")
     first = as_markdown(looks.move_name(listing.start.legal_moves[0]))
     return " ".join([*sentences, f"A move is named {named}, as in {first}."]).strip()
