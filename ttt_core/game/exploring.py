@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ttt_core.game.listing import DRAW, LOSS, START, WIN, X
 from ttt_core.game.rules import Appearance, Cells, Move, Rules, move_text, notated, picture_of
 from ttt_core.games import Again
+from ttt_core.support.bars import progress_bar
 from ttt_core.support.errors import InputError
 from ttt_core.support.user_source import SourceError, describe_error
 
@@ -44,12 +45,16 @@ class Exploration:
         self.first, self.child, self.label = array("I", [0]), array("I"), array("I")
         self.result = array("B")  # for X
         self._found_by = array("I")  # [position]: the last edge of a shortest way to it
+        self._most_edges = MOVES_PER_POSITION * max(limits.max_positions, 1000)
+        self._are_all_numbers = True  # of the names so far; if so, they need only differ
         self._at = START
-        with self.blaming_the_rules():
+        with self.blaming_the_rules(), progress_bar("positions", delay=3) as bar:
             self._number_of((rules.start, X, limits.max_moves))
             for number, position in enumerate(self.positions):  # the list grows on the way
                 self._at = number
                 self._expand(*position)
+                if number % 1000 == 999:
+                    bar.update(1000)
         if not self.child:
             raise self.mistake(START, "The game is over before its first move.")
 
@@ -113,7 +118,7 @@ class Exploration:
         self.first.append(len(self.child))
 
     def _add_moves(self, board: Hashable, seat: int, moves_left: int) -> None:
-        options, most_edges = [], MOVES_PER_POSITION * max(self._limits.max_positions, 1000)
+        options = []
         for option in self.rules.moves(board, *PLAYERS[seat]):
             if type(option) is not tuple or len(option) != 2:
                 raise InputError(f"moves gave {brief(option)}, not a pair (move, next board).")
@@ -122,13 +127,16 @@ class Exploration:
                 self.child.append(self._number_of((after.board, seat, moves_left)))
             else:
                 self.child.append(self._number_of((after, 1 - seat, moves_left)))
-            self.label.append(self._label_of(move))
+            is_known = type(move) is int and move in self.names  # the usual case, and a quick test
+            self.label.append(self.names[move] if is_known else self._label_of(move))
             options.append(option)
-            if len(self.child) > most_edges:
-                raise self._too_large(f"{most_edges:,} moves between its positions")
+            if len(self.child) > self._most_edges:
+                raise self._too_large(f"{self._most_edges:,} moves between its positions")
         if not options:
             raise InputError("The player has no move, but winner says that play goes on.")
-        self._check_names([move for move, _ in options])
+        labels = self.label[self.first[-1] :]
+        if not self._are_all_numbers or len(set(labels)) < len(labels):
+            self._check_names([move for move, _ in options])
         if self._at < ASKED_TWICE and options != list(self.rules.moves(board, *PLAYERS[seat])):
             raise InputError(
                 "Asked twice, moves gave different answers. The rules may leave nothing to chance, "
@@ -151,8 +159,6 @@ class Exploration:
         return number
 
     def _label_of(self, move: Any) -> int:
-        if type(move) is int and move in self.names:  # the usual case, and much quicker to test
-            return self.names[move]
         if isinstance(move, tuple) and move and all(map(_is_whole, move)):
             move = tuple(map(int, move))
         elif _is_whole(move):
@@ -167,12 +173,11 @@ class Exploration:
                 f"The move {move!r} is not among the picture's cells, 0 to {cells[-1]}. "
                 "A move that is text gets a button instead."
             )
+        self._are_all_numbers &= isinstance(move, int)
         return self.names.setdefault(move, len(self.names))
 
     def _check_names(self, moves: list[Move]) -> None:
         """A person must be able to tell the moves apart, by typing and by clicking."""
-        if all(type(move) is int for move in moves) and len(set(moves)) == len(moves):
-            return
         texts = [move_text(move) for move in moves]
         if len(set(texts)) < len(texts):
             raise InputError(f"Two moves are called {max(texts, key=texts.count)}.")
@@ -202,7 +207,7 @@ class Exploration:
             f"The game of {self.appearance.title} has more than {size}, too many to list and grade "
             "exactly. Make it smaller, as with a smaller board. If its play can go on for ever, "
             "end it with the option max_moves=30. The option max_positions=10_000_000 raises the "
-            "limit, and needs up to 4 GB of memory."
+            "limit, and needs up to 5 GB of memory."
         )
 
 

@@ -69,14 +69,14 @@ def explain_rules(game: Any = None) -> str:
             f"A board is shown on a grid of {cells} cells, numbered 0 to {cells - 1} row by row."
         )
     kinds = {type(move) if looks.width else str for move in listing.moves}
-    ways = {int: "by a cell", tuple: "by the cells that it passes through", str: "by a label"}
+    ways = {int: "by a cell", tuple: "by several cells in turn", str: "by a label"}
     named = listed([way for kind, way in ways.items() if kind in kinds], "or")
     first = as_markdown(looks.move_name(listing.start.legal_moves[0]))
     return " ".join([*sentences, f"A move is named {named}, as in {first}."]).strip()
 
 
 def example_boards(game: Any = None) -> dict[str, Board]:
-    """The start, a board from mid-game, and one for each way to end, by what they show."""
+    """The start, a board from mid-game, and one for each end that looks different, by heading."""
     listing = game_or_projects(game)
     going, examples = np.flatnonzero(listing.unfinished), {"The start": listing.start}
     if len(going) > 1:
@@ -84,8 +84,9 @@ def example_boards(game: Any = None) -> dict[str, Board]:
         examples[f"{middle.to_move} to move"] = middle
     for result, heading in ((WIN, "X has won"), (LOSS, "O has won"), (DRAW, "Drawn")):
         ends = np.flatnonzero(~listing.unfinished & (listing.graph.result[X] == result))
-        if len(ends):
-            examples[heading] = listing.board_at(ends[len(ends) // 2])
+        for board in map(listing.board_at, ends[len(ends) // 2 :][:1]):
+            if board.cells not in [shown.cells for shown in examples.values()]:
+                examples[heading] = board
     return examples
 
 
