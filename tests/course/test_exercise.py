@@ -19,7 +19,7 @@ from ttt_core import notebook as nb
 from ttt_core.game.solver import reference_policies
 from ttt_core.learning.agent import Agent
 from ttt_lab.cli import main
-from ttt_lab.course import claims
+from ttt_lab.course import claims, verify
 from ttt_lab.report import build
 
 STEPS = {
@@ -243,3 +243,74 @@ def test_what_is_no_hand_in(graded, capsys):
     Path("a.csv").touch()
     assert main(["verify", "a.zip", "a.csv"]) == 1
     assert capsys.readouterr().err.count("is not verified") == 2
+
+
+PAGE = """from steps import STEPS
+
+
+class Count:
+    start = 0
+
+    def moves(self, total, me, you):
+        return [(f"add {step}", total + step) for step in STEPS if total + step <= 13]
+
+    def winner(self, total, me, you):
+        return you if total == 13 else None
+"""
+
+
+def test_from_an_exercise_on_a_page_of_ones_own_to_the_gradebook(graded, monkeypatch, capsys):
+    Path("game.py").write_text(PAGE, encoding="utf-8")
+    Path("steps.py").write_text("STEPS = (1, 2, 3)", encoding="utf-8")
+    assert main(["init", "ann", "--exercise", "--game", "game.py:Count"]) == 0
+    ttt.train(ttt.Settings(game="game.py:Count", epochs=1)).agent.save("ann/rival.npz")
+    with monkeypatch.context() as patch:
+        patch.chdir("ann")
+        patch.setattr(build, "execute", in_process.execute)
+        for step in STEPS:
+            solve(step)
+        edit(
+            "learner.py", r"board.cells, .*", "board.position, dict.fromkeys(board.legal_moves, 0))"
+        )
+        edit("settings.toml", "epochs = 250", "epochs = 3")
+        edit("settings.toml", 'opponent = "random"', 'opponent = "rival.npz"')
+        for path in Path("notebooks").glob("0*.ipynb"):
+            path.unlink()
+        nbformat.write(new_notebook(cells=[new_code_cell(REPORT)]), "notebooks/01_a.ipynb")
+        assert main(["handin"]) == 0
+    with zipfile.ZipFile("ann/report/handin.zip") as packed:
+        names = [name for name in packed.namelist() if not name.startswith("handin/ttt-source")]
+        packed.extractall("class", names)  # so that the installed code is used, as above
+    assert not Path("class/handin/network.npz").exists()
+
+    flags = ("class/handin", "--game", "game.py:Count")
+    (row,) = graded(*flags, "--verify", "--csv", "book.csv")
+    assert row["verified"] and row["rules_checked"] and row["handin"]["games"] == 0
+    assert "notebooks/04_q_network.ipynb (missing)" not in row["handin"]["changed"]
+    assert row["rules_hash"] in Path("book.csv").read_text(encoding="utf-8")
+
+    Path("steps.py").write_text("STEPS = (1, 2)", encoding="utf-8")
+    assert "by other rules" in graded(*flags, status=1)[0]["error"]
+    Path("class/handin/steps.py").write_text("STEPS = (1, 3)", encoding="utf-8")
+    edit("class/handin/settings.toml", 'opponent = "rival.npz"', 'opponent = "random"')
+    assert main(["verify", *flags]) == 1
+    said = " ".join(capsys.readouterr().out.split())
+    assert "FAIL Its rules are not the course's" in said
+    assert "FAIL The agent that was handed in plays by the rules" in said
+
+
+@pytest.mark.parametrize("epochs", [0, 20])
+def test_the_verdict_of_another_game_is_found_in_the_pdf(epochs):
+    run = ttt.train(ttt.Settings.preset("nim", game="nim(heaps=[2, 3])", epochs=epochs))
+    text = re.sub(r"\*|<!--.*", "", nb.explain_verdict(run))
+    right, wrong = ("is sound", "is not sound") if epochs else ("is not sound", "is sound")
+    holds, told = claims.claim_about("it", run.agent, [text], is_first=True)
+    assert holds and f"says that it {right}" in told
+    assert not claims.claim_about("it", run.agent, [text.replace(right, wrong)], is_first=True)[0]
+
+
+@pytest.mark.parametrize(("rules", "holds"), [("nim(heaps=[1, 2])", None), ("nim", False)])
+def test_a_sound_start_is_excused_only_where_luck_can_give_one(rules, holds):
+    game = ttt.load_game(rules)
+    born_knowing = Agent(game, reference_policies(game)["safe"], ttt.Settings())
+    assert verify.before_training(born_knowing)[0] is holds

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from conventions import Convention, values_of, written
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import ttt_core as ttt
@@ -346,6 +346,7 @@ LEAVES = (
 
 
 @settings(max_examples=80)
+@example([["........."], []])
 @given(st.recursive(LEAVES, lambda x: st.lists(x, max_size=10) | st.dictionaries(KEYS, x)))
 def test_any_data_is_a_policy_or_an_input_error(data):
     try:

@@ -138,6 +138,20 @@ def test_a_full_path_is_refused(select, project, monkeypatch, code):
         select(code.format(project=project))
 
 
+def test_a_page_of_rules_and_a_saved_opponent_are_taken(select, project):
+    put("rules/game.py", "import steps\nraise SystemExit('Selecting runs nothing.')")
+    put("rules/steps.py"), put("rules/other.py"), put("old/rival.npz"), put("old/other.npz")
+    put(
+        "settings.toml",
+        '[training]\ngame = "rules/game.py:Mine(size=2)"\nopponent = "old/rival.npz"',
+    )
+    assert names(select()) == {"rules/game.py", "rules/steps.py", "old/rival.npz"}
+    for key, name in (("game", "rules/game.py"), ("opponent", "old/rival.npz")):
+        put("settings.toml", f"[training]\n{key} = '{project / name}'")
+        with pytest.raises(InputError, match="by its full path"):
+            select()
+
+
 def test_a_checkouts_manual_and_tests_are_not_the_authors(select):
     for name in ("ttt_core/__init__.py", "README.md", "tests/test_ours.py"):
         put(name)

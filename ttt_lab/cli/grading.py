@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def add_arguments(grading: argparse.ArgumentParser, verifying: argparse.ArgumentParser) -> None:
     grading.usage = (
         "%(prog)s [--json] [--csv FILE] [--feedback FOLDER] [--read CHOICE] [--together]\n"
-        "         [--students PATTERN] [--verify] [--deadline SECONDS]\n"
+        "         [--students PATTERN] [--game NAME] [--verify] [--deadline SECONDS]\n"
         "         (FILE [FILE ...] | --program COMMAND)"
     )
     grading.set_defaults(usage_error=grading.error)
@@ -61,6 +61,11 @@ def add_arguments(grading: argparse.ArgumentParser, verifying: argparse.Argument
     add("--deadline", type=_seconds, metavar="SECONDS", help="for each hand-in; 600 by default")
     for command in (grading, verifying):
         command.add_argument(
+            "--game",
+            metavar="NAME",
+            help="the course's game, such as nim or your own game.py:Mine; refuses any other",
+        )
+        command.add_argument(
             "--students",
             action="append",
             default=[],
@@ -73,17 +78,24 @@ def grade(options: argparse.Namespace) -> int:
     """Grade anyone's agent exactly: one in full, or a whole class in a ranked table."""
     if not options.files and not options.program:
         options.usage_error("give a FILE, or --program COMMAND")
+    from ttt_lab.course.contents import ONLY_OUR_AGENTS
     from ttt_lab.course.downloads import layout_of
     from ttt_lab.course.entries import in_order
     from ttt_lab.course.feedback import write_feedback
-    from ttt_lab.course.gradebook import known_submissions, write_gradebook
+    from ttt_lab.course.games import CourseGame, check_vouched_for
+    from ttt_lab.course.gradebook import known_submissions, rules_graded_in, write_gradebook
     from ttt_lab.course.read_options import ReadOptions
     from ttt_lab.course.rounds import Round, keep_apart
     from ttt_lab.course.verify import WARNING
 
     read_options, entries = ReadOptions(options.read), list["Entry"]()
-    work = Round(read_options, options.verify, options.deadline)
+    course = CourseGame(options.game)
+    if (options.program or options.read or options.together) and not course.takes_tables:
+        raise InputError(f"--program, --read and --together don't apply. {ONLY_OUR_AGENTS}")
+    work = Round(course, read_options, options.verify, options.deadline)
     known = known_submissions(options.csv) if options.csv else {}  # which refuses any other file
+    if options.csv and (rules_hash := rules_graded_in(options.csv)):
+        course.agree_with_gradebook(str(options.csv), rules_hash)
     if options.verify:
         print(WARNING, file=sys.stderr)
     layout = layout_of(options.files, options.students, known)
@@ -92,6 +104,10 @@ def grade(options: argparse.Namespace) -> int:
     programs = map(work.program, dict.fromkeys(options.program))
     try:
         for entry in chain(grade_files(layout.submissions), programs):
+            if entry.mark:
+                course.agree_with(entry.file, entry.mark.game)
+            if entry.mark and (options.csv or options.feedback):
+                check_vouched_for(entry.file, entry.mark.game)
             entries.append(entry)
     except KeyboardInterrupt:
         _show(in_order(entries), options.json)
@@ -124,10 +140,12 @@ def verify(options: argparse.Namespace) -> int:
     from ttt_lab.course import verify as checks
     from ttt_lab.course.contents import contents
     from ttt_lab.course.downloads import layout_of
+    from ttt_lab.course.games import CourseGame
     from ttt_lab.course.handins import HandIn
     from ttt_lab.course.trees import Budget
     from ttt_lab.grading.text import wrapped
 
+    course, deadline = CourseGame(options.game), options.deadline or checks.DEADLINE
     print(checks.WARNING, flush=True)
     results = []
     for submission in layout_of(options.files, options.students).submissions:
@@ -139,8 +157,10 @@ def verify(options: argparse.Namespace) -> int:
             print(_printable(f"Error: {submission.path} is not verified. {why}"), file=sys.stderr)
             results.append(False)
         for handin in handins:
+            if game := checks.game_of_handin(handin, course):
+                course.agree_with(handin.path, game)
             print(f"\n{_printable(handin.path)}: retraining in a temporary folder", flush=True)
-            verdict = checks.verify(handin, options.deadline or checks.DEADLINE, options.whole)
+            verdict = checks.verify(handin, course, deadline, options.whole)
             for holds, text in verdict.lines:
                 sign = {True: "ok  ", False: "FAIL", None: "note"}[holds]
                 print(wrapped(f"  {sign}  {text}", " " * 8))

@@ -8,15 +8,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 
+from ttt_core.game.judge import Grade
 from ttt_core.game.players import grade
 from ttt_core.learning.agent import Agent
 from ttt_lab.grading.fingerprints import fingerprint_of
-from ttt_lab.support.wording import listed
+from ttt_lab.grading.soundness import verdict
+from ttt_lab.support.wording import listed, score_text
 
 # As `explain_verdict` words them, without spaces and hyphens, which the typesetting may change.
 SCORES = "exactscoreis{}asXand{}asO,or{}onaverage"
-VERDICT = "or{}onaverage.It{}bebeaten"
-VERDICT_IN_VERSION_1 = "ofitsmoves,is{}.It{}bebeaten"
+VERDICT = "or{}onaverage.It{}"
+VERDICT_IN_VERSION_1 = "ofitsmoves,is{}.It{}"
 ANY_FINGERPRINT = re.compile(r"fingerprintis(v1[0-9a-f]{12})")
 ANY_SCORES = re.compile(SCORES.format(*[r"(\d\.\d+)"] * 3))
 
@@ -39,8 +41,7 @@ def claim_about(
     if not pages:
         return False, f"It has no PDF that can be read, so its claims on {what} were not compared."
     result, own = grade(agent), fingerprint_of(agent)
-    scores = tuple(f"{x:.4f}" for x in (result.as_x, result.as_o, result.expected_score))
-    verb = "cannot" if result.unbeatable else "can"
+    scores, claim = scores_of(result), verdict(agent.game, result.sound)
     told = "{} as X, {} as O and {} on average"
 
     pages = list(map(_squeezed, pages))
@@ -56,16 +57,21 @@ def claim_about(
             f"The PDF lacks our sentence with the exact scores of {what}, {told.format(*scores)}. "
             "So what it says of that was not compared."
         )
-    verdicts = VERDICT.format(scores[-1], verb), VERDICT_IN_VERSION_1.format(_squeezed(own), verb)
-    if all(_page_of(verdict, pages) is None for verdict in verdicts):
-        return False, f"The PDF doesn't say that {what} is {own}, and that it {verb} be beaten."
+    sentences = VERDICT.format(scores[-1], claim), VERDICT_IN_VERSION_1.format(own, claim)
+    if all(_page_of(_squeezed(sentence), pages) is None for sentence in sentences):
+        return False, f"The PDF doesn't say that {what} is {own}, and that it {claim}."
     stated = ANY_FINGERPRINT.findall("".join(pages))
     if stated and _squeezed(own) not in stated:
         return False, f"The PDF gives another fingerprint for {what}, which is {own}."
     return True, (
-        f"The PDF rightly gives {what} {told.format(*scores)}, and says that it {verb} be beaten. "
+        f"The PDF rightly gives {what} {told.format(*scores)}, and says that it {claim}. "
         f"Its fingerprint is {own}."
     )
+
+
+def scores_of(result: Grade) -> tuple[str, ...]:
+    """As X, as O and on average, as the report prints them."""
+    return tuple(score_text(x or 0) for x in (result.as_x, result.as_o, result.expected_score))
 
 
 def is_about_several(pages: Sequence[str]) -> bool:

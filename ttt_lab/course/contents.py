@@ -11,6 +11,7 @@ from ttt_lab.course.handins import HandIn
 from ttt_lab.course.submissions import Submission
 from ttt_lab.course.trees import Budget, File
 from ttt_lab.grading.foreign.choices import Choices
+from ttt_lab.grading.foreign.containers import is_ours
 from ttt_lab.grading.foreign.rows import SURE_WAY, NoAgent
 from ttt_lab.grading.marks import Gradable
 from ttt_lab.grading.players import NOT_DATA, check_kind, named, player_in
@@ -21,6 +22,10 @@ from ttt_lab.support.wording import first_few
 
 MOST_TRIED = 1000  # files of one student that may hold an agent
 NO_HANDIN = f"It holds a project, but no hand-in: `ttt handin` writes {ZIP.as_posix()}."
+ONLY_OUR_AGENTS = (
+    "Other programs' tables and answers are read only for tic-tac-toe. An agent of another game "
+    "is a hand-in, or a file from `ttt train --save agent.npz`."
+)
 PROJECTS_OWN = ("tests", "docs", "figures", "report", "notebooks", SOURCE, *CODE)
 SEAT = re.compile(  # in a file's name, such as policy_p1 or tableX
     r"(?<=[a-z])[XO](?![a-zA-Z])"
@@ -40,8 +45,11 @@ class Found:
     own_name: str = ""  # its folder and its name, without what a course site put before that
 
 
-def agents_in(submission: Submission, wanted: Callable[[str], Choices]) -> list[Found]:
+def agents_in(
+    submission: Submission, wanted: Callable[[str], Choices], *, takes_tables: bool
+) -> list[Found]:
     """At least one, with an error if need be. `wanted` gives the `--read` choices for a path."""
+    sure_way = SURE_WAY if takes_tables else ONLY_OUR_AGENTS
     if submission.error:
         return [Found(submission.path, error=submission.error)]
     found, others, budget = list[Found](), list[str](), Budget()
@@ -50,16 +58,16 @@ def agents_in(submission: Submission, wanted: Callable[[str], Choices]) -> list[
             error = f"It has more than the limit of {MOST_TRIED:,} files to try."
             return [Found(submission.path, error=error)]
         try:
-            found.append(_read(each, budget, wanted))
+            found.append(_read(each, budget, wanted, takes_tables))
         except NoAgent as error:
             others.append(str(error))
         except InputError as error:
-            advice = f"\n{SURE_WAY}" if isinstance(each, File) else ""
+            advice = f"\n{sure_way}" if isinstance(each, File) else ""
             found.append(Found(each.path, error=f"{error}{advice}"))
         except Exception as error:  # whatever is in one file, the others are still read
             found.append(failure(each.path, error))
     if not found:
-        return [Found(submission.path, error=_nothing(submission, others))]
+        return [Found(submission.path, error=_nothing(submission, others, sure_way))]
     return _paired(found, any_two=submission.assumed_in is None)
 
 
@@ -140,15 +148,24 @@ def without_seat(path: str) -> str:
     return f"{folder}/{SEAT.sub('', name)}"
 
 
-def _read(each: File | HandIn | Found, budget: Budget, wanted: Callable[[str], Choices]) -> Found:
+def _read(
+    each: File | HandIn | Found,
+    budget: Budget,
+    wanted: Callable[[str], Choices],
+    takes_tables: bool,
+) -> Found:
     if isinstance(each, Found):
         return each
     if isinstance(each, HandIn):
         return Found(each.path, each.agent(), handin=each)
-    check_kind(each.name)
     if each.name == SETTINGS_FILE:
         raise NoAgent(NO_HANDIN)
-    player = player_in(budget.read(each), each.name, wanted(each.path))
+    if takes_tables:
+        check_kind(each.name)
+    data = budget.read(each)
+    if not takes_tables and not is_ours(data):
+        raise NoAgent(f"{each.name} is no agent file of this project.")
+    player = player_in(data, each.name, wanted(each.path))
     return Found(each.path, player, own_name=f"{each.path.rpartition('/')[0]}/{each.name}")
 
 
@@ -173,10 +190,10 @@ def _paired(found: list[Found], *, any_two: bool) -> list[Found]:
     return agents + [each for each in found if not each.player]
 
 
-def _nothing(submission: Submission, others: list[str]) -> str:
+def _nothing(submission: Submission, others: list[str], sure_way: str) -> str:
     names = [file.name for file in submission.files if file.name]
     if not names:
         return "There are no files in it."
     if others and len(names) == 1 and not names[0].lower().endswith(".zip"):
-        return "\n".join([*others, SURE_WAY])
-    return "\n".join([f"There is no agent in {first_few(names)}.", *others[:3], SURE_WAY])
+        return "\n".join([*others, sure_way])
+    return "\n".join([f"There is no agent in {first_few(names)}.", *others[:3], sure_way])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import webencodings
 
+from ttt_core.game.board import tic_tac_toe
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded, read_bytes, read_text, write_files
 from ttt_lab.course.entries import Entry
@@ -23,6 +24,7 @@ from ttt_lab.course.sheet import (
     read_sheet,
 )
 from ttt_lab.grading.marks import Mark
+from ttt_lab.grading.text import game_named
 from ttt_lab.support.errors import error_context
 from ttt_lab.support.wording import count, first_few
 from ttt_lab.tables import as_text
@@ -39,6 +41,7 @@ OF_VERIFYING = ("check", "verified", "verification", "verified_files")
 SIGNS = ({"submission", CHECKSUMS}, {"student", "file", "verdict", "fingerprint"})  # either will do
 LONGEST_CELL = 30_000  # a spreadsheet's limit is 32,767
 IS_SOUND = {"unbeatable": True, "beatable": False, "sound": True, "unsound": False}
+RULES = re.compile(r" rules=(\w+)$")  # ends a standing, unless the game is tic-tac-toe
 YES_OR_NO = {True: "yes", False: "no", None: None}
 Cells = dict[str, str | float]
 Known = dict[Path, tuple[str, str]]  # a file or a folder, and its student and place
@@ -59,6 +62,16 @@ def known_submissions(path: Path) -> Known:
             for each in (place, file) if file.is_relative_to(place) else (place,):
                 known[each] = student, (path.parent / identity.place).as_posix()
     return known
+
+
+def rules_graded_in(path: Path) -> str | None:
+    """The hash of the rules of its game, or None if it has no grade yet."""
+    sheet = _open(path)
+    for row in sheet.rows:
+        if named := RULES.search(sheet.get(row, "standing")):
+            return named[1]
+    has_grades = any(_standing(sheet, row).seats for row in sheet.rows)
+    return tic_tac_toe().rules_hash if has_grades else None
 
 
 def _open(path: Path) -> Sheet:
@@ -251,7 +264,11 @@ def _grade(mark: Mark) -> dict[str, str | float | None]:
     for column, score in (("score", mean), ("as_x", mark.ranges.as_x), ("as_o", mark.ranges.as_o)):
         if score and score.single is not None:
             values[column] = rounded(score.single)
-    values["standing"] = f"{mark.seats} {mark.verdict} {values.get('score', '')}"
+    standing = f"{mark.seats} {mark.verdict} {values.get('score', '')}"
+    if mark.game != tic_tac_toe():
+        standing += f" rules={mark.game.rules_hash}"
+        values["reading"] = f"{mark.reading} {game_named(mark.game)}"
+    values["standing"] = standing
     if mark.settings:
         values |= {"games_trained": mark.settings.games, "seed": mark.settings.seed}
     return values

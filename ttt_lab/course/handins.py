@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 
+from ttt_core.game.board import Game, tic_tac_toe
 from ttt_core.game.players import grade
 from ttt_core.learning.agent import Agent, agent_in
 from ttt_core.learning.network_settings import NetworkSettings
@@ -19,6 +20,7 @@ from ttt_lab.course.trees import DEBRIS, Budget, File
 from ttt_lab.grading.fingerprints import fingerprint_of
 from ttt_lab.play.log import LOG, contents_of
 from ttt_lab.play.records import Record, attempts
+from ttt_lab.report.other_game import NETWORK_NOTEBOOK
 from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT, SOURCE, STUDIES
 from ttt_lab.report.starter import CODE, INSTALL_FILES, PACKAGES, files_in, own_files
 from ttt_lab.settings_file import tables_in
@@ -106,9 +108,12 @@ class HandIn:
             if log.problems:
                 notes.append(f"{count(len(log.problems), 'row')} of {LOG.name} can't be used.")
         with _noting_faults(notes):
-            changed = self.changed()
+            changed = self.changed(agent.game)
         with _noting_faults(notes):
             network = self.network()
+            if network and network.game != agent.game:
+                network = None
+                notes.append(f"{NETWORK} plays another game, so it is not scored.")
             if network and not self._is_about(network):
                 network = None
                 notes.append(f"Its notebooks are not about {NETWORK}, so that is not scored.")
@@ -132,10 +137,12 @@ class HandIn:
             notes=notes,
         )
 
-    def changed(self) -> list[str]:
+    def changed(self, game: Game) -> list[str]:
         """A notebook's outputs and a file's line ends don't count."""
         passed_over = (*RESULTS, *GUIDES, *(() if self.source else OF_FORMAT_1))
         shipped = _shipped_project() | _shipped_code(self.source)
+        if game != tic_tac_toe():
+            del shipped[NETWORK_NOTEBOOK.parts]
         names = [
             parts
             for parts in self.files.keys() | shipped.keys()

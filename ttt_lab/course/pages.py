@@ -39,6 +39,8 @@ def _template() -> Template:
         "listed": listed,
         "soundness": soundness,
         "mistake_in": mistake_in,
+        "has_pieces": _has_pieces,
+        "board_svg": board_svg,
         "drawn_game": _drawn_game,
         "drawn_blunder": _drawn_blunder,
         "SURE_WAY": SURE_WAY,
@@ -48,6 +50,10 @@ def _template() -> Template:
 
 def _file_name(path: str) -> str:
     return " + ".join(PurePosixPath(part).name for part in path.split(" + "))
+
+
+def _has_pieces(board: Board) -> bool:
+    return any(board.game.appearance.shape(cell) != "empty" for cell in board.cells)
 
 
 def _drawn_game(game: Game, moves: tuple[Move, ...]) -> list[tuple[str, Move, Markup]]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ttt_lab.support.wording import score_text
+
 
 class Standing(NamedTuple):
     seats: str
@@ -29,4 +31,5 @@ def ranks(standings: Sequence[Standing]) -> list[int | None]:
 
 def rounded(score: float) -> float:
     """As the gradebook has it. Many scores end in a 5, where noise would round them apart."""
-    return round(round(score, 10), 6)
+    places = max(6, len(score_text(score)) - 2)  # a score below 1 is never shown as 1
+    return round(round(score, 10), places)

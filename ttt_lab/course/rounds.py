@@ -14,6 +14,7 @@ from ttt_core.support.errors import InputError
 from ttt_lab.course import verify
 from ttt_lab.course.contents import Found, agents_in, checked_alone, failure, together
 from ttt_lab.course.entries import Entry
+from ttt_lab.course.games import CourseGame
 from ttt_lab.course.patterns import Unclear, below
 from ttt_lab.course.read_options import ReadOptions
 from ttt_lab.course.submissions import Submission
@@ -27,6 +28,7 @@ MOST_THREADS = 3  # they only help with unpacking, and each holds a hand-in in m
 
 @dataclass(frozen=True)
 class Round:
+    game: CourseGame
     options: ReadOptions
     verifies: bool = False
     deadline: float | None = None
@@ -59,7 +61,8 @@ class Round:
         return self._entry(Submission(command, command, command, []), found)
 
     def _agents(self, submission: Submission) -> list[Found]:
-        return agents_in(submission, partial(self.options.of, submission))
+        wanted = partial(self.options.of, submission)
+        return agents_in(submission, wanted, takes_tables=self.game.takes_tables)
 
     def _of(self, submission: Submission) -> list[Entry]:
         try:
@@ -68,12 +71,18 @@ class Round:
             return [self._entry(submission, failure(submission.path, error))]
 
     def _entry(self, submission: Submission, found: Found) -> Entry:
-        graded = mark(found.player) if found.player else None
-        entry = Entry(submission, found.path, graded, found.error)
+        if not found.player:
+            return Entry(submission, found.path, None, found.error)
+        try:
+            game = self.game.of(found.player)
+        except InputError as error:
+            return Entry(submission, found.path, None, str(error))
+        entry = Entry(submission, found.path, mark(found.player, game))
         if found.handin and isinstance(found.player, Agent):
             entry.facts = found.handin.facts(found.player)
             if self.verifies:
-                entry.verdict = verify.verify(found.handin, self.deadline or verify.DEADLINE)
+                deadline = self.deadline or verify.DEADLINE
+                entry.verdict = verify.verify(found.handin, self.game, deadline)
                 if (findings := entry.verdict.findings) is not None:
                     check = "fails" if findings else "passes"
                     entry.facts = replace(entry.facts, check=check, findings=findings)

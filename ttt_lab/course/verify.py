@@ -14,7 +14,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ttt_core.game.board import Game
+from ttt_core.game.judge import Grade, grade_greedy
 from ttt_core.game.players import grade, policy_of
+from ttt_core.game.solver import TIE
 from ttt_core.learning.agent import Agent, load_agent
 from ttt_core.learning.learner_source import read_learner
 from ttt_core.support.errors import InputError
@@ -22,21 +25,24 @@ from ttt_core.support.files import decoded, read_text
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_core.support.user_source import NamedFile
 from ttt_lab.course.claims import claim_about, is_about_several, pages_of, same_numbers
+from ttt_lab.course.games import CourseGame
 from ttt_lab.course.handins import HandIn
 from ttt_lab.grading.fingerprints import fingerprint_of
+from ttt_lab.grading.text import game_named
 from ttt_lab.play.log import AGENTS
 from ttt_lab.processes import started
 from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT, SOURCE
 from ttt_lab.settings_file import load_file
 from ttt_lab.support.files import write_scratch
-from ttt_lab.support.wording import count, first_few, listed
+from ttt_lab.support.wording import count, first_few, listed, score_text
 
 DEADLINE = 600.0  # seconds for one hand-in
 WARNING = (
     "This runs the student's code with all your rights. It is no sandbox: use an account or a "
     "machine with nothing to lose."
 )
-BORN_KNOWING = 0.9  # an exact score that starting values are not expected to reach by luck
+BORN_KNOWING = 0.9  # an exact score that starting values seldom reach by luck
+RANDOM_STARTS = 1000
 RESULTS = (AGENT, NETWORK, RECORD, REPORT.pdf, AGENTS)
 PART_3 = REPORT.notebooks / "04_q_network.ipynb"
 SCRIPT = Path(__file__).with_name("retrain.py")
@@ -67,12 +73,15 @@ class Verdict:
         return "Not verified: its code and settings were not shown to give what was handed in."
 
 
-def verify(handin: HandIn, deadline: float = DEADLINE, whole: bool = False) -> Verdict:
+def verify(
+    handin: HandIn, course: CourseGame, deadline: float = DEADLINE, whole: bool = False
+) -> Verdict:
     verdict, end = Verdict(), time.monotonic() + deadline
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         project, results = Path(scratch, "project"), Path(scratch, "results")
         try:
             handed, printed = handin.agent(), pages_of(handin.read(REPORT.pdf))
+            verdict.lines += _on_the_game(handed, course)
             _unpack(handin, project)
             has_network = (NETWORK,) in handin.files
             script = [str(SCRIPT), str(results), *(["network"] if has_network else [])]
@@ -102,6 +111,22 @@ def verify(handin: HandIn, deadline: float = DEADLINE, whole: bool = False) -> V
         except (ValueError, TypeError, OSError) as error:  # its code may have left anything there
             verdict.lines.append((False, str(error).replace(f"{project}{os.sep}", "")))
     return verdict
+
+
+def game_of_handin(handin: HandIn, course: CourseGame) -> Game | None:
+    """None if it has a fault, which `verify` will tell of."""
+    with suppress(InputError):
+        return course.of(handin.agent())
+    return None
+
+
+def _on_the_game(handed: Agent, course: CourseGame) -> Iterator[tuple[bool | None, str]]:
+    try:
+        game = course.of(handed)
+    except InputError as error:
+        yield False, f"Its rules are not the course's. {error}"
+    else:
+        yield None if game.rules is None else True, game_named(game)
 
 
 def _part_3_has_a_verdict(handin: HandIn, project: Path) -> bool:
@@ -146,9 +171,14 @@ def _run(arguments: list[str], project: Path, end: float, if_late: str) -> None:
 
 
 def _same_agent(handed: Agent, again: Agent) -> tuple[bool, str]:
+    if handed.game != again.game:
+        return False, (
+            f"The agent that was handed in plays by the rules {handed.game.rules_hash}, but the "
+            f"hand-in's settings and code give {again.game.name}, with {again.game.rules_hash}."
+        )
     one, other = (fingerprint_of(agent) for agent in (handed, again))
     if one != other:
-        scores = [f"{grade(agent).expected_score:.4f}" for agent in (handed, again)]
+        scores = [score_text(grade(agent).expected_score) for agent in (handed, again)]
         return False, (
             f"The agent that was handed in is {one}, with a score of {scores[0]}. Retraining gives "
             f"another: {other}, with {scores[1]}."
@@ -166,17 +196,33 @@ def _from_play(
     handin: HandIn, again: Agent, project: Path, results: Path
 ) -> Iterator[tuple[bool | None, str]]:
     """Code that fills in the answers gives the same agent every time, too."""
-    before = grade(load_agent(results / "untrained.npz"))
-    opening = f"Before its first game it scores {before.expected_score:.4f}."
-    if before.unbeatable or before.expected_score >= BORN_KNOWING:
-        yield False, f"{opening} That was not learned from play."
-    else:
-        yield True, opening
+    yield before_training(load_agent(results / "untrained.npz"))
     for path, text in _learners_files(again, project).items():
         if SOLVER.search(text):
             yield False, f"{path.name} imports the solver, which no learner may read."
     if code := handin.changed_core():
         yield None, f"It ran on a core that differs from this one in {first_few(code)}."
+
+
+def before_training(untrained: Agent) -> tuple[bool | None, str]:
+    before, game = grade(untrained), untrained.game
+    opening = f"Before its first game it scores {score_text(before.expected_score)}."
+    if not before.sound and before.expected_score < BORN_KNOWING:
+        return True, opening
+    if _may_be_luck(game, before):
+        return None, f"{opening} In so small a game, random starting values can do as well."
+    return False, f"{opening} That was not learned from play."
+
+
+def _may_be_luck(game: Game, start: Grade) -> bool:
+    """Whether any of many tables of random values does as well."""
+    rng = np.random.default_rng(0)
+    for _ in range(RANDOM_STARTS):
+        table = rng.random((1, len(game.parent)))
+        (score,), (sound,), _ = grade_greedy(game, table, game.graph, game.entries(False))
+        if score >= start.expected_score - TIE and (sound or not start.sound):
+            return True
+    return False
 
 
 def _learners_files(agent: Agent, project: Path) -> Mapping[Path, str]:

@@ -13,6 +13,10 @@ from ttt_core.game.squares import by_square
 from ttt_core.learning.agent import Agent
 from ttt_core.support.arrays import Array, Floats
 
+# Positions with a choice. With 59 of them or with 224, different seeds often gave the same moves.
+# With 742, in Nim, 300 seeds gave 300 different agents.
+FEW_CHOICES = 500
+
 
 def fingerprint(game: Listing, policy: Floats) -> str:
     """A hash of the moves that `policy[edge]` may make. Game logs rely on these recipes."""
@@ -42,6 +46,8 @@ def common_play(game: Listing, policy: Floats, seats: tuple[int, ...], *, is_tra
         is_among = chosen.sum() >= 30 and not (played & ~perfect)[chosen[game.parent]].any()
         if (played == perfect)[answered[game.parent]].all() or (is_among and not is_trained):
             return "play perfectly, which independent work arrives at too"
+    if (game.move_counts > 1).sum() < FEW_CHOICES:
+        return "play a game so small that independent runs often end alike"
     return ""
 
 

@@ -65,6 +65,7 @@ class Mark:
         return {
             "game": self.game.name,
             "rules_hash": self.game.rules_hash,
+            "rules_checked": self.game.rules is not None,
             "seats": self.seats,
             **{name: score and score.single for name, score in self.scores.items()},
             "sound": self.ranges.sound,

@@ -9,6 +9,7 @@ from ttt_core.game.board import Board, Game
 from ttt_core.game.judge import Grade
 from ttt_core.game.mistakes import Mistake, mistake_in
 from ttt_core.game.rules import Move, move_text, notated
+from ttt_core.game.solver import TIE
 from ttt_lab.grading import soundness
 from ttt_lab.grading.blunders import Blunder, Blunders
 from ttt_lab.grading.foreign.choices import as_flag, parse
@@ -31,6 +32,12 @@ Row = tuple[int | None, str, Mark]  # a rank, a name and a mark
 
 def game_named(game: Game) -> str:
     """With its options and its hash, since a title alone fits easier games too."""
+    if game.rules is None:
+        return (
+            f"The rules are those in the agent's own file, which calls them {game.name[:100]}. "
+            f"Their hash is {game.rules_hash}. They were NOT checked against a page of rules; "
+            "--game does that."
+        )
     return f"The game is {game.name}, whose rules have the hash {game.rules_hash}."
 
 
@@ -283,13 +290,27 @@ def _blunders(game: Game, blunders: Blunders) -> str:
         better = listed(list(map(move_text, each.better)), "or")
         names = f"  {each.board.text}", each.board.to_move, move_text(each.move), better
         board, seat, move, better = map(printable, names)
-        numbers = f"{each.chance:.2%}", f"{each.cost:.5f}"
-        rows.append((board, seat, move, better, effect(each), *numbers))
+        rows.append((board, seat, move, better, effect(each), chance_text(each), cost_text(each)))
     key = blunder_key(game)
     if shown[-1].cost < 0:
         key += " A cost below 0 is a gamble that pays against random play."
     title = f"The blunders that cost most ({len(shown)} of {blunders.count:,}):"
     return "\n\n".join([title, _columns(rows, "<<<<<>>"), fill(key, WIDTH)])
+
+
+def chance_text(blunder: Blunder) -> str:
+    return f"{_shown_above_0(100 * blunder.chance, places=2)}%"
+
+
+def cost_text(blunder: Blunder) -> str:
+    return _shown_above_0(blunder.cost, places=5)
+
+
+def _shown_above_0(number: float, places: int) -> str:
+    """With more places if it would look like 0. A good agent's blunders are rare."""
+    while abs(number) > TIE and round(number, places) == 0:
+        places += 1
+    return f"{number:.{places}f}"
 
 
 def effect(blunder: Blunder) -> str:

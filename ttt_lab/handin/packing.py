@@ -24,7 +24,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_bytes, write_files
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab.check.learner import check
-from ttt_lab.course.claims import SCORES
+from ttt_lab.course.claims import SCORES, scores_of
 from ttt_lab.course.handins import FORMAT_VERSION
 from ttt_lab.grading.fingerprints import fingerprint_of
 from ttt_lab.handin.imports import importing_from
@@ -169,8 +169,7 @@ def _agents_in(built: Built) -> dict[str, Agent]:
 
 
 def _scores_of(agent: Agent) -> str:
-    result = grade(agent)
-    return SCORES.format(*(f"{x:.4f}" for x in (result.as_x, result.as_o, result.expected_score)))
+    return SCORES.format(*scores_of(grade(agent)))
 
 
 def _record(built: Built) -> bytes:

@@ -8,10 +8,13 @@ from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
+from ttt_core.game.loading import is_in_a_file, read_game
 from ttt_core.learning.learner_source import read_learner
+from ttt_core.learning.settings import OPPONENTS, Settings
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_text
 from ttt_core.support.project import PACKAGE
+from ttt_core.support.user_source import path_of
 from ttt_core.support.written import COPIES
 from ttt_lab.handin import mentions
 from ttt_lab.play.log import AGENTS, LOG
@@ -64,11 +67,11 @@ class Selection:
 
         notebooks = sorted((project / REPORT.notebooks).glob("*.ipynb"))
         notebooks = [path for path in notebooks if not is_draft(path)]
-        learner = settings.training.learner
-        for path in read_learner(learner).texts if learner else ():
-            if _is_full(str(learner)):
-                raise _full_path_error(path)
-            self._take(path, is_run=True)
+        for name, paths in _files_to_train_with(settings.training).items():
+            for path in paths:
+                if _is_full(name):
+                    raise _full_path_error(path)
+                self._take(path, is_run=True)
         for path in sorted(notebooks, key=lambda path: path.stem in TUTORIALS):
             self._take(path, is_run=path.stem not in TUTORIALS)
         for path in [*self._scripts(), *self._usual_files()]:
@@ -195,6 +198,18 @@ class Selection:
             if not (refusal(self._project, name) or _reserved(name)):
                 self._searched.add(folder)
                 self.folders.add(name)
+
+
+def _files_to_train_with(training: Settings) -> dict[str, list[Path]]:
+    """By the setting that names them: a learner and rules with their imports, and an opponent."""
+    found = {}
+    if isinstance(training.learner, str) and training.learner:
+        found[training.learner] = list(read_learner(training.learner).texts)
+    if is_in_a_file(training.game):
+        found[training.game] = list(read_game(training.game).texts)
+    if training.opponent not in OPPONENTS:
+        found[training.opponent] = [path_of(training.opponent, training.opponent)]
+    return found
 
 
 def refusal(folder: Path, name: Path) -> str | None:
