@@ -240,7 +240,9 @@ def test_a_first_log_gains_the_columns_and_keeps_what_was_typed(log_with):
     append(log, Record(NIM, "random", AGENT, "X", (0, 7, 14, 21)))
     after = log.path.read_text().splitlines()
     assert all(new.startswith(old) for old, new in zip(lines, after, strict=False))
-    assert after[0].endswith(",game,,rules_hash") and after[1].endswith("heading,")
+    assert after[0].endswith(",game,,rules_hash") and next(csv.reader(after[1:]))[8:] == [
+        "my first", "a note beyond the heading", "",
+    ]  # fmt: skip
     assert log.read(TIC_TAC_TOE).records == before
     assert [(record.number, record.result) for record in log.read(NIM).records] == [(5, "loss")]
 

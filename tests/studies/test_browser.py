@@ -56,7 +56,8 @@ def click(panel, name):
 
 def search_board(board):
     board.locator(".ttt-square").first.click()
-    expect(board.locator(".ttt-chosen")).to_contain_text("visits")
+    expect(board.locator(".ttt-chosen")).to_have_accessible_name(re.compile("visits"))
+    expect(board.locator(".ttt-reasons svg")).to_contain_text("visits")
     visits = re.findall(r"(\d+) visit", board.locator(".ttt-reasons").inner_text())
     assert len(visits) == 8 and sum(map(int, visits)) == 200
 
