@@ -85,8 +85,8 @@ def test_the_hand_in(project, match, finish, run, tmp_path, monkeypatch, capsys)
     points = sum(game.result == "draw" for game in match.ten) / 2
     for phrase in (
         "10 of 10 games", f"scored {points:g} out of 10", "This is attempt 2", "1 practice game",
-        "Games against earlier agents", match.log.read().records[0].agent, "line 19", "Scripted",
-        "Size 294",
+        "Games against earlier agents", match.log.read(match.game).records[0].agent, "line 19",
+        "Scripted", "Size 294",
     ):  # fmt: skip
         assert phrase in text
     assert match.log.path.read_bytes() == games

@@ -158,7 +158,7 @@ def test_an_edit_is_never_hidden_by_a_cache(project):
         Path("helper.py").write_text(f"SIGN = {sign}")
         os.chdir(project / "notebooks")
         score = nb.compare({"mine": ttt.Settings.load()}, 6).estimate("mine", "score").value
-        seen.append((score, Match(project).game.official.source_hash))
+        seen.append((score, Match(project).round.official.source_hash))
         os.chdir(project)
     assert seen[0][0] == pytest.approx(0.5) and seen[1][0] > 0.55 and seen[0][1] != seen[1][1]
 
