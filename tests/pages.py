@@ -8,7 +8,7 @@ from ttt_core.games import Again
 class Kalah:
     """Two pits a side, with numbers in the cells, and extra turns."""
 
-    width, cell = 4, "pit"
+    width, cell_name = 4, "pit"
     start = (2, 2, 0, 2, 2, 0)  # X's pits and store, and then O's
     places = (5, 6, 7, 2, 1, 0)
 
