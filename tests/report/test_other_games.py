@@ -119,6 +119,6 @@ def test_training_from_the_command_line(project, capsys):
     said = capsys.readouterr().out
     assert "It is not sound: X" in said and "aim at a policy that is not sound" in said
     assert main(["train", "--preset", "self-play"]) == 0
-    assert re.search(r"games of Nim(.|\n)*It is sound\.\n$", capsys.readouterr().out)
+    assert re.search(r"to play Nim(.|\n)*It is sound\.\n$", capsys.readouterr().out)
     assert main(["train", "--network"]) == 1
     assert "plays only tic-tac-toe" in capsys.readouterr().err

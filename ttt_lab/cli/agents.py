@@ -43,7 +43,7 @@ def train(options: argparse.Namespace) -> None:
         run = ttt.train(ttt.Settings.preset(options.preset, **_game_for(options.preset), **seed))
     result, game, settings = ttt.grade(run.agent), run.agent.game, run.settings
     who = f"Trained {getattr(settings, 'learner', '')}".strip()
-    print(f"{who} on {settings.games:,} games of {game.title} with seed {settings.seed}.")
+    print(f"{who} on {settings.games:,} games with seed {settings.seed}, to play {game.title}.")
     print(scores(game.floor, result, game.ceiling))
     if game.value != 0.5:
         print(f"With perfect play {perfect_play(game)}, so a sound agent {what_sound_means(game)}.")
