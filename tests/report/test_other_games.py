@@ -60,7 +60,7 @@ def test_nim(report_of):
         "the built-in network cannot play this game",
     ):
         assert sentence in text
-    assert not re.search(r"unbeatable|square|nine|Part 3|Turning or mirroring", text)
+    assert not re.search(r"tic-tac-toe|unbeatable|square|nine|Part 3|Turning or mirroring", text)
 
 
 def test_a_users_page_whose_rewards_aim_wrong(report_of):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ttt_core.game.board import Board
+from ttt_core.game.board import Board, tic_tac_toe
 from ttt_core.game.judge import references
 from ttt_core.game.rules import Move
 from ttt_core.learning import q_learning
@@ -90,6 +90,7 @@ def _of_matrix(settings: Settings) -> Profile:
         "textbook": _is_textbook(with_textbook_choices(settings), used)
         and not _is_textbook(settings, used),
         "random-opponent": settings.opponent == "random",
+        "tic-tac-toe": game == tic_tac_toe(),
         "symmetric-game": game.has_symmetry,
         "gamble": references(game)["best"].expected_score > game.ceiling.expected_score + 1e-9,
     }

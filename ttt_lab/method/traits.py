@@ -11,6 +11,7 @@ SETTINGS = (
 SET_UP = (  # these depend on the game and the opponent, so lacking one is nothing to remark on
     "reply",  # s′ is the board after the reply
     "random-opponent",  # it trains against random play
+    "tic-tac-toe",  # its game is that one
     "symmetric-game",  # the rules make some positions alike
     "gamble",  # in its game, the player with the top score is not sound
 )
