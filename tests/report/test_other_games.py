@@ -60,7 +60,7 @@ def test_nim(report_of):
         "the built-in network cannot play this game",
     ):
         assert sentence in text
-    assert not re.search(r"unbeatable|square|nine|Part 3|Turning or mirroring", text)
+    assert not re.search(r"tic-tac-toe|unbeatable|square|nine|Part 3|Turning or mirroring", text)
 
 
 def test_a_users_page_whose_rewards_aim_wrong(report_of):
@@ -119,6 +119,6 @@ def test_training_from_the_command_line(project, capsys):
     said = capsys.readouterr().out
     assert "It is not sound: X" in said and "aim at a policy that is not sound" in said
     assert main(["train", "--preset", "self-play"]) == 0
-    assert re.search(r"games of Nim(.|\n)*It is sound\.\n$", capsys.readouterr().out)
+    assert re.search(r"to play Nim(.|\n)*It is sound\.\n$", capsys.readouterr().out)
     assert main(["train", "--network"]) == 1
     assert "plays only tic-tac-toe" in capsys.readouterr().err

@@ -120,6 +120,7 @@ def has_board(sample: Sequence[list[Any]]) -> bool:
 
 def spellings(table: Rows) -> Iterator[Spelling]:
     """One, unless boards are numbers; or one for each player, if rows are labelled so."""
+    table = replace(table, rows=[x if x.fields else x._replace(fields=[""]) for x in table.rows])
     step = max(1, len(table.rows) // 200)
     sample = [row.fields for row in table.rows[::step]]
     way = _best_way(sample, table.is_ours)
