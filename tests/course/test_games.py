@@ -227,11 +227,8 @@ def test_a_program_is_not_started_for_another_game(refused):
     assert "only for tic-tac-toe" in refused("--program", "no-such-program", "--game", NIM)
 
 
-def test_a_rare_blunder_is_not_shown_as_free(graded, capsys):
-    game = ttt.load_game("nim")
-    values = reference_policies(game)["safe"].copy()
-    values[game.start.edges] = 0
-    Agent(game, values, ttt.Settings()).save("ann.npz")
+def test_a_rare_blunder_is_not_shown_as_free(graded):
+    ttt.train(ttt.Settings.preset("nim")).agent.save("ann.npz")
     costs = [blunder["cost"] for blunder in graded("ann.npz", *WRITE)[0]["blunders"]]
     assert 0 < min(costs) < 5e-6 and "Cost: 0.00000." not in page("ann").text
 
