@@ -295,7 +295,7 @@ def test_from_an_exercise_on_a_page_of_ones_own_to_the_gradebook(graded, monkeyp
     edit("class/handin/settings.toml", 'opponent = "rival.npz"', 'opponent = "random"')
     assert main(["verify", *flags]) == 1
     said = " ".join(capsys.readouterr().out.split())
-    assert "FAIL Its rules are not the course's" in said
+    assert "FAIL Its rules are not the course's" in said and "is for another game" in said
     assert "FAIL The agent that was handed in plays by the rules" in said
 
 

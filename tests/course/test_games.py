@@ -103,7 +103,8 @@ def test_a_class_on_nim(graded, capsys):
 
 
 def test_a_draw_in_a_won_seat_is_a_mistake(graded, own_page, capsys):
-    (row,) = graded("ann.npz", "--game", "game.py:Count", *WRITE)
+    (row,) = graded("ann.npz", "--game", f"{Path.cwd() / 'game.py'}:Count", *WRITE)
+    assert row["game"] == "game.py:Count" and Path.cwd().name not in page("ann").text
     assert (row["sound"], row["losing_line"]) == (False, ["<i>1", "<i>4"])
     (blunder,) = row["blunders"]
     assert (blunder["before"], blunder["after"], blunder["better"]) == ("win", "draw", ["<i>2"])

@@ -6,6 +6,7 @@ Only a page of rules that `--game` names is ever run.
 import threading
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import PurePath
 
 from ttt_core.game.board import Game, tic_tac_toe
 from ttt_core.game.loading import game_setting, is_in_a_file, load_game
@@ -14,6 +15,7 @@ from ttt_core.games import TIC_TAC_TOE
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_text
 from ttt_core.support.project import SETTINGS_FILE, find_project
+from ttt_core.support.user_source import CLASS_IN_FILE
 from ttt_lab.grading.marks import Gradable
 from ttt_lab.grading.text import printable
 from ttt_lab.settings_file import tables_in
@@ -28,7 +30,7 @@ class CourseGame:
     """The game of `--game`. Without that flag, all that names a game has to name the same one."""
 
     def __init__(self, name: str | None = None) -> None:
-        self.given = None if name is None else load_game(name)
+        self.given = None if name is None else _without_folder(load_game(name))
         self._of_project = _projects_game() if name is None else None
         self._first: tuple[str, str] | None = None  # a hash of rules, and words on who has them
         self._ours: dict[str, Game | None] = {}  # by name; None if it can't be listed
@@ -93,6 +95,13 @@ def check_vouched_for(path: str, game: Game) -> None:
             "what the rules are. For a gradebook or feedback, name your own copy of the page, as "
             "in --game game.py:Mine."
         )
+
+
+def _without_folder(game: Game) -> Game:
+    """Its name goes into students' pages, and they need not see the instructor's folders."""
+    if not (parts := CLASS_IN_FILE.fullmatch(game.name)):
+        return game
+    return replace(game, name=PurePath(parts["file"]).name + game.name[parts.end("file") :])
 
 
 def _is_shipped(name: str) -> bool:

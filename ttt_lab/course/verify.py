@@ -41,6 +41,7 @@ WARNING = (
     "This runs the student's code with all your rights. It is no sandbox: use an account or a "
     "machine with nothing to lose."
 )
+OTHER_RULES = "Its rules are not the course's."
 BORN_KNOWING = 0.9  # an exact score that starting values seldom reach by luck
 RANDOM_STARTS = 1000
 RESULTS = (AGENT, NETWORK, RECORD, REPORT.pdf, AGENTS)
@@ -70,6 +71,8 @@ class Verdict:
     def summary(self) -> str:
         if self.ok:
             return "Verified: its code and settings give what was handed in."
+        if any(text.startswith(OTHER_RULES) for _, text in self.lines):
+            return "Not verified: it is for another game than the course's."
         return "Not verified: its code and settings were not shown to give what was handed in."
 
 
@@ -124,7 +127,7 @@ def _on_the_game(handed: Agent, course: CourseGame) -> Iterator[tuple[bool | Non
     try:
         game = course.of(handed)
     except InputError as error:
-        yield False, f"Its rules are not the course's. {error}"
+        yield False, f"{OTHER_RULES} {error}"
     else:
         yield None if game.rules is None else True, game_named(game)
 
