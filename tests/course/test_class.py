@@ -313,7 +313,7 @@ def test_a_name_as_winrar_and_7_zip_write_it(graded, zipped, is_inner):
 
 
 def test_an_unforeseen_failure_stops_nobody_else(graded, zipped, saved, monkeypatch):
-    monkeypatch.setattr(handins.HandIn, "changed", lambda _: 1 / 0)
+    monkeypatch.setattr(handins.HandIn, "changed", lambda *_: 1 / 0)
     files = {"ann/agent.npz": saved(agent(1)), "ann/settings.toml": "", "bo/q.csv": CENTRE}
     Path("class.zip").write_bytes(zipped(files))
     good, bad = graded("class.zip", status=1)

@@ -65,7 +65,7 @@ def agents_in(
             advice = f"\n{sure_way}" if isinstance(each, File) else ""
             found.append(Found(each.path, error=f"{error}{advice}"))
         except Exception as error:  # whatever is in one file, the others are still read
-            found.append(failure(each.path, error))
+            found.append(failure(each.path, error, takes_tables=takes_tables))
     if not found:
         return [Found(submission.path, error=_nothing(submission, others, sure_way))]
     return _paired(found, any_two=submission.assumed_in is None)
@@ -106,9 +106,10 @@ def contents(submission: Submission, budget: Budget) -> Iterator[File | HandIn |
     return within(submission.files, submission.path)
 
 
-def failure(path: str, error: Exception) -> Found:
+def failure(path: str, error: Exception, *, takes_tables: bool) -> Found:
     cause = f"{type(error).__name__}: {str(error)[:100]}"
-    return Found(path, error=f"It is laid out in a way that we can't read ({cause}).\n{SURE_WAY}")
+    sure_way = SURE_WAY if takes_tables else ONLY_OUR_AGENTS
+    return Found(path, error=f"It is laid out in a way that we can't read ({cause}).\n{sure_way}")
 
 
 def together(one: Found, other: Found) -> Found:

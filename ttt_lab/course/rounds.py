@@ -68,7 +68,8 @@ class Round:
         try:
             return [self._entry(submission, checked_alone(x)) for x in self._agents(submission)]
         except Exception as error:  # nothing inside one submission may stop the rest
-            return [self._entry(submission, failure(submission.path, error))]
+            failed = failure(submission.path, error, takes_tables=self.game.takes_tables)
+            return [self._entry(submission, failed)]
 
     def _entry(self, submission: Submission, found: Found) -> Entry:
         if not found.player:
