@@ -6,7 +6,6 @@ missing, damaged or impossible to write costs time and nothing else.
 
 import hashlib
 import os
-import re
 import shutil
 import sys
 import uuid
@@ -28,6 +27,7 @@ from ttt_core.support.files import read_bytes
 from ttt_core.support.project import PACKAGE
 from ttt_core.support.user_source import path_of, read_source
 from ttt_core.support.version import LOADED_CORE, source_hash
+from ttt_lab.support.named_files import files_named_in
 from ttt_lab.support.project import CACHE, current_project
 
 RUNS = Path(CACHE, "runs")
@@ -113,12 +113,5 @@ def sample_of_play(settings: Settings) -> str:
 
 
 def _data_of(learner: str) -> list[str]:
-    """Hashes of the files, and of the folders' files, that the learner names in quotes."""
-    hashes = []
-    for source, text in read_learner(learner).texts.items():
-        for name in sorted(set(re.findall(r"""["']([^"'\n]*\w)["']""", text))):
-            with suppress(OSError, ValueError):  # most of those texts are not names
-                named = source.parent / name
-                for path in filter(Path.is_file, [named, *sorted(named.glob("*"))]):
-                    hashes.append(hashlib.sha256(path.read_bytes()).hexdigest())
-    return hashes
+    files = files_named_in(read_learner(learner))
+    return [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]

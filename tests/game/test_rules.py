@@ -86,19 +86,41 @@ def test_a_loop_is_shown_and_a_limit_on_moves_ends_it():
         ttt.load_game(rules)
     game = ttt.load_game(rules, max_moves=6)
     assert game.value == 0.5 and game.line(["way 0"] * 6)[-1].is_over
+    assert game.appearance.description.endswith("A game that lasts 6 moves is a draw.")
 
 
 @pytest.mark.parametrize(
-    ("moves", "size"),
+    ("moves", "cause"),
     [
-        (lambda _, board, me, you: [("on", board + 1)], "1,000 positions"),
-        (lambda *_: ((f"{n}", 1) for n in itertools.count()), "20,000 moves"),
+        (lambda _, board, *players: [("on", board + 1)], "1,000 positions.*max_positions"),
+        (lambda _, board, *players: [(n, board + 1) for n in range(50)], "20,000 moves between"),
+        (lambda *_: ((n, 1) for n in itertools.count()), "more than 10,000 moves"),
     ],
 )
-def test_a_game_without_end_is_refused(moves, size):
+def test_a_game_without_end_is_refused(moves, cause):
     rules = type("Mine", (), {"start": 0, "moves": moves, "winner": lambda *_: None})
-    with pytest.raises(ttt.InputError, match=f"more than {size}.*max_positions"):
+    with pytest.raises(ttt.InputError, match=cause):
         ttt.load_game(rules, max_positions=1000)
+
+
+@given(st.permutations(["a", "b", "take 2", "take 10"]))
+def test_the_order_of_a_set_of_texts_makes_no_difference(order):
+    def listed(names):
+        moves = {"moves": lambda _, board, *players: {name: name for name in names}}
+        winner = {"winner": lambda _, board, me, you: {"a": me, "": None}.get(board, "draw")}
+        return ttt.load_game(type("Mine", (), {"start": "", **moves, **winner}))
+
+    assert listed(order).start.legal_moves == ("a", "b", "take 2", "take 10")
+    assert listed(order) == listed(sorted(order))
+
+
+def test_a_row_and_a_column_are_not_taken_for_two_clicks():
+    def moves(self, *position):
+        return [(divmod(move, 3), after) for move, after in TicTacToe.moves(self, *position)]
+
+    with pytest.raises(ttt.InputError, match=r"row \* width \+ column"):
+        ttt.load_game(changed(moves=moves))
+    assert ttt.load_game(changed(moves=moves, width=0, symmetry=None)).value == 0.5
 
 
 def test_the_limit_is_exact_and_can_be_raised_only_so_far():
@@ -154,6 +176,15 @@ def test_a_file_is_read_again_after_an_edit(project):
     Path("game.py").write_text(PAGE.replace("3]", "1]"))
     assert ttt.load_game("game.py:Mine(size=3)").start.state == (3, 1)
     assert ttt.load_game("game.py:Mine").start.state == (2, 1)
+
+
+def test_a_page_gets_its_options_as_they_were_given(project):
+    Path("game.py").write_text(PAGE.replace("[size, 3])", "[1]); self.given = size"))
+    for size in ((2, 3), [2, 3]):
+        assert ttt.load_game("game.py", size=size).rules.given == size
+    Path("game.py").write_text("")
+    with pytest.raises(ttt.InputError, match="no class with a method called moves"):
+        ttt.load_game("game.py")
 
 
 def test_the_hash_follows_the_play_and_not_the_text():

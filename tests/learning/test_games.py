@@ -61,6 +61,7 @@ def test_each_games_own_settings_aim_at_a_sound_agent_and_give_one(name):
         ("nim", {"discount": 1}, True),
         ("dots-and-boxes", {}, False),
         ("nim", {"opponent": "self", "discount": 0}, False),
+        ("nim", {"opponent": "self", "discount": 1e-4}, True),
     ],
 )
 def test_the_solver_tells_what_the_rewards_aim_at(name, changes, is_sound):

@@ -71,6 +71,7 @@ def test_a_users_page_whose_rewards_aim_wrong(report_of):
         "Take *one* or two, at $2 & $3 @home <b>.",
         "A move is named by a label, as in move *1* off.",
         "With perfect play X wins",
+        "The rules, from odd.py.",
         "on average. It is not sound. Playing X, it can lose",
     ):
         assert sentence in text
@@ -85,6 +86,16 @@ def test_a_new_project_has_its_games_tested_settings(name, project):
     assert file.training == ttt.Settings.preset(name)
     assert (3 in file.report.parts) == (name == "tic-tac-toe")
     assert Path("new/notebooks/04_q_network.ipynb").exists() == (name == "tic-tac-toe")
+
+
+def test_a_page_brings_the_files_that_it_names(project):
+    reads = "int((Path(__file__).parent / 'data/start.txt').read_text())"
+    Path("odd.py").write_text(f"from pathlib import Path\n{PAGE.replace('= 7', f'= {reads}')}")
+    Path("data").mkdir()
+    Path("data/start.txt").write_text("4")
+    assert main(["init", "new", "--game", "odd.py"]) == 0
+    Path("data/start.txt").unlink()
+    assert ttt.load_game(ttt.Settings.load("new/settings.toml").game).start.state == 4
 
 
 def test_a_wrong_game_starts_no_project(project, capsys):

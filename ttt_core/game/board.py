@@ -90,12 +90,16 @@ class Board:
 
     @cached_property
     def _equivalents(self) -> dict[Move, tuple[tuple[Board, Move], ...]]:
-        entry, sharing = self.game.entries(True), dict[int, list[tuple[Board, Move]]]()
+        entry = self.game.entries(True)
+        sharing: dict[int, list[tuple[Board, Move]]] = {}  # the moves that have each entry
         for board in dict.fromkeys(self.symmetries()):
-            for move, place in zip(board.legal_moves, entry[board.edges].tolist(), strict=True):
-                sharing.setdefault(place, []).append((board, move))
-        places = zip(self.legal_moves, entry[self.edges].tolist(), strict=True)
-        return {move: tuple(dict.fromkeys([(self, move), *sharing[n]])) for move, n in places}
+            for move, shared in zip(board.legal_moves, entry[board.edges].tolist(), strict=True):
+                sharing.setdefault(shared, []).append((board, move))
+        found = {}
+        for move, shared in zip(self.legal_moves, entry[self.edges].tolist(), strict=True):
+            others = [pair for pair in sharing[shared] if pair != (self, move)]
+            found[move] = ((self, move), *others)
+        return found
 
     @property
     def winning_lines(self) -> tuple[tuple[int, ...], ...]:

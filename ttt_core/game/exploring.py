@@ -1,9 +1,12 @@
 """Asking a page of rules for every position that play can reach, and finding its mistakes."""
 
+import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
 from numbers import Integral
 from reprlib import repr as brief
 from typing import Any, NamedTuple
@@ -18,6 +21,7 @@ from ttt_core.support.user_source import SourceError, describe_error
 PLAYERS = (("X", "O"), ("O", "X"))  # [seat to move]: me and you
 RESULTS = {"X": WIN, "draw": DRAW, "O": LOSS}  # for X
 MOVES_PER_POSITION = 20  # on average; with the limit on positions, this bounds the memory
+MOST_MOVES = 10_000  # in any one position
 ASKED_TWICE = 200  # the first positions, where rules that roll dice would give themselves away
 LONGEST_WAY = 40  # moves that an error shows
 
@@ -57,6 +61,11 @@ class Exploration:
                     bar.update(1000)
         if not self.child:
             raise self.mistake(START, "The game is over before its first move.")
+        self._check_for_rows_and_columns()
+        if limits.max_moves:
+            rule = f"A game that lasts {limits.max_moves:,} moves is a draw."
+            description = f"{self.appearance.description} {rule}".strip()
+            self.appearance = replace(self.appearance, description=description)
 
     def each_position(self) -> Iterator[tuple[int, Position]]:
         """From last to first. `blaming_the_rules` knows which one is being looked at."""
@@ -118,30 +127,41 @@ class Exploration:
         self.first.append(len(self.child))
 
     def _add_moves(self, board: Hashable, seat: int, moves_left: int) -> None:
-        options = []
-        for option in self.rules.moves(board, *PLAYERS[seat]):
-            if type(option) is not tuple or len(option) != 2:
-                raise InputError(f"moves gave {brief(option)}, not a pair (move, next board).")
-            move, after = option
+        options = self._options(board, seat)
+        for move, after in options:
             if type(after) is Again:
                 self.child.append(self._number_of((after.board, seat, moves_left)))
             else:
                 self.child.append(self._number_of((after, 1 - seat, moves_left)))
             is_known = type(move) is int and move in self.names  # the usual case, and a quick test
             self.label.append(self.names[move] if is_known else self._label_of(move))
-            options.append(option)
-            if len(self.child) > self._most_edges:
-                raise self._too_large(f"{self._most_edges:,} moves between its positions")
         if not options:
             raise InputError("The player has no move, but winner says that play goes on.")
         labels = self.label[self.first[-1] :]
         if not self._are_all_numbers or len(set(labels)) < len(labels):
             self._check_names([move for move, _ in options])
-        if self._at < ASKED_TWICE and options != list(self.rules.moves(board, *PLAYERS[seat])):
+        if self._at < ASKED_TWICE and options != self._options(board, seat):
             raise InputError(
                 "Asked twice, moves gave different answers. The rules may leave nothing to chance, "
                 "and two boards that are alike must be equal by ==."
             )
+
+    def _options(self, board: Hashable, seat: int) -> list[tuple[Any, Any]]:
+        """The pairs (move, next board), in an order that is the same in every process."""
+        given = self.rules.moves(board, *PLAYERS[seat])
+        options = list(islice(given.items() if isinstance(given, dict) else given, MOST_MOVES + 1))
+        if len(options) > MOST_MOVES:
+            raise InputError(f"It has more than {MOST_MOVES:,} moves.")
+        if len(self.child) > self._most_edges:
+            raise self._too_large(f"{self._most_edges:,} moves between its positions")
+        has_text = False
+        for option in options:
+            if type(option) is not tuple or len(option) != 2:
+                raise InputError(f"moves gave {brief(option)}, not a pair (move, next board).")
+            has_text = has_text or isinstance(option[0], str)
+        if has_text:  # it may come from a set, whose order changes each time that Python starts
+            options.sort(key=lambda option: _alphabetical(option[0]))
+        return options
 
     def _number_of(self, position: Position) -> int:
         try:
@@ -149,7 +169,7 @@ class Exploration:
         except TypeError:
             raise InputError(
                 f"A board must be hashable, as text and tuples are, and {brief(position[0])} is "
-                "not. Use tuples in place of lists."
+                "not. Use tuples in place of lists, and give a dataclass frozen=True."
             ) from None
         if number == len(self.positions):
             if number >= self._limits.max_positions:
@@ -180,7 +200,10 @@ class Exploration:
         """A person must be able to tell the moves apart, by typing and by clicking."""
         texts = [move_text(move) for move in moves]
         if len(set(texts)) < len(texts):
-            raise InputError(f"Two moves are called {max(texts, key=texts.count)}.")
+            raise InputError(
+                f"Two moves are called {max(texts, key=texts.count)}. Each pair that moves gives "
+                "is a move's name, and then the next board."
+            )
         clicked = {self.appearance.clicks(move): move for move in moves}
         for clicks, move in clicked.items():
             for begun in (clicks[:n] for n in range(1, len(clicks))):
@@ -189,6 +212,26 @@ class Exploration:
                         f"The clicks of the move {clicked[begun]!r} begin those of {move!r}, "
                         "so the second could never be made."
                     )
+
+    def _check_for_rows_and_columns(self) -> None:
+        """A pair is two clicks. It is meant as a row and a column if that cell always changes."""
+        width, names = self.appearance.width, list(self.names)
+        height = len(self.pictures[START]) // (width or 1)
+        pairs = [move for move in names if isinstance(move, tuple)]
+        if height < 2 or not pairs:
+            return
+        if not all(len(x) == 2 and x[0] < height and x[1] < width for x in pairs):
+            return
+        for edge, label in enumerate(self.label):
+            if isinstance(move := names[label], tuple):
+                cell, before = move[0] * width + move[1], self.pictures[self.parent_of(edge)]
+                if before[cell] == self.pictures[self.child[edge]][cell]:
+                    return
+        raise self.mistake(
+            START,
+            f"Its moves, such as {pairs[0]}, are a row and a column, but a pair stands for two "
+            "clicks. Name each by the number of its cell, row * width + column.",
+        )
 
     def _draw(self, board: Hashable) -> None:
         self.pictures.append(picture := picture_of(self.rules, board))
@@ -199,7 +242,8 @@ class Exploration:
             )
         if not picture or len(picture) % (self.appearance.width or 1):
             raise InputError(
-                f"Its picture's {len(picture)} cells don't make rows of {self.appearance.width}."
+                f"Its picture's {len(picture)} cells don't make rows of {self.appearance.width}. "
+                "Give all the cells in one flat sequence."
             )
 
     def _too_large(self, size: str) -> TooLarge:
@@ -209,6 +253,12 @@ class Exploration:
             "end it with the option max_moves=30. The option max_positions=10_000_000 raises the "
             "limit, and needs up to 5 GB of memory."
         )
+
+
+def _alphabetical(move: object) -> list[str | int]:
+    """A key by which "take 2" comes before "take 10". Moves that are not text all come first."""
+    pieces = re.split(r"(\d+)", move) if isinstance(move, str) else []
+    return [int(piece) if n % 2 else piece for n, piece in enumerate(pieces)]
 
 
 def _is_whole(value: object) -> bool:

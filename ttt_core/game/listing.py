@@ -106,7 +106,7 @@ class Listing:
         """[position]: the sum of its edges' values."""
         return np.asarray(np.bincount(self.parent, values, self.positions), float)
 
-    def best_moves(self, values: Floats, tolerance: float = 0.0) -> Flags:
+    def best_moves(self, values: Floats, tolerance: float | Floats = 0.0) -> Flags:
         """[edge]: whether no other move from its position has a larger value."""
         return np.asarray(values >= self.largest(values)[self.parent] - tolerance)
 

@@ -128,13 +128,17 @@ def _with_options(name: str, more: Mapping[str, Any]) -> str:
 
 
 def _name(head: str, options: Mapping[str, Any]) -> str:
-    written = ", ".join(f"{key}={_plain(value)!r}" for key, value in options.items())
-    return f"{head}({written})" if options else head
+    """Our own pages take a tuple as they do a list, so that has only one spelling."""
+    written = [f"{key}={_plain(value, head in PAGES)!r}" for key, value in options.items()]
+    return f"{head}({', '.join(written)})" if options else head
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, as_lists: bool) -> Any:
     value = value.tolist() if hasattr(value, "tolist") else value
-    return list(map(_plain, value)) if isinstance(value, list | tuple | range) else value
+    if not isinstance(value, list | tuple | range):
+        return value
+    items = [_plain(item, as_lists) for item in value]
+    return tuple(items) if isinstance(value, tuple) and not as_lists else items
 
 
 def _split(name: str) -> tuple[str, dict[str, Any]]:
@@ -156,7 +160,7 @@ def _split(name: str) -> tuple[str, dict[str, Any]]:
 def _options(text: str) -> dict[str, Any]:
     """They are read as data. As in the rest of a settings file, true and false need no capital."""
     try:
-        call: Any = ast.parse(f"game{text}", mode="eval").body
+        call: Any = ast.parse("game" + text.replace("\xa0", " "), mode="eval").body
         if not call.args and isinstance(call.func, ast.Name) and all(x.arg for x in call.keywords):
             return {each.arg: _value(each.value) for each in call.keywords}
     except (SyntaxError, ValueError, TypeError, AttributeError):

@@ -17,11 +17,11 @@ def classes_of(found: Exploration) -> Array:
     """[position]: a number that like positions share."""
     symmetry = getattr(found.rules, "symmetry", None)
     classes = list(range(len(found.positions)))
-    with found.blaming_the_rules():
-        if callable(symmetry):
+    if callable(symmetry):
+        with found.blaming_the_rules():
             classes = _by_key(found, symmetry)
-        elif symmetry is not None:
-            classes = _by_images(found, symmetry)
+    elif symmetry is not None:
+        classes = _by_images(found, symmetry)
     _check(found, np.array(classes))
     return np.array(classes)
 
@@ -73,12 +73,14 @@ def _check(found: Exploration, classes: Array) -> None:
     """Like positions must end alike, or else have moves to like positions."""
     first, result = np.array(found.first, np.int64), np.array(found.result)
     sizes = np.diff(first)
+    # Each position is held against its twin: the one after which its class is numbered.
     differs = (sizes != sizes[classes]) | (result != result[classes])
     if not differs.any():
-        parent = np.repeat(np.arange(len(sizes)), sizes)
-        reached = np.sort(parent * len(sizes) + classes[np.array(found.child)]) % len(sizes)
-        twin_edge = np.arange(len(parent)) + (first[classes] - first[:-1])[parent]
-        differs[parent[reached != reached[twin_edge]]] = True
+        parent, reached = np.repeat(np.arange(len(sizes)), sizes), classes[np.array(found.child)]
+        reached = reached[np.lexsort((reached, parent))]  # sorted within each position
+        place = np.arange(len(parent)) - first[parent]  # of each move among its position's
+        twins = reached[first[classes[parent]] + place]
+        differs[parent[reached != twins]] = True
     if differs.any():
         position = int(differs.argmax())
         other = found.positions[classes[position]][0]

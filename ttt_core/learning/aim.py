@@ -14,5 +14,5 @@ def aim_of(settings: Settings) -> Grade:
     game = game_of(settings)
     opponent = None if settings.opponent == "self" else opponent_policy(settings)
     values = move_values(game, opponent, settings.rewards, settings.discount)
-    tie = TIE * max(map(abs, settings.rewards))
+    tie = TIE * abs(game.largest(values))[game.parent]  # a discount can make all of them tiny
     return grade_policy(game, game.even_policy(game.best_moves(values, tie)))

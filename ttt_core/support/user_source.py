@@ -63,8 +63,10 @@ def class_in(name: str, method: str) -> type:
     module, file = _execute(source), list(source.texts)[-1].name
     classes = {key: each for key, each in vars(module).items() if isinstance(each, type)}
     own = {k: v for k, v in classes.items() if v.__module__ == "_source" and hasattr(v, method)}
+    if not own and wanted not in classes:
+        raise InputError(f"{file} has no class with a method called {method}.")
     if not wanted and len(own) != 1:
-        example = f"{_parts(name)['file']}:{next(iter(own), 'ItsName')}"
+        example = f"{_parts(name)['file']}:{next(iter(own))}"
         raise InputError(f'Say which class of {file} is meant, as in "{example}".')
     wanted = wanted or next(iter(own))
     return classes.get(wanted) or choose(own, wanted, f"class in {file}")

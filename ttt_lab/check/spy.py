@@ -136,6 +136,8 @@ class Spy:
                     f"{cause}: the assignment's rule leaves {named(board, move)} of {board.text} "
                     f"at {formatted(allowed[-1])}, and it became {formatted(row[move])}."
                 )
+                if len(board.game.by_text[board.text]) > 1:
+                    self.side_effect += " Several positions look like that; board.position differs."
 
     def _row(self, board: Board) -> dict[Move, float]:
         """A finished board has no values that the learner must be able to give."""

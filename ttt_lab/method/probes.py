@@ -136,7 +136,8 @@ def _used_settings(settings: Settings) -> set[str]:
     """The settings that make a difference to what it learns."""
     base = replace(settings, **{name: pair[0] for name, pair in PAIRS.items()}, opponent="random")
     others = {name: replace(base, **{name: pair[1]}) for name, pair in PAIRS.items()}
-    others["rewards"] = replace(base, reward_win=base.reward_win / 2 + 3, reward_loss=-3.5)
+    win, draw = base.reward_win / 2 + 3, base.reward_draw / 2 + 1
+    others["rewards"] = replace(base, reward_win=win, reward_draw=draw, reward_loss=-3.5)
     usual = _table(base)
     return {name for name, other in others.items() if (_table(other) != usual).any()}
 

@@ -26,6 +26,7 @@ from ttt_lab.notebook.game_facts import (
     explain_value,
     explain_yardsticks,
     like_boards,
+    list_rules,
     openings,
     title,
     yardsticks,
@@ -51,11 +52,11 @@ __all__ = [
     "explain_aim", "explain_loss", "explain_luck", "explain_opponent", "explain_progress",
     "explain_rules", "explain_schedule", "explain_size", "explain_test_games", "explain_update",
     "explain_value", "explain_verdict", "explain_yardsticks", "figure", "fingerprint", "game",
-    "goal", "lab", "like_boards", "listed", "listing", "load_file", "map_row", "measures", "method",
-    "network_errors", "openings", "over_seeds", "parameters", "part1", "part3", "play",
-    "plot_curves", "plot_estimates", "plot_exact", "plot_measures", "plot_scores", "plot_training",
-    "say", "score_text", "setups", "step_through", "table", "ten_games", "title", "train", "update",
-    "yardsticks",
+    "goal", "lab", "like_boards", "list_rules", "listed", "listing", "load_file", "map_row",
+    "measures", "method", "network_errors", "openings", "over_seeds", "parameters", "part1",
+    "part3", "play", "plot_curves", "plot_estimates", "plot_exact", "plot_measures", "plot_scores",
+    "plot_training", "say", "score_text", "setups", "step_through", "table", "ten_games", "title",
+    "train", "update", "yardsticks",
 ]  # fmt: skip
 
 use_style()

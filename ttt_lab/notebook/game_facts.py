@@ -8,10 +8,12 @@ import pandas as pd
 from ttt_core.game.board import Board, Game, tic_tac_toe
 from ttt_core.game.judge import references
 from ttt_core.game.listing import DRAW, LOSS, START, WIN, X
-from ttt_core.game.loading import load_game
+from ttt_core.game.loading import is_in_a_file, load_game
 from ttt_core.learning.settings import game_of
 from ttt_core.support.errors import InputError
+from ttt_core.support.user_source import read_source
 from ttt_lab.grading.soundness import perfect_play, what_sound_means
+from ttt_lab.notebook.display import code, say
 from ttt_lab.notebook.runs import load_file
 from ttt_lab.support.project import current_project
 from ttt_lab.support.wording import as_markdown, listed, score_text
@@ -73,6 +75,15 @@ def explain_rules(game: Any = None) -> str:
     named = listed([way for kind, way in ways.items() if kind in kinds], "or")
     first = as_markdown(looks.move_name(listing.start.legal_moves[0]))
     return " ".join([*sentences, f"A move is named {named}, as in {first}."]).strip()
+
+
+def list_rules() -> None:
+    """Show the source of the project's page of rules, unless that is one of ours."""
+    name = load_file().training.game
+    if is_in_a_file(name):
+        say('The rules that run are in [the listing below](#rules-code-0 "Listing").')
+        for n, (path, text) in enumerate(reversed(list(read_source(name).texts.items()))):
+            code(text, f"rules-code-{n}", f"The rules, from `{path.name}`.")
 
 
 def example_boards(game: Any = None) -> dict[str, Board]:

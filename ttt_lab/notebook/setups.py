@@ -5,7 +5,7 @@ from typing import Any
 
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.network_settings import NetworkSettings
-from ttt_core.learning.settings import Settings
+from ttt_core.learning.settings import Settings, game_of
 from ttt_lab.method.profile import profile
 from ttt_lab.method.traits import with_textbook_choices
 from ttt_lab.settings_file import SettingsFile
@@ -33,6 +33,8 @@ def departures(settings: Settings) -> dict[str, Settings]:
     }
     if settings.opponent == "self":  # it has rewards of its own
         del setups["our rewards"]
+    if not game_of(settings).has_symmetry:
+        del setups["our use of symmetry"]
     different: dict[str, Settings] = {}
     for label, setup in setups.items():
         if setup not in different.values():

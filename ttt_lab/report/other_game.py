@@ -8,27 +8,32 @@ from typing import Any
 from ttt_core.game.loading import game_setting, is_in_a_file, load_game, tested_settings
 from ttt_core.games import TIC_TAC_TOE
 from ttt_core.learning.settings import Settings
-from ttt_core.support.files import decoded
+from ttt_core.support.errors import InputError
+from ttt_core.support.files import decoded, read_bytes
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_core.support.user_source import read_source
+from ttt_core.support.user_source import NamedFile, read_source
 from ttt_lab.report.settings import title_for
+from ttt_lab.support.errors import error_context
+from ttt_lab.support.named_files import files_named_in
 
 NETWORK_NOTEBOOK = Path("notebooks", "04_q_network.ipynb")
 
 
 def for_game(files: dict[Path, bytes], name: str) -> dict[Path, bytes]:
-    """A user's own page of rules is copied in, with the files beside it that it imports."""
+    """A user's own page of rules is copied in, with the files by it that it imports or names."""
     name = game_setting(name)
     if name == TIC_TAC_TOE:
         return files
     game = load_game(name)  # if the rules have a mistake, nothing is written
     tested = tested_settings(name)
-    Settings(**tested)  # nor if the page's settings have one
+    with error_context(f"The settings on the page of {game.title}"):
+        Settings(**tested)
     changed = {path: content for path, content in files.items() if path != NETWORK_NOTEBOOK}
     if is_in_a_file(name):
-        texts = read_source(name).texts
-        changed |= {Path(path.name): text.encode() for path, text in texts.items()}
-        name = name[name.rindex(list(texts)[-1].name) :]
+        source = read_source(name)
+        page = list(source.texts)[-1]
+        changed |= _own_files(source, page.parent.resolve(), taken=set(changed))
+        name = name[name.rindex(page.name) :]
 
     text = decoded(files[Path(SETTINGS_FILE)])
     text = _with_values(text, "report", {"title": title_for(game.title), "parts": [1, 2]})
@@ -37,6 +42,16 @@ def for_game(files: dict[Path, bytes], name: str) -> dict[Path, bytes]:
         text = _with_values(text, "exploration", _other_schedules(Settings(**tested)))
     changed[Path(SETTINGS_FILE)] = text.encode()
     return changed
+
+
+def _own_files(source: NamedFile, folder: Path, taken: set[Path]) -> dict[Path, bytes]:
+    files = {Path(path.name): text.encode() for path, text in source.texts.items()}
+    for path in map(Path.resolve, files_named_in(source)):
+        if path.is_relative_to(folder):
+            files.setdefault(path.relative_to(folder), read_bytes(path))
+    if clashes := sorted(taken & set(files)):
+        raise InputError(f"A project has a {clashes[0]} of its own. Give yours another name.")
+    return files
 
 
 def _other_schedules(settings: Settings) -> dict[str, Any]:
