@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from ttt_core.game.loading import is_in_a_file
+from ttt_core.game.names import is_in_a_file
 from ttt_core.learning.learner_source import read_learner, source_of
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.settings import OPPONENTS, UNSAVED_PLAYER, Settings, game_of

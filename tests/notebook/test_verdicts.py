@@ -86,7 +86,7 @@ def test_verdicts_on_good_and_poor_agents(run):
 def test_the_mistake_is_the_move_that_threw_the_game_away():
     assert "The mistake is move 2, square 6" in nb.explain_loss((1, 6, 0, 2, 4, 7, 8))
     # O errs on move 2 as well, but X lets it off.
-    assert "The mistake is move 6, on square 3" in nb.explain_loss((0, 1, 2, 4, 8, 3, 5))
+    assert "The mistake is move 6, square 3" in nb.explain_loss((0, 1, 2, 4, 8, 3, 5))
 
 
 @pytest.mark.parametrize("changes", [{}, {"opponent": "self"}, {"learning_rate_decay": 0.5}])

@@ -269,7 +269,7 @@ def test_what_would_fail_is_refused_before_any_notebook(project, capsys, learner
     [
         ("", None),
         ("[learning_rates]\nseeds = 3000", "7 minutes"),
-        ("[training]\nepochs = 500000", "2 hours"),
+        ("[training]\nepochs = 100000", "2 hours"),
     ],
 )
 def test_a_long_build_says_so_before_it_starts(project, monkeypatch, settings, forecast):

@@ -84,6 +84,7 @@ def test_a_new_project_has_its_games_tested_settings(name, project):
     assert main(["init", "new", "--game", name]) == 0
     file = nb.load_file("new/settings.toml")
     assert file.training == ttt.Settings.preset(name)
+    assert file.learning_rates.seeds == (6 if name == "connect-four" else 100)
     assert (3 in file.report.parts) == (name == "tic-tac-toe")
     assert Path("new/notebooks/04_q_network.ipynb").exists() == (name == "tic-tac-toe")
 

@@ -4,16 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar, NoReturn, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 
-from ttt_core.game.board import Game
-from ttt_core.game.loading import game_setting, load_game, read_game, tested_settings
+from ttt_core.game.names import game_name, read_game, tested_settings
 from ttt_core.games import PAGES, TIC_TAC_TOE
 from ttt_core.learning.learner_source import read_learner
 from ttt_core.support.errors import InputError, choose
 from ttt_core.support.ranges import EPOCHS, FRACTION, SEED, VALUE
 from ttt_core.support.rules import SWITCH, Checked, Rule, one_of, setting, whole
 from ttt_core.support.user_source import named_in
+
+if TYPE_CHECKING:
+    from ttt_core.game.board import Game
 
 # Each preset's differences from the defaults. Each game is a preset too, on its own page.
 PRESETS: dict[str, dict[str, Any]] = {
@@ -91,10 +93,27 @@ LEARNER = Rule(
     lambda v: isinstance(v, type | str | None),
     lambda v: v.strip() if type(v) is str else v or "",
 )
+
+
+def _listed(game: Any) -> "Game":
+    from ttt_core.game.loading import load_game  # reading settings alone loads no NumPy
+
+    return load_game(game)
+
+
+def _as_game(game: Any) -> "str | Game":
+    """A name stays a name, so no file is run. Other rules are listed at once."""
+    if isinstance(game, str | PathLike):
+        return game_name(game)
+    listed = _listed(game)
+    is_ours = type(listed.rules).__module__.startswith("ttt_core.games.")
+    return listed.name if is_ours and listed.name.partition("(")[0] in PAGES else listed
+
+
 GAME = Rule(
     'a name such as "nim" or "game.py:Mine", or a page of rules',
-    lambda v: isinstance(v, str | PathLike | Game) or hasattr(v, "moves"),
-    game_setting,
+    lambda v: isinstance(v, str | PathLike) or hasattr(v, "moves"),
+    _as_game,
 )
 
 
@@ -185,9 +204,9 @@ class Settings(Loadable):
         return (self.reward_loss, self.reward_draw, self.reward_win)
 
 
-def game_of(settings: Any) -> Game:
+def game_of(settings: Any) -> "Game":
     """The listed game of a Settings or a NetworkSettings."""
-    return load_game(settings.game)
+    return _listed(settings.game)
 
 
 def with_sources(settings: Settings) -> Settings:

@@ -9,7 +9,8 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from ttt_core.game.board import Game, tic_tac_toe
-from ttt_core.game.loading import game_setting, is_in_a_file, load_game
+from ttt_core.game.loading import load_game
+from ttt_core.game.names import game_name, is_in_a_file
 from ttt_core.game.players import check_same_game, game_played_by
 from ttt_core.games import TIC_TAC_TOE
 from ttt_core.support.errors import InputError
@@ -106,13 +107,13 @@ def _without_folder(game: Game) -> Game:
 
 def _is_shipped(name: str) -> bool:
     with suppress(InputError):
-        return not is_in_a_file(game_setting(name))
+        return not is_in_a_file(game_name(name))
     return False
 
 
 def _listed(name: str) -> Game | None:
     """One of our games, with a stranger's options."""
-    name = game_setting(name)
+    name = game_name(name)
     with suppress(InputError):
         if "(" not in name:
             return load_game(name)
@@ -125,7 +126,7 @@ def _projects_game() -> str | None:
     """Only its name, as the project may be a student's. The default says nothing of a course."""
     with suppress(InputError):
         tables = tables_in(read_text(find_project() / SETTINGS_FILE, LARGEST_FILE))
-        name = str(game_setting(str(tables.get("training", {}).get("game", TIC_TAC_TOE))))
+        name = str(game_name(str(tables.get("training", {}).get("game", TIC_TAC_TOE))))
         return None if name == TIC_TAC_TOE else name
     return None
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
-from ttt_core.game.loading import is_in_a_file, read_game
+from ttt_core.game.names import is_in_a_file, read_game
 from ttt_core.learning.learner_source import read_learner
 from ttt_core.learning.settings import OPPONENTS, Settings
 from ttt_core.support.errors import InputError

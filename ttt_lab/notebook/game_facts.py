@@ -8,7 +8,8 @@ import pandas as pd
 from ttt_core.game.board import Board, Game, tic_tac_toe
 from ttt_core.game.judge import references
 from ttt_core.game.listing import DRAW, LOSS, START, WIN, X
-from ttt_core.game.loading import is_in_a_file, load_game
+from ttt_core.game.loading import load_game
+from ttt_core.game.names import is_in_a_file
 from ttt_core.learning.settings import game_of
 from ttt_core.support.errors import InputError
 from ttt_core.support.user_source import read_source

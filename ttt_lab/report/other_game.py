@@ -5,23 +5,25 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ttt_core.game.loading import game_setting, is_in_a_file, load_game, tested_settings
+from ttt_core.game.loading import load_game
+from ttt_core.game.names import game_name, is_in_a_file, tested_settings
 from ttt_core.games import TIC_TAC_TOE
 from ttt_core.learning.settings import Settings
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded, read_bytes
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_core.support.user_source import NamedFile, read_source
-from ttt_lab.report.settings import title_for
+from ttt_lab.report.settings import FEW_SEEDS, title_for
 from ttt_lab.support.errors import error_context
 from ttt_lab.support.named_files import files_named_in
 
 NETWORK_NOTEBOOK = Path("notebooks", "04_q_network.ipynb")
+LONG_RUN = 1_000_000  # games
 
 
 def for_game(files: dict[Path, bytes], name: str) -> dict[Path, bytes]:
     """A user's own page of rules is copied in, with the files by it that it imports or names."""
-    name = game_setting(name)
+    name = game_name(name)
     if name == TIC_TAC_TOE:
         return files
     game = load_game(name)  # if the rules have a mistake, nothing is written
@@ -40,6 +42,9 @@ def for_game(files: dict[Path, bytes], name: str) -> dict[Path, bytes]:
     text = _with_values(text, "training", {**tested, "game": name})
     if "epsilon" in tested:
         text = _with_values(text, "exploration", _other_schedules(Settings(**tested)))
+    if Settings(**tested).games > LONG_RUN:
+        line = f"seeds = {FEW_SEEDS}".ljust(27) + " # few, as each run is long"
+        text = re.sub(r"(?m)^# seeds = .*", line, text)
     changed[Path(SETTINGS_FILE)] = text.encode()
     return changed
 

@@ -3,7 +3,6 @@
 import datetime
 from dataclasses import dataclass
 
-from ttt_core.learning.settings import Settings
 from ttt_core.support.ranges import EPOCHS, FRACTION
 from ttt_core.support.rules import SWITCH, TEXT, Checked, Rule, one_of, setting, whole
 from ttt_lab.support.rules import list_of
@@ -30,13 +29,9 @@ def title_for(game: str) -> str:
     return f"Learning {name} by Q-Learning"
 
 
-def is_slow(part_1: Settings) -> bool:
-    """A learner in plain Python is some fifty times as slow as the compiled one."""
-    return bool(part_1.learner) or part_1.games > 1_000_000
-
-
 def _seeds(usual: int) -> int:
-    return setting(usual, SEEDS, "training", lambda part_1: FEW_SEEDS if is_slow(part_1) else usual)
+    """A learner in plain Python is some fifty times as slow as the compiled one."""
+    return setting(usual, SEEDS, "training", lambda part_1: FEW_SEEDS if part_1.learner else usual)
 
 
 @dataclass(frozen=True, kw_only=True)

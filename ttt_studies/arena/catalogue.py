@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ttt_core.game import loading
+from ttt_core.game import loading, names
 from ttt_core.games import PAGES
 from ttt_core.support.errors import InputError
 from ttt_studies.arena.games import HostedGame, grid_of
@@ -18,7 +18,7 @@ def load_game(name: Any, cards: str | Path | None = None) -> HostedGame:
         return ListedGame(loading.load_game(name))
     if grid := grid_of(name):
         return grid
-    if loading.is_in_a_file(name) or (cards is None and is_shipped(name)):
+    if names.is_in_a_file(name) or (cards is None and is_shipped(name)):
         return ListedGame(loading.load_game(name))
     return load_deck(name, cards)
 
@@ -31,6 +31,6 @@ def load_deck(name: str, cards: str | Path | None) -> HostedGame:
 
 def is_shipped(name: str) -> bool:
     try:
-        return bool(loading.game_setting(name.partition("(")[0]) in PAGES)
+        return bool(names.game_name(name.partition("(")[0]) in PAGES)
     except InputError:
         return False

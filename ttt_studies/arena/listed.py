@@ -10,7 +10,8 @@ import numpy as np
 
 from ttt_core.game.board import Game
 from ttt_core.game.listing import X
-from ttt_core.game.loading import is_in_a_file, load_game
+from ttt_core.game.loading import load_game
+from ttt_core.game.names import is_in_a_file
 from ttt_core.game.players import SCRIPTED, policy_of, scripted
 from ttt_core.game.rules import Move, move_text
 from ttt_core.games import PAGES

@@ -29,9 +29,9 @@ def test_perfect_players_get_the_value_of_their_seats(rules):
 def test_a_client_needs_no_rules_and_an_extra_turn_is_its_own(host):
     hall = host(load_game(pages.Sprint()))
     first, second = hall.started()
-    assert json.loads(first.read()) == {"board": "<b>,.,$", "moves": ["give up", "1"]}
+    assert json.loads(first.read()) == {"board": "<b>,.,$", "moves": ["1", "give up"]}
     assert first.send("+1").read() == "+1,T0"
-    assert json.loads(first.read())["moves"] == ["give up", "0-2", "0-1"]
+    assert json.loads(first.read())["moves"] == ["0-2", "0-1", "give up"]
     assert first.send("+give up").lines(3) == ["+give up,T0", "#RULES", "#LOSE"]
     assert second.lines(4) == ["+1,T0", "+give up,T0", "#RULES", "#WIN"]
     assert (hall.games[0]["score"], hall.games[0]["moves"]) == (0, ["+1", "+give up"])
