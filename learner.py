@@ -12,18 +12,22 @@ class QLearner:
 
     def q_values(self, board: Board) -> dict[Move, float]:
         """A board's row of the Q-matrix, which is made when the board is first met."""
-        if board.position not in self.q:
-            self.q[board.position] = dict.fromkeys(board.legal_moves, self.settings.initial_q)
-        return self.q[board.position]
+        row = self.q.get(board.position)
+        if row is None:
+            row = self.q[board.position] = dict.fromkeys(board.legal_moves, self.settings.initial_q)
+        return row
 
     def choose(self, board: Board, epsilon: float) -> Move:
         """A random move with probability ε; otherwise a best one."""
+        moves: tuple[Move, ...] = board.legal_moves
         if self.rng.random() < epsilon:
-            return self.rng.choice(board.legal_moves)
+            return self.rng.choice(moves)
         row = self.q_values(board)
-        best = max(row.values())
-        best_moves = [move for move, value in row.items() if value == best]
-        return best_moves[0] if len(best_moves) == 1 else self.rng.choice(best_moves)
+        values = list(row.values())
+        best = max(values)
+        if values.count(best) == 1:
+            return moves[values.index(best)]
+        return self.rng.choice([move for move in moves if row[move] == best])
 
     def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
         """Move Q(s, a) a share η of the way to its target, r + γ max Q(s′, a′)."""

@@ -41,6 +41,7 @@ class Board:
     winner: str | None
     is_over: bool
     next_positions: dict[Move, int]  # by legal move
+    _equivalents: dict[Move, tuple[tuple[Board, Move], ...]]  # filled when first asked for
 
     def __init__(self, cells: str = ".........") -> None:
         if not isinstance(cells, str) or not re.fullmatch("[XO.]{9}", cells):
@@ -49,7 +50,9 @@ class Board:
         text = game.appearance.text(cells)
         if text not in game.by_text:
             raise UnreachableBoard(f"No game reaches the board {text}: {why_unreachable(cells)}.")
-        vars(self).update(vars(game.board(text)))
+        shared = game.board(text)
+        for each in fields(self):
+            object.__setattr__(self, each.name, getattr(shared, each.name))
 
     @classmethod
     def parse(cls, text: str) -> Board:
@@ -83,13 +86,14 @@ class Board:
 
     def equivalents(self, move: Move) -> tuple[tuple[Board, Move], ...]:
         """Each (board, move) that symmetry makes equal to this move, once; itself first."""
+        if not self._equivalents:
+            self._equivalents.update(self._find_equivalents())
         try:
             return self._equivalents[move]
         except (KeyError, TypeError):
             return self._equivalents[self._checked(move)]
 
-    @cached_property
-    def _equivalents(self) -> dict[Move, tuple[tuple[Board, Move], ...]]:
+    def _find_equivalents(self) -> dict[Move, tuple[tuple[Board, Move], ...]]:
         entry = self.game.entries(True)
         sharing: dict[int, list[tuple[Board, Move]]] = {}  # the moves that have each entry
         for board in dict.fromkeys(self.symmetries()):
@@ -184,18 +188,21 @@ class _Boards(dict[int, Board]):
         first, child, mover, result = game.graph
         edges = slice(first[position], first[position + 1])
         moves = tuple(game.moves[label] for label in game.label[edges].tolist())
+        attributes = {
+            "game": game,
+            "position": position,
+            "state": game.states[position],
+            "cells": game.pictures[position],
+            "legal_moves": moves,
+            "to_move": "XO"[mover[position]],
+            "winner": {WIN: "X", LOSS: "O"}.get(result[X, position]),
+            "is_over": not moves,
+            "next_positions": dict(zip(moves, child[edges].tolist(), strict=True)),
+            "_equivalents": {},
+        }
         board = object.__new__(Board)
-        vars(board).update(
-            game=game,
-            position=position,
-            state=game.states[position],
-            cells=game.pictures[position],
-            to_move="XO"[mover[position]],
-            legal_moves=moves,
-            winner={WIN: "X", LOSS: "O"}.get(result[X, position]),
-            is_over=not moves,
-            next_positions=dict(zip(moves, child[edges].tolist(), strict=True)),
-        )
+        for name, value in attributes.items():
+            object.__setattr__(board, name, value)  # as a frozen dataclass does
         return self.setdefault(position, board)
 
 

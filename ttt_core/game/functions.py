@@ -9,7 +9,7 @@ import numpy as np
 from ttt_core.game.board import Board, Game
 from ttt_core.game.listing import START
 from ttt_core.game.turns import ask_at_each_turn
-from ttt_core.support.arrays import Array, Flags, Floats, best_of, uniform_policy
+from ttt_core.support.arrays import Array, Floats, best_of, uniform_policy
 from ttt_core.support.errors import InputError, expect
 
 TRY_GREEDY = " To play the best legal move, grade ttt.greedy(function)."
@@ -76,14 +76,15 @@ def tabulate_by_turn(
     """The policy in every reachable position. `ask` gets all the boards of one turn as a batch."""
     policy = np.zeros(len(game.parent))
 
-    def plays(positions: Array, edges: Array) -> Flags:
+    def moves_from(positions: Array) -> Array:
         due = [game.boards[position] for position in positions.tolist()]
         for board, answer in zip(due, ask(due), strict=True):
             policy[board.edges] = as_probabilities(answer, board)
-        return np.asarray(policy[edges] > 0)
+        edges = game.edges_of(positions)
+        return np.asarray(game.graph.child[edges[policy[edges] > 0]])
 
     for seat in seats:
-        ask_at_each_turn(game, seat, plays)
+        ask_at_each_turn(game, seat, moves_from)
     return policy
 
 

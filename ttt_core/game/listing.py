@@ -126,8 +126,10 @@ class Listing:
 
         With symmetry, moves share an entry if they lead from like positions to like positions.
         """
-        if symmetry and self.has_symmetry:
-            return self._shared_entries
+        return self._shared_entries if symmetry and self.has_symmetry else self._own_entries
+
+    @cached_property
+    def _own_entries(self) -> Indices:
         return np.arange(len(self.parent), dtype=np.uint32)
 
     @cached_property

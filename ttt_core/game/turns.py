@@ -9,21 +9,19 @@ from ttt_core.support.arrays import Array, Flags
 from ttt_core.support.compiled import compiled
 
 
-def ask_at_each_turn(game: Listing, seat: int, plays: Callable[[Array, Array], Flags]) -> None:
-    """Call `plays` with a batch of positions and their edges, until each has been asked once.
+def ask_at_each_turn(game: Listing, seat: int, moves_from: Callable[[Array], Array]) -> None:
+    """Call `moves_from` with batches of positions, until it has had each of this seat's turns.
 
-    It says which of those edges the player may take, and so which positions come next.
+    It returns the positions that the player may move to, which decide the next batch.
     """
     seen, found = np.zeros(game.positions, np.bool_), np.empty(game.positions, np.uint32)
+    is_turn = (game.graph.mover == seat) & game.unfinished
     reached = np.array([START], np.uint32)
     while True:
-        count = _add_replies(game.graph, seat, reached, seen, found)
-        new = found[:count]
-        turns = np.sort(new[(game.graph.mover[new] == seat) & game.unfinished[new]])
-        if not len(turns):
+        new = found[: _add_replies(game.graph, seat, reached, seen, found)]
+        if not len(turns := np.sort(new[is_turn[new]])):
             return
-        edges = game.edges_of(turns)
-        reached = game.graph.child[edges[plays(turns, edges)]]
+        reached = moves_from(turns)
 
 
 @compiled

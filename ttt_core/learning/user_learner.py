@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 
 from ttt_core.game.board import Board, Game, plain_move
-from ttt_core.game.listing import START, Listing, O, X, starts
+from ttt_core.game.listing import START, Graph, Listing, O, X
 from ttt_core.game.rules import Move
 from ttt_core.game.turns import ask_at_each_turn
 from ttt_core.learning.learner_source import LearnerError, class_of, name_of
 from ttt_core.learning.opponents import opponent_of, scripted_opponent
 from ttt_core.learning.q_learning import Opponent
 from ttt_core.learning.settings import OPPONENTS, Settings, game_of
-from ttt_core.support.arrays import Array, Flags, Floats
+from ttt_core.support.arrays import Array, Floats
+from ttt_core.support.compiled import compiled
 from ttt_core.support.user_source import describe_error
 
 UNWRITTEN = "This is still to be written."
@@ -115,9 +116,11 @@ class TrainingSession:
         ask = {"X": self.learners[X].q_values, "O": self.learners[O].q_values}
         try:
             for board in map(self.game.all_boards.__getitem__, positions.tolist()):
-                values += legal_values(ask[board.to_move](board), board)
+                row = ask[board.to_move](board)
+                is_in_order = type(row) is dict and tuple(row) == board.legal_moves  # for speed
+                values += row.values() if is_in_order else legal_values(row, board)
             found = np.fromiter(values, float, len(values))
-            for at in np.flatnonzero(~np.isfinite(found)):
+            for at in np.nonzero(~np.isfinite(found))[0]:
                 edge = self.game.edges_of(positions)[at]
                 board = self.game.boards[self.game.parent[edge]]
                 move = self.game.appearance.move_name(self.game.moves[self.game.label[edge]])
@@ -138,17 +141,15 @@ class TrainingSession:
         Grading reads no others, and in tic-tac-toe these are about a sixth of all. The learner's
         random generator is left as it was.
         """
+        game, reached = self.game, np.empty(len(self._q), np.uint32)
 
-        def plays(positions: Array, edges: Array) -> Flags:
-            counts = self.game.move_counts[positions]
-            has_choice = counts > 1  # the value of an only move can't matter
-            self._q[edges[np.repeat(has_choice, counts)]] = self.values(positions[has_choice])
-            best = np.maximum.reduceat(self._q[edges], starts(counts)[:-1])
-            return np.asarray(self._q[edges] == np.repeat(best, counts))
+        def moves_from(turns: Array) -> Array:
+            values = self.values(turns[game.move_counts[turns] > 1])  # an only move needs no value
+            return reached[: _store_and_follow(game.graph, turns, values, self._q, reached)]
 
         state = self.rng.getstate()
         for seat in (X, O):
-            ask_at_each_turn(self.game, seat, plays)
+            ask_at_each_turn(game, seat, moves_from)
         self.rng.setstate(state)
         return self._q
 
@@ -202,6 +203,22 @@ def legal_values(row: Any, board: Board) -> list[float]:
     if has_cells:
         wanted += f", or a list with one for each of the {len(board.cells)} cells"
     raise LearnerError(f"q_values returned {brief(row)}, not {wanted}.")
+
+
+@compiled
+def _store_and_follow(game: Graph, turns: Array, values: Floats, q: Floats, reached: Array) -> int:
+    """Put the values of the turns with a choice into q. List where the best moves lead."""
+    stored, count = 0, 0
+    for position in turns:
+        start, end, best = game.first[position], game.first[position + 1], -np.inf
+        for edge in range(start, end):
+            if end - start > 1:
+                q[edge], stored = values[stored], stored + 1
+            best = max(best, q[edge])
+        for edge in range(start, end):
+            if q[edge] == best:
+                reached[count], count = game.child[edge], count + 1
+    return count
 
 
 @lru_cache(maxsize=4)
