@@ -52,6 +52,7 @@ def test_nim(report_of):
     text = report_of("nim", epochs=40)
     for sentence in (
         "Learning Nim by Q-Learning",
+        "A board is encoded as a tuple, and the first is (1, 3, 5, 7).",
         "Matches lie in heaps, one heap to a row: 1, 3, 5, 7.",
         "With perfect play O wins, so a sound agent wins every game as O. As X it can be beaten",
         "on average. It is sound.",

@@ -67,9 +67,12 @@ def explain_rules(game: Any = None) -> str:
     listing = game_or_projects(game)
     looks, cells = listing.appearance, len(listing.start.cells)
     sentences = [as_markdown(looks.description), "The players are X and O, and X always starts."]
+    if isinstance(state := listing.start.state, str | tuple) and "`" not in repr(state):
+        form = "text" if isinstance(state, str) else "a tuple"
+        sentences.append(f"A board is encoded as {form}, and the first is `{state!r}`.")
     if looks.width:
         sentences.append(
-            f"A board is shown on a grid of {cells} cells, numbered 0 to {cells - 1} row by row."
+            f"A board is drawn on a grid of {cells} cells, numbered 0 to {cells - 1} row by row."
         )
     kinds = {type(move) if looks.width else str for move in listing.moves}
     ways = {int: "by a cell", tuple: "by several cells in turn", str: "by a label"}
