@@ -42,6 +42,13 @@ def edit(name, old, new):
     Path(name).write_text(text, encoding="utf-8")
 
 
+def hand_in_a_short_report():
+    for path in Path("notebooks").glob("0*.ipynb"):
+        path.unlink()
+    nbformat.write(new_notebook(cells=[new_code_cell(REPORT)]), "notebooks/01_a.ipynb")
+    assert main(["handin"]) == 0
+
+
 def solve(step):
     edit("learner.py", rf'raise NotImplementedError\("{step}.*', STEPS[step])
     edit("learner.py", r"# Step 1: make.*|self.q = \{\}", "self.q = {}")
@@ -107,10 +114,7 @@ def handin(tmp_path_factory):
         for step in STEPS:
             solve(step)
         edit("settings.toml", "epochs = 250", "epochs = 3")
-        for path in Path("notebooks").glob("0*.ipynb"):
-            path.unlink()
-        nbformat.write(new_notebook(cells=[new_code_cell(REPORT)]), "notebooks/01_a.ipynb")
-        assert main(["handin"]) == 0
+        hand_in_a_short_report()
         with zipfile.ZipFile("report/handin.zip") as packed:
             names = [name for name in packed.namelist() if not name.startswith("handin/ttt-source")]
             return {name.removeprefix("handin/"): packed.read(name) for name in names}
@@ -274,10 +278,7 @@ def test_from_an_exercise_on_a_page_of_ones_own_to_the_gradebook(graded, monkeyp
         )
         edit("settings.toml", "epochs = 250", "epochs = 3")
         edit("settings.toml", 'opponent = "random"', 'opponent = "rival.npz"')
-        for path in Path("notebooks").glob("0*.ipynb"):
-            path.unlink()
-        nbformat.write(new_notebook(cells=[new_code_cell(REPORT)]), "notebooks/01_a.ipynb")
-        assert main(["handin"]) == 0
+        hand_in_a_short_report()
     with zipfile.ZipFile("ann/report/handin.zip") as packed:
         names = [name for name in packed.namelist() if not name.startswith("handin/ttt-source")]
         packed.extractall("class", names)  # so that the installed code is used, as above

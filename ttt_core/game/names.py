@@ -30,6 +30,13 @@ def is_in_a_file(game: Any) -> bool:
     return isinstance(game, str) and bool(CLASS_IN_FILE.fullmatch(game))
 
 
+def without_folder(name: str) -> str:
+    """The name for others to read, in which a user's file has no folder."""
+    if not (parts := CLASS_IN_FILE.fullmatch(name)):
+        return name
+    return re.split(r"[\\/]", parts["file"])[-1] + name[parts.end("file") :]
+
+
 def tested_settings(name: str) -> dict[str, Any]:
     """How the settings on a game's page differ from the defaults. It need not have any."""
     return dict(getattr(page_of(name), "settings", {}))

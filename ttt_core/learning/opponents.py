@@ -1,11 +1,13 @@
 """The opponent that settings name for training."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 
 from ttt_core.game.board import Game
 from ttt_core.game.players import SCRIPTED, policy_of, scripted
-from ttt_core.learning.agent import load_agent
+from ttt_core.learning.agent import Agent, load_agent
 from ttt_core.learning.q_learning import Opponent, opponent_with
 from ttt_core.learning.settings import OPPONENTS, UNSAVED_PLAYER, Settings, game_of
 from ttt_core.support.arrays import Floats
@@ -28,14 +30,14 @@ def opponent_policy(settings: Settings) -> Floats:
     return policy_of(game, opponent)
 
 
-def with_saved_opponent(settings: Settings) -> Settings:
+def with_saved_opponent(settings: Settings, load: Callable[[Path], Agent] = load_agent) -> Settings:
     """The same settings, with the agent itself in place of the name of its file."""
     name = settings.opponent
     if not isinstance(name, str) or name in OPPONENTS:
         return settings
     if name == UNSAVED_PLAYER:
         raise InputError("These settings had a player for an opponent. Give it again as opponent=.")
-    return replace(settings, opponent=load_agent(path_of(name, name)))
+    return replace(settings, opponent=load(path_of(name, name)))
 
 
 @lru_cache(maxsize=8)

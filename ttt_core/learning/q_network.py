@@ -10,12 +10,12 @@ from ttt_core.learning.features import network_inputs
 from ttt_core.learning.history import History, epsilon_schedule
 from ttt_core.learning.measures import overestimate
 from ttt_core.learning.network_settings import NetworkSettings
+from ttt_core.learning.opponents import scripted_opponent
 from ttt_core.learning.q_learning import (
     Opponent,
     after_replies,
     epsilon_greedy,
     is_over,
-    opponent_with,
 )
 from ttt_core.learning.training import Run
 from ttt_core.neural.dqn import DQN, good_move_weights
@@ -61,7 +61,7 @@ class NetworkLearner:
     def __init__(self, settings: NetworkSettings, playing: Stream) -> None:
         self._settings, self._playing = settings, playing
         self._inputs = network_inputs(settings.symmetry)
-        self._opponent = opponent_with(tic_tac_toe(), tic_tac_toe().even_policy())
+        self._opponent = scripted_opponent(tic_tac_toe(), "random")
         self._rng = np.random.default_rng(np.random.SeedSequence(settings.seed).spawn(1)[0])
         self._replay = ReplayBuffer(min(settings.replay_size, MAX_MOVES * settings.games))
         self._largest_loss = (DIVERGED * max(1.0, np.ptp([0, *settings.rewards]))) ** 2

@@ -5,13 +5,14 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cache
 from inspect import signature
 from typing import Any
 
 import pandas as pd
 
 from ttt_core.game.board import Game
-from ttt_core.learning.agent import Agent
+from ttt_core.learning.agent import Agent, load_agent
 from ttt_core.learning.learner_source import class_of, name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.q_network import train_network
@@ -65,7 +66,8 @@ def history_of(settings: AnySettings, seed: int | None = None) -> pd.DataFrame:
 
 def all_self_contained(runs: Sequence[AnySettings]) -> list[AnySettings]:
     """The runs with all that they need, so that they work anywhere and ignore later edits."""
-    return [self_contained(run) if isinstance(run, Settings) else run for run in runs]
+    load = cache(load_agent)  # an agent's file may hold a whole game, so the runs share one copy
+    return [self_contained(run, load) if isinstance(run, Settings) else run for run in runs]
 
 
 def workers_for(runs: Sequence[AnySettings]) -> Workers:

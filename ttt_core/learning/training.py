@@ -1,13 +1,15 @@
 """A training run: epochs of games, each followed by test games and by the exact grade."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from ttt_core.game.listing import Graph
-from ttt_core.learning.agent import Agent
+from ttt_core.learning.agent import Agent, load_agent
 from ttt_core.learning.history import History, epsilon_schedule
 from ttt_core.learning.learner_source import LearnerError, hash_of
 from ttt_core.learning.network_settings import AnySettings
@@ -51,9 +53,9 @@ def train(settings: Settings | None = None) -> Run[Settings]:
     return Run(settings, agent, history)
 
 
-def self_contained(settings: Settings) -> Settings:
+def self_contained(settings: Settings, load: Callable[[Path], Agent] = load_agent) -> Settings:
     """The same settings, with the present contents of every file that they name."""
-    return with_saved_opponent(with_sources(settings))
+    return with_saved_opponent(with_sources(settings), load)
 
 
 def train_user_learner(settings: Settings) -> tuple[Floats, pd.DataFrame]:

@@ -6,17 +6,15 @@ Only a page of rules that `--game` names is ever run.
 import threading
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import PurePath
 
 from ttt_core.game.board import Game, tic_tac_toe
 from ttt_core.game.loading import load_game
-from ttt_core.game.names import game_name, is_in_a_file
+from ttt_core.game.names import game_name, is_in_a_file, without_folder
 from ttt_core.game.players import check_same_game, game_played_by
 from ttt_core.games import TIC_TAC_TOE
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_text
 from ttt_core.support.project import SETTINGS_FILE, find_project
-from ttt_core.support.user_source import CLASS_IN_FILE
 from ttt_lab.grading.marks import Gradable
 from ttt_lab.grading.text import printable
 from ttt_lab.settings_file import tables_in
@@ -100,9 +98,7 @@ def check_vouched_for(path: str, game: Game) -> None:
 
 def _without_folder(game: Game) -> Game:
     """Its name goes into students' pages, and they need not see the instructor's folders."""
-    if not (parts := CLASS_IN_FILE.fullmatch(game.name)):
-        return game
-    return replace(game, name=PurePath(parts["file"]).name + game.name[parts.end("file") :])
+    return replace(game, name=without_folder(game.name)) if is_in_a_file(game.name) else game
 
 
 def _is_shipped(name: str) -> bool:

@@ -70,11 +70,6 @@ def bad_game(mark: Mark, mistake: Mistake) -> str:
     return f"{shortest}game that it {ending}, playing {mistake.player}"
 
 
-def consequence(mistake: Mistake) -> str:
-    """Completes "After that move, ..."."""
-    return f"the opponent can force a {'win' if mistake.after == 'loss' else 'draw'}"
-
-
 def blunder_key(game: Game) -> str:
     copies = ", or a symmetric copy of it" if game.has_symmetry else ""
     return (
@@ -240,7 +235,7 @@ def _verdict(mark: Mark) -> str:
     mistake = mistake_in(game, line)
     blame = (
         f"The mistake is move {mistake.turn + 1}: {game.appearance.move_name(mistake.move)}. "
-        f"After it, {consequence(mistake)}."
+        f"After it, {soundness.consequence(mistake)}."
     )
     if mark.gambles:
         blame += f" This agent gambles: it {GAMBLE}"

@@ -9,7 +9,7 @@ from ttt_core.game.board import Board, tic_tac_toe
 from ttt_core.game.squares import LINES, boards, entries, move_entries
 from ttt_core.learning.features import network_inputs
 from ttt_core.learning.network_settings import NetworkSettings
-from ttt_core.learning.q_learning import opponent_with
+from ttt_core.learning.opponents import scripted_opponent
 from ttt_core.learning.q_network import NetworkLearner, train_network
 from ttt_core.neural.replay import Transitions
 from ttt_core.support.arrays import Array
@@ -44,7 +44,7 @@ def _replays(settings: NetworkSettings) -> bool:
     referee = _Referee(settings, learner)
     learner.dqn.update = referee.update  # type: ignore[method-assign]
     rng, entry = streams(settings.seed)[0], move_entries(settings.symmetry)
-    random_play = opponent_with(tic_tac_toe(), tic_tac_toe().even_policy())
+    random_play = scripted_opponent(tic_tac_toe(), "random")
     starts_at_zero = not learner.q.any()
 
     for epoch, epsilon in enumerate(scheduled(settings)):

@@ -17,7 +17,7 @@ from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.settings import Settings, game_of
 from ttt_core.learning.training import Run
 from ttt_lab.grading import fingerprints
-from ttt_lab.grading.soundness import how_it_ends, verdict, what_sound_means
+from ttt_lab.grading.soundness import consequence, how_it_ends, verdict, what_sound_means
 from ttt_lab.notebook import game_facts, ready_measures
 from ttt_lab.notebook.account import method
 from ttt_lab.support.wording import as_markdown, count, listed, score_text
@@ -172,7 +172,7 @@ def explain_loss(moves: Sequence[Move], game: Any = None) -> str:
     move = as_markdown(game.appearance.move_name(mistake.move))
     return (
         f"Playing {mistake.player}, it can {how_it_ends(mistake)} in {count(len(moves), 'move')}. "
-        f"The mistake is move {mistake.turn + 1}, {move}, after which the opponent can force a "
-        f"{'win' if mistake.after == 'loss' else 'draw'}. Against a random opponent that move is "
+        f"The mistake is move {mistake.turn + 1}, {move}, after which {consequence(mistake)}. "
+        "Against a random opponent that move is "
         f"worth up to {score_text(risky)}, and the best sound one {score_text(safe)}."
     )

@@ -13,7 +13,7 @@ from ttt_core.game.names import is_in_a_file
 from ttt_core.learning.settings import game_of
 from ttt_core.support.errors import InputError
 from ttt_core.support.user_source import read_source
-from ttt_lab.grading.soundness import perfect_play, what_sound_means
+from ttt_lab.grading.soundness import perfect_play, what_sound_means, winner_and_loser
 from ttt_lab.notebook.display import code, say
 from ttt_lab.notebook.runs import load_file
 from ttt_lab.support.project import current_project
@@ -156,7 +156,7 @@ def explain_value(game: Any = None, *, brief: bool = False) -> str:
     if brief:
         return f"{text}."
     return (
-        f"{text}. As {'O' if listing.value == 1 else 'X'} it can be beaten whatever it does, and "
+        f"{text}. As {winner_and_loser(listing)[1]} it can be beaten whatever it does, and "
         "only its score shows how well it plays there."
     )
 

@@ -13,6 +13,7 @@ from ttt_core.game.listing import O, X
 from ttt_core.game.players import SCRIPTED, policy_of, scripted
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
+from ttt_lab.grading.soundness import winner_and_loser
 from ttt_lab.notebook.display import figure, say, table
 from ttt_lab.play.log import AGENTS, GameLog
 from ttt_lab.play.match import Match
@@ -116,7 +117,7 @@ def _seats(game: Game, ten: list[Record]) -> str:
     """Where perfect play is no draw, a score says little without the seats."""
     if game.value == 0.5 or not ten:
         return ""
-    winner = "X" if game.value == 1 else "O"
+    winner, _ = winner_and_loser(game)
     results = [record.result for record in ten if record.seat == winner]
     text = f" In this game {winner} can force a win against any player. The author "
     if not results:

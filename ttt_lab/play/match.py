@@ -276,9 +276,9 @@ class Match:
         makers |= {key: partial(Opponent.of, player, game) for key, player in self._players.items()}
         choose(dict.fromkeys(SEATS), seats, "choice")
         opponent = choose(makers, name, "choice")()
-        self._part_1 = "" if self._other_game else trained(file.training).fingerprint
+        part_1 = None if self._other_game else trained(file.training)
         self.game, self._opponent = game, opponent
-        self._official = None if self._other_game else trained(file.training).player
+        self._part_1, self._official = (part_1.fingerprint, part_1.player) if part_1 else ("", None)
         self.opponent_name, self.seats, self.opponent_names = name, seats, list(makers)
         self._read_log()
 

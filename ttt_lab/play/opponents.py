@@ -26,6 +26,7 @@ from ttt_core.support.archives import read_archive
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
 from ttt_lab.grading.fingerprints import fingerprint
+from ttt_lab.grading.soundness import winner_and_loser
 from ttt_lab.play.log import AGENTS
 from ttt_lab.play.records import PART_1
 from ttt_lab.settings_file import SettingsFile
@@ -69,7 +70,7 @@ class Opponent:
             return Lesson("XO"[mistake.player == "X"], line, is_forced=False)
         if self.game.value == 0.5:
             return None
-        seat, board, moves = "XO"[self.game.value == 0], self.game.start, []
+        seat, board, moves = winner_and_loser(self.game)[0], self.game.start, []
         while not board.is_over:
             worth = move_results(self.game) if board.to_move == seat else self.policy
             moves.append(board.legal_moves[np.argmax(worth[board.edges])])

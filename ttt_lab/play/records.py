@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ttt_core.game.board import Board, Game, tic_tac_toe
+from ttt_core.game.names import without_folder
 from ttt_core.game.rules import Move
 from ttt_core.games import PAGES
 from ttt_core.support.errors import InputError
@@ -73,12 +74,7 @@ class Record:
 
 def naming(game: Game) -> dict[str, str]:
     """The two cells that say which game a row is of."""
-    return {"game": as_text(short_name(game)), "rules_hash": HASH_PREFIX + game.rules_hash}
-
-
-def short_name(game: Game) -> str:
-    """Its name for others to read, in which a user's file has no folder."""
-    return re.sub(r"^.*[\\/](?=[^\\/]*\.py\b)", "", game.name)
+    return {"game": as_text(without_folder(game.name)), "rules_hash": HASH_PREFIX + game.rules_hash}
 
 
 def is_of(row: Mapping[str, str], game: Game) -> bool:

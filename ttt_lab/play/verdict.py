@@ -30,7 +30,7 @@ def verdict(game: Game, grade: Grade) -> Verdict:
         )
     if game.value == 0.5:
         return Verdict(heading, score, "", line)
-    winner, loser = "XO" if game.value == 1 else "OX"
+    winner, loser = soundness.winner_and_loser(game)
     outcome = "it always does" if grade.sound else "it does not always do so"
     meaning = (
         f"In this game {winner} can force a win, and as {winner} {outcome}. "

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ttt_core.game.loading import load_game
-from ttt_core.game.names import game_name, is_in_a_file, tested_settings
+from ttt_core.game.names import game_name, is_in_a_file, tested_settings, without_folder
 from ttt_core.games import TIC_TAC_TOE
 from ttt_core.learning.settings import Settings
 from ttt_core.support.errors import InputError
@@ -29,20 +29,20 @@ def for_game(files: dict[Path, bytes], name: str) -> dict[Path, bytes]:
     game = load_game(name)  # if the rules have a mistake, nothing is written
     tested = tested_settings(name)
     with error_context(f"The settings on the page of {game.title}"):
-        Settings(**tested)
+        settings = Settings(**tested)
     changed = {path: content for path, content in files.items() if path != NETWORK_NOTEBOOK}
     if is_in_a_file(name):
         source = read_source(name)
         page = list(source.texts)[-1]
         changed |= _own_files(source, page.parent.resolve(), taken=set(changed))
-        name = name[name.rindex(page.name) :]
+        name = without_folder(name)
 
     text = decoded(files[Path(SETTINGS_FILE)])
     text = _with_values(text, "report", {"title": title_for(game.title), "parts": [1, 2]})
     text = _with_values(text, "training", {**tested, "game": name})
     if "epsilon" in tested:
-        text = _with_values(text, "exploration", _other_schedules(Settings(**tested)))
-    if Settings(**tested).games > LONG_RUN:
+        text = _with_values(text, "exploration", _other_schedules(settings))
+    if settings.games > LONG_RUN:
         line = f"seeds = {FEW_SEEDS}".ljust(27) + " # few, as each run is long"
         text = re.sub(r"(?m)^# seeds = .*", line, text)
     changed[Path(SETTINGS_FILE)] = text.encode()

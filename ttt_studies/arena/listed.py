@@ -11,13 +11,12 @@ import numpy as np
 from ttt_core.game.board import Game
 from ttt_core.game.listing import X
 from ttt_core.game.loading import load_game
-from ttt_core.game.names import is_in_a_file
+from ttt_core.game.names import is_in_a_file, without_folder
 from ttt_core.game.players import SCRIPTED, policy_of, scripted
 from ttt_core.game.rules import Move, move_text
 from ttt_core.games import PAGES
 from ttt_core.support.errors import InputError, suggestion
 from ttt_lab.grading.players import load_player
-from ttt_lab.play.records import short_name
 from ttt_lab.views.scene import Scene, latest_steps
 from ttt_studies.arena.games import HostedGame, OpenGame
 from ttt_studies.arena.protocol import RULES
@@ -25,7 +24,7 @@ from ttt_studies.arena.protocol import RULES
 
 class ListedGame(HostedGame):
     def __init__(self, game: Game) -> None:
-        self.game, self.name = game, short_name(game)
+        self.game, self.name = game, without_folder(game.name)
 
     @property
     def terms(self) -> dict[str, str]:
@@ -78,7 +77,7 @@ def game_at(terms: dict[str, str], ours: Any) -> ListedGame:
     if game.rules_hash != terms["Rules"]:
         raise InputError(
             f"The server's game is {terms['Game']} with the hash {terms['Rules']}, and ours is "
-            f"{short_name(game)} with the hash {game.rules_hash}."
+            f"{without_folder(game.name)} with the hash {game.rules_hash}."
         )
     return ListedGame(game)
 
@@ -89,7 +88,8 @@ def chooser(player: Any, game: Game) -> Callable[[Playthrough, np.random.Generat
         names = [name.replace(" ", "-") for name in SCRIPTED]
         if (name := "-".join(player.lower().split())) not in names:
             raise InputError(
-                f"{short_name(game)} has no player {player[:40]!r}. {suggestion(name, names)}"
+                f"{without_folder(game.name)} has no player {player[:40]!r}. "
+                f"{suggestion(name, names)}"
             )
         policy = scripted(game, name.replace("-", " "))
     else:
