@@ -11,6 +11,7 @@ import ttt_core as ttt
 from ttt_core import notebook as nb
 from ttt_core.games import PAGES
 from ttt_lab.cli import main
+from ttt_lab.play.opponents import trained
 from ttt_lab.report import build
 
 PAGE = '''
@@ -118,6 +119,7 @@ def test_a_kept_run_follows_an_edit_to_the_rules_or_to_the_opponent(project):
     for epochs in (0, 1):
         ttt.train(replace(settings, epochs=epochs)).agent.save("rival.npz")
         assert nb.train(pupil).agent._q.tolist() == ttt.train(pupil).agent._q.tolist()
+        assert trained(pupil).player._q.tolist() == ttt.train(pupil).agent._q.tolist()
 
 
 def test_the_goal_lies_under_each_games_ceiling():

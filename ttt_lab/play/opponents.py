@@ -1,5 +1,6 @@
 """Whom a person can play, and the scripted players that the report tries the agent against."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
@@ -19,6 +20,7 @@ from ttt_core.games import PAGES
 from ttt_core.learning.agent import KINDS, load_agent
 from ttt_core.learning.learner_source import version_of
 from ttt_core.learning.network_settings import AnySettings
+from ttt_core.learning.opponents import opponent_policy
 from ttt_core.learning.q_network import train_network
 from ttt_core.learning.settings import PRESETS, Settings, game_of
 from ttt_core.learning.training import train
@@ -82,13 +84,15 @@ Makers = dict[str, Callable[[], Opponent]]  # by name; few of the opponents will
 
 
 def trained(settings: AnySettings) -> Opponent:
-    """Afresh if the learner's file or the rules have been edited."""
-    game = game_of(settings) if isinstance(settings, Settings) else None
-    return _trained(settings, game, version_of(getattr(settings, "learner", "")))
+    """Afresh if the learner's file, the rules or a saved opponent have changed."""
+    if not isinstance(settings, Settings):
+        return _trained(settings)
+    rival = hashlib.sha256(opponent_policy(settings).tobytes()).digest()
+    return _trained(settings, game_of(settings), version_of(settings.learner), rival)
 
 
 @lru_cache(maxsize=16)
-def _trained(settings: AnySettings, _game: Game | None, _version: object) -> Opponent:
+def _trained(settings: AnySettings, *_versions: object) -> Opponent:
     run = train(settings) if isinstance(settings, Settings) else train_network(settings)
     return Opponent.of(run.agent)
 
