@@ -278,7 +278,8 @@ class Match:
         opponent = choose(makers, name, "choice")()
         part_1 = None if self._other_game else trained(file.training)
         self.game, self._opponent = game, opponent
-        self._part_1, self._official = (part_1.fingerprint, part_1.player) if part_1 else ("", None)
+        self._part_1 = part_1.fingerprint if part_1 else ""
+        self._official = part_1.player if part_1 else None
         self.opponent_name, self.seats, self.opponent_names = name, seats, list(makers)
         self._read_log()
 
