@@ -103,7 +103,7 @@ def test_the_shipped_settings_are_the_defaults():
     for name, table in vars(file).items():
         assert table == class_of(name)(), "If these settings are your own, enter your name too."
         keys = {spec.name for spec in fields(table) if not spec.metadata["follows"]}
-        assert keys - {"font", "exercise", "learner", "options"} == set(typed[name])
+        assert keys - {"font", "exercise", "course_game", "learner", "options"} == set(typed[name])
 
 
 @pytest.mark.parametrize("part", ["", ".notebook"])

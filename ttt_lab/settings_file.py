@@ -82,6 +82,8 @@ def to_toml(settings: Settings) -> str:
         lines = [f"game = {literal(game)}"]
     else:
         lines = [f'game = "game.py:{game.name}"  # put the class in that file']
+    if settings.course_game:
+        lines.append(f"course_game = {literal(settings.course_game)}")
     lines += [f"{key} = {literal(value)}" for key, value in common_fields(settings).items()]
     if isinstance(learner := settings.learner, type):
         lines.append(f'learner = "learner.py:{learner.__name__}"  # put the class in that file')

@@ -77,6 +77,9 @@ class Board:
     def symmetries(self) -> tuple[Board, ...]:
         """The boards like this one, itself first. On a grid, one for each turn and flip."""
         game, symmetry = self.game, getattr(self.game.rules, "symmetry", None)
+        if game.course:
+            theirs = game.course.boards[self.position].symmetries()
+            return tuple(game.boards[board.position] for board in theirs)
         alike = [game.boards[each] for each in game.like_positions[game.like[self.position]]]
         if not isinstance(symmetry, str):
             return tuple(dict.fromkeys([self, *alike]))
@@ -108,6 +111,8 @@ class Board:
     @property
     def winning_lines(self) -> tuple[tuple[int, ...], ...]:
         """The cells of each line that has ended the game, if the rules know of such lines."""
+        if self.game.course:
+            return self.game.course.boards[self.position].winning_lines
         lines = getattr(self.game.rules, "winning_lines", None)
         return tuple(lines(self.state)) if callable(lines) and self.is_over else ()
 
@@ -141,7 +146,7 @@ class Board:
         return self.position
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self.game.name == TIC_TAC_TOE:
+        if self.game.name == TIC_TAC_TOE and not self.game.course:
             return Board, (self.cells,)
         return Game.board_at, (self.game, self.position)
 
@@ -212,6 +217,8 @@ class Game(Listing):
 
     # Lists it again. Another process does that, as it is quicker than being sent every board.
     reload: Callable[[], Game] | None = field(default=None, kw_only=True)
+    # For a student's simulator, the game that it agrees with. That knows of symmetry and of lines.
+    course: Game | None = field(default=None, kw_only=True)
 
     @cached_property
     def boards(self) -> dict[int, Board]:

@@ -24,6 +24,10 @@ MOVES_PER_POSITION = 20  # on average; with the limit on positions, this bounds 
 MOST_MOVES = 10_000  # in any one position
 ASKED_TWICE = 200  # the first positions, where rules that roll dice would give themselves away
 LONGEST_WAY = 40  # moves that an error shows
+UNHASHABLE = (
+    "A board must be hashable, as text and tuples are, and {} is not. "
+    "Use tuples in place of lists, and give a dataclass frozen=True."
+)
 
 Position = tuple[Hashable, int, int]  # the board, the seat to move, and the moves that are left
 
@@ -167,10 +171,7 @@ class Exploration:
         try:
             number = self.number.setdefault(position, len(self.positions))
         except TypeError:
-            raise InputError(
-                f"A board must be hashable, as text and tuples are, and {brief(position[0])} is "
-                "not. Use tuples in place of lists, and give a dataclass frozen=True."
-            ) from None
+            raise InputError(UNHASHABLE.format(brief(position[0]))) from None
         if number == len(self.positions):
             if number >= self._limits.max_positions:
                 raise self._too_large(f"{number:,} positions")

@@ -14,7 +14,7 @@ from ttt_core.support.user_source import SourceError
 
 def list_game(rules: Rules, limits: Limits) -> dict[str, Any]:
     """The fields of the game's `Listing`, but for its name."""
-    _check_parts(rules)
+    check_parts(rules)
     found = Exploration(rules, limits)
     order = _order(found)
     number = np.argsort(order).astype(np.uint32)
@@ -45,7 +45,7 @@ def list_game(rules: Rules, limits: Limits) -> dict[str, Any]:
     }
 
 
-def _check_parts(rules: Rules) -> None:
+def check_parts(rules: Rules) -> None:
     if missing := [name for name in ("start", "moves", "winner") if not hasattr(rules, name)]:
         raise InputError(
             f"{type(rules).__name__} is no page of rules, as it has no {' or '.join(missing)}. "

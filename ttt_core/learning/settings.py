@@ -115,6 +115,11 @@ GAME = Rule(
     lambda v: isinstance(v, str | PathLike) or hasattr(v, "moves"),
     _as_game,
 )
+COURSE_GAME = Rule(
+    'a name such as "nim" or "game.py:Mine"',
+    lambda v: isinstance(v, str),
+    lambda v: game_name(v) if v.strip() else "",
+)
 
 
 def _is_opponent(value: Any) -> bool:
@@ -149,6 +154,7 @@ class Settings(Loadable):
     table = "training"
 
     game: Any = setting(TIC_TAC_TOE, GAME)  # a name, or else the listed game
+    course_game: str = setting("", COURSE_GAME)  # if `game` is a simulator, what it has to play
     learning_rate: float = setting(0.2, FRACTION)  # η
     learning_rate_decay: float = setting(0.0, FRACTION)  # the step is η / visits^decay
     discount: float = setting(0.95, FRACTION)  # γ
@@ -175,7 +181,7 @@ class Settings(Loadable):
             raise InputError("options are for a learner of your own, but no learner is named.")
 
     def relative_to(self, file: Path) -> Self:
-        names = {key: getattr(self, key) for key in ("game", "learner", "opponent")}
+        names = {key: getattr(self, key) for key in ("game", "course_game", "learner", "opponent")}
         files = {k: v for k, v in names.items() if isinstance(v, str) and "." in v}
         located: dict[str, Any] = {k: named_in(file.parent, v) for k, v in files.items()}
         return replace(self, **located)
@@ -206,7 +212,16 @@ class Settings(Loadable):
 
 def game_of(settings: Any) -> "Game":
     """The listed game of a Settings or a NetworkSettings."""
+    from ttt_core.game.loading import load_simulator
+
+    if has_simulator(settings):
+        return load_simulator(settings.game, settings.course_game)
     return _listed(settings.game)
+
+
+def has_simulator(settings: Any) -> bool:
+    """Whether the game is a page of rules that stands in for the course's."""
+    return getattr(settings, "course_game", "") not in ("", settings.game)
 
 
 def with_sources(settings: Settings) -> Settings:
@@ -216,12 +231,15 @@ def with_sources(settings: Settings) -> Settings:
     """
     if isinstance(settings.learner, str) and settings.learner:
         settings = replace(settings, learner=read_learner(settings.learner))
-    return replace(settings, game=read_game(settings.game))
+    return replace(
+        settings, game=read_game(settings.game), course_game=read_game(settings.course_game)
+    )
 
 
 def common_fields(settings: Loadable) -> dict[str, Any]:
     """The fields as a file can hold them. An agent's file has the game and the learner apart."""
-    plain = {k: v for k, v in vars(settings).items() if k not in ("game", "learner", "options")}
+    apart = ("game", "course_game", "learner", "options")
+    plain = {key: value for key, value in vars(settings).items() if key not in apart}
     if isinstance(settings, Settings):
         plain["opponent"] = settings.opponent_name
     return plain

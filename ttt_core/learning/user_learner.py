@@ -20,9 +20,8 @@ from ttt_core.learning.q_learning import Opponent
 from ttt_core.learning.settings import OPPONENTS, Settings, game_of
 from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.compiled import compiled
-from ttt_core.support.user_source import describe_error
+from ttt_core.support.user_source import UNWRITTEN, describe_error
 
-UNWRITTEN = "This is still to be written."
 NOT_FINITE = "A value is not a finite number"
 
 

@@ -14,6 +14,7 @@ from ttt_core.support.errors import InputError, choose
 from ttt_core.support.files import read_text
 from ttt_core.support.project import LIBRARIES, find_project
 
+UNWRITTEN = "This is still to be written."
 LARGEST_SOURCE = 1_000_000  # bytes
 # A file, perhaps a class in it, and then whatever follows, such as a game's options.
 CLASS_IN_FILE = re.compile(r"(?is)(?P<file>.+?\.py)(?:\s*:\s*(?P<name>\w+))?\s*(?P<rest>\(.*)?")

@@ -21,9 +21,10 @@ from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.learner_source import LearnerError, class_of
 from ttt_core.learning.q_learning import opponent_with
 from ttt_core.learning.settings import Settings, game_of, with_sources
-from ttt_core.learning.user_learner import UNWRITTEN, TrainingSession
+from ttt_core.learning.user_learner import TrainingSession
 from ttt_core.support.errors import InputError
 from ttt_core.support.parallel import progress
+from ttt_core.support.user_source import UNWRITTEN
 from ttt_lab.check.diagnoses import departures, fit_q_learning
 from ttt_lab.check.spy import Choice, Spy, Step, formatted, named
 from ttt_lab.support.wording import listed

@@ -132,7 +132,8 @@ def explain_size(game: Any = None) -> str:
     )
     if not listing.has_symmetry:
         return f"{text}There are {n['values']:,} pairs of a position and a legal move."
-    symmetry, figure = listing.rules.symmetry, '[the next figure](#symmetries "Figure")'
+    symmetry = (listing.course or listing).rules.symmetry
+    figure = '[the next figure](#symmetries "Figure")'
     if isinstance(symmetry, str):
         change = "Mirroring" if symmetry == "mirror" else "Turning or mirroring"
         text += f"{change} a board, as in {figure}, changes nothing that matters. "
