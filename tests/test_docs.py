@@ -30,13 +30,13 @@ def examples(language, text):
 
 @pytest.mark.parametrize("page", [name for name in PAGES if examples("python", PAGES[name])])
 def test_python_examples_run(page, tmp_path, monkeypatch, capsys):
-    for optional in ("ttt_core.envs", "ttt_studies"):
-        if any(optional in code for code in examples("python", PAGES[page])):
+    for optional in ("ttt_core.envs", "ttt_studies", "torch"):
+        if any(re.search(rf"\b{optional}\b", code) for code in examples("python", PAGES[page])):
             pytest.importorskip(optional)
     monkeypatch.chdir(tmp_path)
     if "nb.part1()" in PAGES[page]:
         Path("settings.toml").touch()
-    names = {}
+    names = {"__name__": "__main__"}
     for code in examples("python", PAGES[page]):
         if "distributed" not in code or importlib.util.find_spec("distributed"):
             exec(code, names)

@@ -21,10 +21,11 @@ import numpy as np
 from ttt_core.game.names import is_in_a_file
 from ttt_core.learning.learner_source import read_learner, source_of
 from ttt_core.learning.network_settings import AnySettings
-from ttt_core.learning.settings import OPPONENTS, UNSAVED_PLAYER, Settings, game_of
+from ttt_core.learning.settings import OPPONENTS, UNSAVED_PLAYER, game_of
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_bytes
 from ttt_core.support.project import PACKAGE
+from ttt_core.support.threads import one_blas_thread
 from ttt_core.support.user_source import path_of, read_source
 from ttt_core.support.version import LOADED_CORE, source_hash
 from ttt_lab.support.named_files import files_named_in
@@ -40,16 +41,15 @@ Arrays = Mapping[str, Any]
 def key_for(what: str, settings: AnySettings) -> str | None:
     """None if a part comes from a cell, as a class or a function may read any variable there."""
     parts = [what, repr(settings), LOADED_CORE, installed_versions()]
-    if isinstance(settings, Settings):
-        learner, game, opponent = settings.learner, settings.game, settings.opponent
-        if not all(isinstance(part, str) for part in (learner, game, opponent)):
-            return None
-        if isinstance(learner, str) and learner:
-            parts += [source_of(learner), sample_of_play(settings), _data_of(learner)]
-        if is_in_a_file(game):
-            parts += [list(read_source(game).texts.values()), game_of(settings).rules_hash]
-        if opponent not in (*OPPONENTS, UNSAVED_PLAYER):
-            parts.append(hashlib.sha256(read_bytes(path_of(opponent, opponent))).hexdigest())
+    learner, game, opponent = settings.learner, settings.game, settings.opponent
+    if not all(isinstance(part, str) for part in (learner, game, opponent)):
+        return None
+    if isinstance(learner, str) and learner:
+        parts += [source_of(learner), sample_of_play(settings), _data_of(learner)]
+    if is_in_a_file(game):
+        parts += [list(read_source(game).texts.values()), game_of(settings).rules_hash]
+    if opponent not in (*OPPONENTS, UNSAVED_PLAYER):
+        parts.append(hashlib.sha256(read_bytes(path_of(opponent, opponent))).hexdigest())
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
@@ -101,14 +101,15 @@ def installed_versions() -> list[str]:
     return [sys.version, *sorted({x.name for each in folders for x in each.glob("*.dist-info")})]
 
 
-def sample_of_play(settings: Settings) -> str:
+@one_blas_thread()
+def sample_of_play(settings: AnySettings, games: int = SAMPLE_GAMES) -> str:
     """A hash of what a learner learns from a few games. It shows what its source can't, such as a
     change in a package of the author's."""
     from ttt_core.learning.user_learner import TrainingSession  # it loads Numba
 
     session = TrainingSession(replace(settings, learning_rate=settings.learning_rate or 0.3))
     session.table()  # an unfinished learner is asked for its table first
-    session.play(SAMPLE_GAMES, 0.3)
+    session.play(games, 0.3)
     return hashlib.sha256(session.table().tobytes()).hexdigest()
 
 

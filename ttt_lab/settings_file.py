@@ -59,7 +59,7 @@ class SettingsFile:
 def load_file(path: str | PathLike[str] | None = None) -> SettingsFile:
     """Every table of a settings file, checked; by default the nearest settings.toml."""
     tables = _read(path, TABLES)
-    if tables["training"].game != tables["network"].game:  # so there can be no Part 3
+    if not tables["network"].can_play:  # so there can be no Part 3
         parts = tuple(part for part in tables["report"].parts if part != 3)
         tables["report"] = replace(tables["report"], parts=parts)
     return _whole(tables)
@@ -162,7 +162,8 @@ def _home_of(key: str, found_in: str) -> str:
 
 
 def _has(table: str, key: str) -> bool:
-    return _type([table, key]) is not None
+    is_a_field = _type([table, key]) is not None
+    return is_a_field and key not in getattr(class_of(table), "never_typed", ())
 
 
 def _study(table: str) -> str:

@@ -142,7 +142,8 @@ def test_an_honest_hand_in(handin, verified, graded):
     )
     assert f"fingerprint is {row['fingerprint']}." in said
     assert row["handin"]["check"] == "claims to pass; not checked"
-    assert json.loads(handin["handin.json"]) == {"format_version": 2, "findings": []}
+    record = json.loads(handin["handin.json"])
+    assert record == {"format_version": 2, "findings": [], "network": None}
 
 
 @pytest.mark.parametrize(("parts", "status"), [("[1]", 0), ("[1, 3]", 1)])

@@ -122,7 +122,10 @@ OTHER_VALUES = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("name", [f.name for f in fields(SHORT) if f.name != "test_games"])
+NOT_FOR_IT = ("test_games", "game", "course_game", "opponent", "learner", "options")
+
+
+@pytest.mark.parametrize("name", [f.name for f in fields(SHORT) if f.name not in NOT_FOR_IT])
 def test_every_setting_changes_what_is_learned(name):
     assert not np.array_equal(weights(SHORT), weights(replace(SHORT, **{name: OTHER_VALUES[name]})))
 

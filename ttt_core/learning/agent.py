@@ -1,7 +1,6 @@
 """A trained agent, and its file. docs/files.md describes the format."""
 
 import json
-from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -54,10 +53,13 @@ class Agent:
         return by_move(board, self._q[self._edges(board)], illegal=np.nan)
 
     @property
-    def size(self) -> int:
-        """How many numbers it learns: a network's weights and biases, or a matrix's entries."""
-        if self._weights is not None:
-            return len(self._weights)
+    def size(self) -> int | None:
+        """How many numbers it learns: a network's weights and biases, or a matrix's entries.
+
+        It is None for a user's network, of which only the values are known.
+        """
+        if isinstance(self.settings, NetworkSettings):
+            return None if self._weights is None else len(self._weights)
         shares = is_symmetric(self.game, self._q) if self.source_hash else self.settings.symmetry
         return int(self.game.entries(shares).max()) + 1
 
@@ -73,11 +75,15 @@ class Agent:
             arrays |= {"q": self._q, **game_arrays(self.game)}
         if self._weights is not None:
             arrays["weights"] = self._weights
-        if isinstance(self.settings, Settings) and self.settings.learner:
+        if self.settings.learner:
             arrays["learner"] = name_of(self.settings.learner)
             arrays["source_hash"] = self.source_hash
             arrays["options"] = json.dumps(self.settings.options)
-        write_archive(path, "q-matrix" if self._weights is None else "q-network", **arrays)
+        write_archive(path, self._kind.lower(), **arrays)
+
+    @property
+    def _kind(self) -> str:
+        return "Q-network" if isinstance(self.settings, NetworkSettings) else "Q-matrix"
 
     def _edges(self, board: Board) -> slice:
         if not isinstance(board, Board):
@@ -90,8 +96,8 @@ class Agent:
         return board.edges
 
     def __repr__(self) -> str:
-        kind = "Q-matrix" if self._weights is None else "Q-network"
-        return f"<{kind} agent, trained on {self.settings.games:,} games of {self.game.title}>"
+        games = f"{self.settings.games:,} games of {self.game.title}"
+        return f"<{self._kind} agent, trained on {games}>"
 
 
 def is_symmetric(game: Listing, values: Floats) -> bool:
@@ -124,12 +130,12 @@ def _from_arrays(stored: NpzFile) -> Agent:
         game, q = game_from(stored), values
     if q.shape != game.parent.shape or not np.isfinite(q).all():
         raise InputError("some of its Q-values are missing, or are not finite numbers.")
-    settings = KINDS[str(stored["kind"])](**json.loads(str(stored["settings"])))
-    if isinstance(settings, Settings):
-        settings = replace(settings, game=_game_setting(str(stored.get("game", game.name)), game))
-        if "learner" in stored:  # the file has the learner's name, and not its code
-            options = json.loads(str(stored["options"]))
-            settings = replace(settings, learner=str(stored["learner"]), options=options)
+    fields = json.loads(str(stored["settings"]))
+    fields["game"] = _game_setting(str(stored.get("game", game.name)), game)
+    if "learner" in stored:  # the file has the learner's name, and not its code
+        fields |= {"learner": str(stored["learner"]), "options": json.loads(str(stored["options"]))}
+    settings = KINDS[str(stored["kind"])](**fields)
+    if isinstance(settings, Settings) or settings.learner:
         return Agent(game, q, settings, source_hash=str(stored.get("source_hash", "")))
     weights = stored["weights"].astype(np.float32, casting="same_kind")
     if weights.shape != (parameter_count(settings.layers),) or not np.isfinite(weights).all():

@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from ttt_core.games import TIC_TAC_TOE
-from ttt_core.learning.settings import Loadable, Settings
+from ttt_core.learning.settings import RunSettings, Settings
 from ttt_core.support.errors import InputError
 from ttt_core.support.ranges import EPOCHS, FRACTION, LAYERS, VALUE
 from ttt_core.support.rules import SWITCH, number, setting, whole
 
 ONLY_TIC_TAC_TOE = (
-    "The built-in network plays only tic-tac-toe, as its inputs are that game's squares and lines."
+    "The built-in network plays only tic-tac-toe, as its inputs are that game's squares and lines. "
+    'Name a network of your own, as in learner = "network.py:QNetwork" under [network].'
 )
 FEATURES = 50  # as features.py makes them
 # In a settings file these follow [training] unless given, so that the two parts' plots compare.
@@ -19,12 +21,14 @@ shared = partial(Settings.like, follows="training")
 
 
 @dataclass(frozen=True, kw_only=True)
-class NetworkSettings(Loadable):
+class NetworkSettings(RunSettings):
     """The defaults are Part 3's. docs/settings.md describes every field."""
 
     table = "network"
-    game = TIC_TAC_TOE
+    never_typed = ("game", "course_game")  # a project has one game
 
+    game: Any = Settings.like("game", follows="training")
+    course_game: str = Settings.like("course_game", follows="training")
     hidden: tuple[int, ...] = setting((64, 64), LAYERS)
     learning_rate: float = setting(0.003, FRACTION)  # Adam's, at first; it falls evenly to 0
     batch_size: int = setting(256, whole(1, 8192))
@@ -45,31 +49,31 @@ class NetworkSettings(Loadable):
     reward_loss: float = setting(-12.0, VALUE)
     symmetry: bool = setting(True, SWITCH)  # the network sees one of each board's eight images
     seed: int = shared("seed")
+    opponent: Any = Settings.like("opponent")
+    learner: type | str = Settings.like("learner")  # "" is the built-in network
+    options: Mapping[str, Any] = Settings.like("options")
 
-    @classmethod
-    def check_keys(cls, values: Mapping[str, object]) -> None:
-        if "game" in values:
-            raise InputError(f"There is no setting called game. {ONLY_TIC_TAC_TOE}")
-        super().check_keys(values)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.opponent != "random" and not self.learner:
+            raise InputError(
+                "The built-in network trains only against random play. Another opponent is for a "
+                "learner of your own, but no learner is named."
+            )
 
     @property
-    def games(self) -> int:
-        """The number of training games in the whole run."""
-        return self.epochs * self.episodes_per_epoch
-
-    @property
-    def rewards(self) -> tuple[float, float, float]:
-        """For a loss, a draw and a win."""
-        return (self.reward_loss, self.reward_draw, self.reward_win)
+    def can_play(self) -> bool:
+        """Whether there is a network for this game. Finding that out runs no file."""
+        return bool(self.learner) or (self.course_game or self.game) == TIC_TAC_TOE
 
     @property
     def layers(self) -> tuple[int, ...]:
-        """The number of units in each layer, from the features to the nine values."""
+        """The units in each layer of the built-in network, from the features to the nine values."""
         return (FEATURES, *self.hidden, 9)
 
     @property
     def updates(self) -> int:
-        """The number of gradient steps in the whole run. Every epoch has at least one."""
+        """The built-in network's gradient steps in the whole run. Every epoch has at least one."""
         return self.epochs * -(-self.episodes_per_epoch // self.games_per_update)
 
 

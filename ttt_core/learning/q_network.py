@@ -9,7 +9,7 @@ from ttt_core.learning.agent import Agent
 from ttt_core.learning.features import network_inputs
 from ttt_core.learning.history import History, epsilon_schedule
 from ttt_core.learning.measures import overestimate
-from ttt_core.learning.network_settings import NetworkSettings
+from ttt_core.learning.network_settings import ONLY_TIC_TAC_TOE, NetworkSettings
 from ttt_core.learning.opponents import scripted_opponent
 from ttt_core.learning.q_learning import (
     Opponent,
@@ -17,7 +17,7 @@ from ttt_core.learning.q_learning import (
     epsilon_greedy,
     is_over,
 )
-from ttt_core.learning.training import Run
+from ttt_core.learning.training import Run, run_of_user_learner
 from ttt_core.neural.dqn import DQN, good_move_weights
 from ttt_core.neural.mlp import MLP
 from ttt_core.neural.replay import ReplayBuffer, Transitions
@@ -37,6 +37,10 @@ def train_network(settings: NetworkSettings | None = None) -> Run[NetworkSetting
     """Train a Q-network. On one machine, the same settings always give the same run."""
     settings = NetworkSettings() if settings is None else settings
     expect(settings, NetworkSettings, "train_network takes a NetworkSettings")
+    if settings.learner:
+        return run_of_user_learner(settings)
+    if not settings.can_play:
+        raise InputError(ONLY_TIC_TAC_TOE)
     with one_blas_thread(), progress(settings.games) as advance:
         return _learn(settings, advance)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, TypeVar
 
 from ttt_core.game.names import game_name, read_game, tested_settings
 from ttt_core.games import PAGES, TIC_TAC_TOE
@@ -15,7 +15,7 @@ from ttt_core.support.rules import SWITCH, Checked, Rule, one_of, setting, whole
 from ttt_core.support.user_source import named_in
 
 if TYPE_CHECKING:
-    from ttt_core.game.board import Game
+    from ttt_core.game.board import Board, Game
 
 # Each preset's differences from the defaults. Each game is a preset too, on its own page.
 PRESETS: dict[str, dict[str, Any]] = {
@@ -147,8 +147,60 @@ OPTIONS = Rule(
 )
 
 
+class RunSettings(Loadable):
+    """What the settings of a matrix and of a network have in common."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]  # type: ignore[misc]
+    # Each subclass makes these its fields.
+    game: Any
+    course_game: str
+    opponent: Any
+    learner: type | str
+    options: Mapping[str, Any]
+    epochs: int
+    episodes_per_epoch: int
+    reward_win: float
+    reward_draw: float
+    reward_loss: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.options and not self.learner:
+            raise InputError("options are for a learner of your own, but no learner is named.")
+
+    def relative_to(self, file: Path) -> Self:
+        names = {key: getattr(self, key) for key in ("game", "course_game", "learner", "opponent")}
+        files = {k: v for k, v in names.items() if isinstance(v, str) and "." in v}
+        located: dict[str, Any] = {k: named_in(file.parent, v) for k, v in files.items()}
+        return replace(self, **located)
+
+    @property
+    def first_board(self) -> "Board":
+        """The start of the game, from which a network can tell how many units it needs."""
+        return game_of(self).start
+
+    @property
+    def opponent_name(self) -> str:
+        return str(self.opponent) if isinstance(self.opponent, str) else UNSAVED_PLAYER
+
+    @property
+    def games(self) -> int:
+        """The number of training games in the whole run."""
+        return self.epochs * self.episodes_per_epoch
+
+    @property
+    def rewards(self) -> tuple[float, float, float]:
+        """For a loss, a draw and a win. Self-play has to be zero-sum, so it has its own."""
+        if self.opponent == "self":
+            return (-1.0, 0.0, 1.0)
+        return (self.reward_loss, self.reward_draw, self.reward_win)
+
+
+Kind = TypeVar("Kind", bound=RunSettings)
+
+
 @dataclass(frozen=True, kw_only=True)
-class Settings(Loadable):
+class Settings(RunSettings):
     """The defaults are Part 1's. docs/settings.md describes every field."""
 
     table = "training"
@@ -175,39 +227,12 @@ class Settings(Loadable):
     learner: type | str = setting("", LEARNER)  # "" is the compiled one
     options: Mapping[str, Any] = setting(Options(), OPTIONS)  # keywords for that class
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.options and not self.learner:
-            raise InputError("options are for a learner of your own, but no learner is named.")
-
-    def relative_to(self, file: Path) -> Self:
-        names = {key: getattr(self, key) for key in ("game", "course_game", "learner", "opponent")}
-        files = {k: v for k, v in names.items() if isinstance(v, str) and "." in v}
-        located: dict[str, Any] = {k: named_in(file.parent, v) for k, v in files.items()}
-        return replace(self, **located)
-
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Settings":
         """A named set-up, such as "textbook", "self-play" or "nim", with any fields changed."""
         choose({**PRESETS, **PAGES}, name, "preset")
         named = PRESETS[name] if name in PRESETS else {"game": name, **tested_settings(name)}
         return cls(**named | changes)
-
-    @property
-    def opponent_name(self) -> str:
-        return str(self.opponent) if isinstance(self.opponent, str) else UNSAVED_PLAYER
-
-    @property
-    def games(self) -> int:
-        """The number of training games in the whole run."""
-        return self.epochs * self.episodes_per_epoch
-
-    @property
-    def rewards(self) -> tuple[float, float, float]:
-        """For a loss, a draw and a win. Self-play has to be zero-sum, so it has its own."""
-        if self.opponent == "self":
-            return (-1.0, 0.0, 1.0)
-        return (self.reward_loss, self.reward_draw, self.reward_win)
 
 
 def game_of(settings: Any) -> "Game":
@@ -224,7 +249,7 @@ def has_simulator(settings: Any) -> bool:
     return getattr(settings, "course_game", "") not in ("", settings.game)
 
 
-def with_sources(settings: Settings) -> Settings:
+def with_sources(settings: Kind) -> Kind:
     """Attach the current source of the learner and of the rules.
 
     A run then trains the same, even if it starts after an edit or on another machine.
@@ -236,10 +261,11 @@ def with_sources(settings: Settings) -> Settings:
     )
 
 
-def common_fields(settings: Loadable) -> dict[str, Any]:
+def common_fields(settings: RunSettings) -> dict[str, Any]:
     """The fields as a file can hold them. An agent's file has the game and the learner apart."""
     apart = ("game", "course_game", "learner", "options")
     plain = {key: value for key, value in vars(settings).items() if key not in apart}
-    if isinstance(settings, Settings):
-        plain["opponent"] = settings.opponent_name
+    plain["opponent"] = settings.opponent_name
+    if not isinstance(settings, Settings) and not settings.learner:
+        del plain["opponent"]  # the built-in network has no choice
     return plain

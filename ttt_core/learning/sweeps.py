@@ -16,7 +16,6 @@ from ttt_core.learning.agent import Agent, load_agent
 from ttt_core.learning.learner_source import class_of, name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.q_network import train_network
-from ttt_core.learning.settings import Settings
 from ttt_core.learning.training import self_contained, train_compiled, train_user_learner
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import Workers, in_parallel
@@ -59,15 +58,17 @@ def sweep(
 
 def history_of(settings: AnySettings, seed: int | None = None) -> pd.DataFrame:
     settings = settings if seed is None else replace(settings, seed=seed)
+    if settings.learner:
+        return train_user_learner(settings)[1]
     if isinstance(settings, NetworkSettings):
         return train_network(settings).history
-    return (train_user_learner if settings.learner else train_compiled)(settings)[1]
+    return train_compiled(settings)[1]
 
 
 def all_self_contained(runs: Sequence[AnySettings]) -> list[AnySettings]:
     """The runs with all that they need, so that they work anywhere and ignore later edits."""
     load = cache(load_agent)  # an agent's file may hold a whole game, so the runs share one copy
-    return [self_contained(run, load) if isinstance(run, Settings) else run for run in runs]
+    return [self_contained(run, load) for run in runs]
 
 
 def workers_for(runs: Sequence[AnySettings]) -> Workers:
@@ -76,13 +77,13 @@ def workers_for(runs: Sequence[AnySettings]) -> Workers:
     The matrix's compiled loops release the GIL. A network's many small NumPy calls don't, and nor
     does a user's learner.
     """
-    if own := [run for run in runs if isinstance(run, Settings) and run.learner]:
+    if own := [run for run in runs if run.learner]:
         return "processes" if all(map(_is_all_named, own)) else "fresh"
     updates = sum(run.updates for run in runs if isinstance(run, NetworkSettings))
     return "processes" if len(runs) > 1 and updates > MIN_UPDATES_FOR_PROCESSES else "threads"
 
 
-def _is_all_named(run: Settings) -> bool:
+def _is_all_named(run: AnySettings) -> bool:
     """Whether its code comes from files, and none of it from the caller's own process."""
     parts = (run.learner, run.game, run.opponent)
     return all(isinstance(part, str | Agent) for part in parts)
@@ -90,7 +91,7 @@ def _is_all_named(run: Settings) -> bool:
 
 def _options_among(names: Iterable[str], settings: AnySettings) -> set[str]:
     """The names that are keyword arguments of the learner, and not fields of the settings."""
-    if not isinstance(settings, Settings) or not settings.learner:
+    if not settings.learner:
         return set()
     if both := set(names) & set(settings.options) & set(vars(settings)):
         raise InputError(f"{min(both)} is both a setting and an option. Sweep options=[{{…}}, …].")

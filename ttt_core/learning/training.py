@@ -12,16 +12,17 @@ from ttt_core.game.listing import Graph
 from ttt_core.learning.agent import Agent, load_agent
 from ttt_core.learning.history import History, epsilon_schedule
 from ttt_core.learning.learner_source import LearnerError, hash_of
-from ttt_core.learning.network_settings import AnySettings
+from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.opponents import opponent_of, with_saved_opponent
 from ttt_core.learning.q_learning import Learner, Opponent, learn_from_game
-from ttt_core.learning.settings import Settings, game_of, with_sources
+from ttt_core.learning.settings import Kind, Settings, game_of, with_sources
 from ttt_core.learning.user_learner import NanGuard, TrainingSession
 from ttt_core.support.arrays import Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import progress
 from ttt_core.support.streams import Stream, streams
+from ttt_core.support.threads import one_blas_thread
 
 # Ctrl-C can't interrupt compiled code, so that returns to Python after this much work.
 GAMES_AT_ONCE = 100_000
@@ -30,6 +31,7 @@ VALUES_AT_ONCE = 500_000  # in those epochs' copies of Q, unless one copy alone 
 USER_GAMES_AT_ONCE = 500  # a user's learner plays so many between updates of the progress bar
 
 SettingsType = TypeVar("SettingsType", bound=AnySettings, covariant=True)
+Trained = TypeVar("Trained", bound=AnySettings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,22 +45,27 @@ def train(settings: Settings | None = None) -> Run[Settings]:
     """Train an agent. The same settings, seed included, always give the same run."""
     settings = Settings() if settings is None else settings
     expect(settings, Settings, "For a network, use train_network. train takes a Settings")
-    fixed = self_contained(settings)
     if settings.learner:
-        q, history = train_user_learner(fixed)
-        agent = Agent(game_of(fixed), q, settings, source_hash=hash_of(fixed.learner))
-    else:
-        learner, history = train_compiled(fixed)
-        agent = Agent(game_of(fixed), learner.q[learner.entry], settings)
+        return run_of_user_learner(settings)
+    fixed = self_contained(settings)
+    learner, history = train_compiled(fixed)
+    return Run(settings, Agent(game_of(fixed), learner.q[learner.entry], settings), history)
+
+
+def run_of_user_learner(settings: Trained) -> Run[Trained]:
+    fixed = self_contained(settings)
+    q, history = train_user_learner(fixed)
+    agent = Agent(game_of(fixed), q, settings, source_hash=hash_of(fixed.learner))
     return Run(settings, agent, history)
 
 
-def self_contained(settings: Settings, load: Callable[[Path], Agent] = load_agent) -> Settings:
+def self_contained(settings: Kind, load: Callable[[Path], Agent] = load_agent) -> Kind:
     """The same settings, with the present contents of every file that they name."""
     return with_saved_opponent(with_sources(settings), load)
 
 
-def train_user_learner(settings: Settings) -> tuple[Floats, pd.DataFrame]:
+@one_blas_thread()
+def train_user_learner(settings: AnySettings) -> tuple[Floats, pd.DataFrame]:
     """Run all the epochs with a user's learner. Return its `q[edge]` and the history."""
     session = TrainingSession(settings)
     try:
@@ -73,9 +80,10 @@ def train_user_learner(settings: Settings) -> tuple[Floats, pd.DataFrame]:
     raise failure
 
 
-def _run_epochs(session: TrainingSession, settings: Settings) -> tuple[Floats, pd.DataFrame]:
+def _run_epochs(session: TrainingSession, settings: AnySettings) -> tuple[Floats, pd.DataFrame]:
     game, testing = session.game, streams(settings.seed)[1]
     history = History(game, settings, testing, game.entries(False), symmetry=False)
+    losses = []
     with progress(settings.games) as advance:
         for epoch, epsilon in enumerate(epsilon_schedule(settings).tolist()):
             end_of_epoch = epoch * settings.episodes_per_epoch
@@ -84,7 +92,11 @@ def _run_epochs(session: TrainingSession, settings: Settings) -> tuple[Floats, p
                 session.play(games, epsilon)
                 advance(games)
             history.record(session.reachable_values()[None])
-    return session.table(), history.frame()
+            losses.append(session.take_loss())
+    frame = history.frame()
+    if isinstance(settings, NetworkSettings):
+        frame["loss"] = losses
+    return session.table(), frame
 
 
 def check_finite(finite: bool, when: str) -> None:

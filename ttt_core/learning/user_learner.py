@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from numbers import Real
 from random import Random
 from reprlib import repr as brief
 from typing import Any
@@ -15,14 +16,16 @@ from ttt_core.game.listing import START, Graph, Listing, O, X
 from ttt_core.game.rules import Move
 from ttt_core.game.turns import ask_at_each_turn
 from ttt_core.learning.learner_source import LearnerError, class_of, name_of
+from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.opponents import opponent_of, scripted_opponent
 from ttt_core.learning.q_learning import Opponent
-from ttt_core.learning.settings import OPPONENTS, Settings, game_of
+from ttt_core.learning.settings import OPPONENTS, game_of
 from ttt_core.support.arrays import Array, Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.user_source import UNWRITTEN, describe_error
 
 NOT_FINITE = "A value is not a finite number"
+BOARDS_AT_ONCE = 5_000  # in one call of batch_q_values
 
 
 class TrainingSession:
@@ -32,7 +35,7 @@ class TrainingSession:
     """
 
     def __init__(
-        self, settings: Settings, opponent: Opponent | None = None, rng: Random | None = None
+        self, settings: AnySettings, opponent: Opponent | None = None, rng: Random | None = None
     ) -> None:
         self._settings, self._class = settings, class_of(settings.learner)
         self.game = game = game_of(settings)
@@ -47,6 +50,7 @@ class TrainingSession:
         rewards = np.array(settings.rewards)[game.graph.result]
         self._rewards = np.where(game.unfinished, 0.0, rewards).tolist()
         self._q = np.zeros(len(game.parent))
+        self._losses: list[float] = []  # what a network's `learn` has returned in this epoch
         self.games, self._board = 0, game.start  # for error messages too
         try:
             seats = range(2 if settings.opponent == "self" else 1)
@@ -61,10 +65,18 @@ class TrainingSession:
         try:
             loop(range(self.games + 1, self.games + games + 1), epsilon)
         except Exception as error:
-            # A wrong answer, or a call with the wrong arguments, leaves no line in the traceback.
-            named = re.search(r"(choose|q_values)( returned|\(\))", str(error))
             when = f"in training game {self.games:,}, on the board {self._board.text}"
-            raise self._learner_error(error, named[1] if named else "learn", when) from None
+            raise self._learner_error(error, _method_in(error), when) from None
+
+    def teach(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
+        """One step outside any game. It is asked to choose first, since it may rely on that."""
+        try:
+            self.learners[X].choose(board, 0.0)
+            if (loss := self.learners[X].learn(board, move, reward, next_board)) is not None:
+                self._note(loss)
+        except Exception as error:
+            when = f"as it was taught one move over and over, on the board {board.text}"
+            raise self._learner_error(error, _method_in(error), when) from None
 
     def _against_opponent(self, numbers: range, epsilon: float) -> None:
         boards, random = self.game.all_boards, self._opponent_rng.random
@@ -78,7 +90,9 @@ class TrainingSession:
                 while options := replies[state]:
                     state = options[int(random() * len(options)) if is_even else self._pick(state)]
                 if board is not None:
-                    learn(board, move, rewards[state], boards[state])
+                    loss = learn(board, move, rewards[state], boards[state])
+                    if loss is not None:
+                        self._note(loss)
                 board = boards[state]
                 if board.is_over:
                     break
@@ -102,22 +116,37 @@ class TrainingSession:
                 for waiting in [x for x in last if x == seat or board.is_over]:
                     self._board, move = last.pop(waiting)
                     reward = self._rewards[waiting][board.position]
-                    self.learners[waiting].learn(self._board, move, reward, board)
+                    loss = self.learners[waiting].learn(self._board, move, reward, board)
+                    if loss is not None:
+                        self._note(loss)
                 if board.is_over:
                     break
                 self._board = board
                 move = checked_move(self.learners[seat].choose(board, epsilon), board)
                 last[seat], board = (board, move), board.play(move)
 
+    def _note(self, loss: object) -> None:
+        if isinstance(self._settings, NetworkSettings):  # a matrix's `learn` may return anything
+            self._losses.append(checked_loss(loss))
+
+    def take_loss(self) -> float:
+        """The mean of the losses since the last call, or NaN if `learn` has returned none."""
+        losses, self._losses = self._losses, []
+        return sum(losses) / len(losses) if losses else math.nan
+
     def values(self, positions: Array) -> Floats:
         """The values of these positions' edges, laid end to end."""
         values, board = list[float](), self._board
+        boards = list(map(self.game.all_boards.__getitem__, positions.tolist()))
+        method = "batch_q_values" if hasattr(self.learners[X], "batch_q_values") else "q_values"
         ask = {"X": self.learners[X].q_values, "O": self.learners[O].q_values}
+        if method == "batch_q_values":
+            ask = dict.fromkeys("XO", self._in_batches(boards).__getitem__)
         try:
-            for board in map(self.game.all_boards.__getitem__, positions.tolist()):
+            for board in boards:
                 row = ask[board.to_move](board)
                 is_in_order = type(row) is dict and tuple(row) == board.legal_moves  # for speed
-                values += row.values() if is_in_order else legal_values(row, board)
+                values += row.values() if is_in_order else legal_values(row, board, method)
             found = np.fromiter(values, float, len(values))
             for at in np.nonzero(~np.isfinite(found))[0]:
                 edge = self.game.edges_of(positions)[at]
@@ -125,10 +154,29 @@ class TrainingSession:
                 move = self.game.appearance.move_name(self.game.moves[self.game.label[edge]])
                 raise LearnerError(f"{NOT_FINITE}: {move} has {values[at]}.")
         except Exception as error:
-            games = "game" if self.games == 1 else "games"
-            when = f"after {self.games:,} training {games}, on the board {board.text}"
-            raise self._learner_error(error, "q_values", when) from None
+            when = f"{self._so_far()}, on the board {board.text}"
+            raise self._learner_error(error, method, when) from None
         return found
+
+    def _in_batches(self, boards: list[Board]) -> dict[Board, Any]:
+        """Each board's row, as the learner's `batch_q_values` gives it."""
+        rows: dict[Board, Any] = {}
+        try:
+            for seat, learner in zip("XO", self.learners, strict=True):
+                own = [board for board in boards if board.to_move == seat]
+                for start in range(0, len(own), BOARDS_AT_ONCE):
+                    batch = own[start : start + BOARDS_AT_ONCE]
+                    answer = checked_rows(learner.batch_q_values(batch.copy()), batch)
+                    rows.update(zip(batch, answer, strict=True))
+        except Exception as error:
+            raise self._learner_error(error, "batch_q_values", self._so_far()) from None
+        return rows
+
+    def _so_far(self) -> str:
+        return f"after {self.games:,} training {'game' if self.games == 1 else 'games'}"
+
+    def values_of(self, board: Board) -> Floats:
+        return self.values(np.array([board.position]))
 
     def table(self) -> Floats:
         """[edge]: the value of every move of the game."""
@@ -164,7 +212,10 @@ class TrainingSession:
         cause = describe_error(error, getattr(self._class, method))
         if isinstance(error, NotImplementedError):  # as in the exercise's skeleton
             return LearnerError(cause.split("\n")[0].replace("NotImplementedError:", UNWRITTEN, 1))
-        return LearnerError(f"{cause}\n  That was {when} ({who}).")
+        message = f"{cause}\n  That was {when} ({who})."
+        if isinstance(self._settings, NetworkSettings) and "not a finite number" in cause:
+            message += " If the network has diverged, a lower learning_rate will help."
+        return LearnerError(message)
 
 
 class NanGuard:
@@ -173,11 +224,19 @@ class NanGuard:
     def __init__(self, learner: Any) -> None:
         self.choose, self.q_values, self._learn = learner.choose, learner.q_values, learner.learn
 
-    def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
-        self._learn(board, move, reward, next_board)
-        if not math.isfinite(value := self.q_values(board)[move]):
+    def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> Any:
+        loss = self._learn(board, move, reward, next_board)
+        value = legal_values(self.q_values(board), board)[board.legal_moves.index(move)]
+        if not math.isfinite(value):
             name = board.game.appearance.move_name(move)
             raise LearnerError(f"{NOT_FINITE}: learn has put {value} on {name}.")
+        return loss
+
+
+def _method_in(error: Exception) -> str:
+    """A wrong answer, or a call with the wrong arguments, leaves no line in the traceback."""
+    named = re.search(r"(choose|q_values)( returned|\(\))", str(error))
+    return named[1] if named else "learn"
 
 
 def checked_move(move: object, board: Board) -> Move:
@@ -189,19 +248,50 @@ def checked_move(move: object, board: Board) -> Move:
     return name
 
 
-def legal_values(row: Any, board: Board) -> list[float]:
+def checked_loss(loss: Any) -> float:
+    """What a network's `learn` returned, which may be a number of NumPy's or PyTorch's."""
+    number = loss.tolist() if hasattr(loss, "tolist") else loss
+    while isinstance(number, list) and len(number) == 1:
+        number = number[0]
+    if isinstance(number, bool) or not isinstance(number, Real):
+        raise LearnerError(f"learn returned {brief(loss)}, not a loss: one number, or None.")
+    if not math.isfinite(number):
+        raise LearnerError(f"learn returned the loss {number}, which is not a finite number.")
+    return float(number)
+
+
+def checked_rows(answer: Any, boards: list[Board]) -> Sequence[Any]:
+    """What `batch_q_values` returned, which may be an array. Raise unless each board has a row."""
+    rows = answer.tolist() if hasattr(answer, "tolist") else answer
+    if not isinstance(rows, list | tuple) or len(rows) != len(boards):
+        raise LearnerError(
+            f"batch_q_values returned {brief(answer)}, not a list with a row for each of the "
+            f"{len(boards):,} boards that it was given."
+        )
+    return rows
+
+
+def legal_values(row: Any, board: Board, method: str = "q_values") -> list[float]:
     """What `q_values` returned, as a value for each legal move in turn."""
-    has_cells = board.game.moves_are_cells
+    game = board.game
     try:
-        is_a_row = type(row) is dict or (has_cells and len(row) == len(board.cells))
-        if is_a_row or isinstance(row, Mapping):  # the last test is the slowest
+        if type(row) is dict:
             return [row[move] for move in board.legal_moves]
+        values = row.tolist() if hasattr(row, "tolist") else row
+        is_by_cell = game.moves_are_cells and len(values) == len(board.cells)
+        if is_by_cell or isinstance(values, Mapping):  # the last test is the slowest
+            return [values[move] for move in board.legal_moves]
+        if len(values) == len(game.moves):
+            return [values[label] for label in game.label[board.edges].tolist()]
     except (TypeError, LookupError):
         pass
-    wanted = "a dictionary with a number for each legal move"
-    if has_cells:
-        wanted += f", or a list with one for each of the {len(board.cells)} cells"
-    raise LearnerError(f"q_values returned {brief(row)}, not {wanted}.")
+    places = f"the {len(game.moves)} moves in board.game.moves"
+    if game.moves_are_cells:
+        places = f"the {len(board.cells)} cells"
+    raise LearnerError(
+        f"{method} returned {brief(row)}, not a dictionary with a number for each legal move, "
+        f"or a list with one for each of {places}."
+    )
 
 
 @compiled

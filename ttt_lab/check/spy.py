@@ -71,18 +71,40 @@ class Step(NamedTuple):
         return self.old + self.eta * (target - self.old)
 
 
-class Spy:
-    """Stands in for the learner in a training session, records every call, and passes it on."""
+class Watcher:
+    """Stands in for the learner in a training session, and records its choices."""
+
+    def __init__(self, learner: Any) -> None:
+        self._learner, self.q_values = learner, learner.q_values
+        self.choices: list[Choice] = []
+
+    def choose(self, board: Board, epsilon: float) -> Move:
+        row, move = self._row(board), checked_move(self._learner.choose(board, epsilon), board)
+        top = max(row[each] for each in board.legal_moves)
+        best = [each for each in board.legal_moves if close(row[each], top)]
+        self.choices.append(Choice(board, epsilon, move, best))
+        return move
+
+    def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> Any:
+        return self._learner.learn(board, move, reward, next_board)
+
+    def _row(self, board: Board) -> dict[Move, float]:
+        """A finished board has no values that the learner must be able to give."""
+        return {} if board.is_over else _by_move(self.q_values(board), board)
+
+
+class Spy(Watcher):
+    """A training session of its own, in which it also records what each step does to a matrix."""
 
     def __init__(self, settings: Settings, opponent: Opponent | None = None) -> None:
         self.session, self._settings = TrainingSession(settings, opponent), settings
         self._unguarded, untrained = self.session.learners[0], TrainingSession(settings).learners[0]
-        self._learner = NanGuard(self._unguarded)
+        super().__init__(NanGuard(self._unguarded))
         self._initial_row = cache(lambda board: _by_move(untrained.q_values(board), board))
         self._game: list[tuple[Board, Move]] = []
         self._learned = defaultdict[tuple[Board, Move], list[float]](list)  # also by symmetry
-        self.q_values, self.session.learners = self._learner.q_values, [self, self]
-        self.choices, self.steps = list[Choice](), list[Step]()
+        self.session.learners = [self, self]
+        self.steps: list[Step] = []
         self.side_effect = ""  # describes the first value that changed without being learned
 
     @contextmanager
@@ -91,13 +113,6 @@ class Spy:
         self.session.learners = [self._unguarded] * 2
         yield
         self.session.learners = [self, self]
-
-    def choose(self, board: Board, epsilon: float) -> Move:
-        row, move = self._row(board), checked_move(self._learner.choose(board, epsilon), board)
-        top = max(row[each] for each in board.legal_moves)
-        best = [each for each in board.legal_moves if close(row[each], top)]
-        self.choices.append(Choice(board, epsilon, move, best))
-        return move
 
     def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
         old, row, moved = self._row(board)[move], self._row(next_board), board.play(move)
@@ -138,10 +153,6 @@ class Spy:
                 )
                 if len(board.game.by_text[board.text]) > 1:
                     self.side_effect += " Several positions look like that; board.position differs."
-
-    def _row(self, board: Board) -> dict[Move, float]:
-        """A finished board has no values that the learner must be able to give."""
-        return {} if board.is_over else _by_move(self.q_values(board), board)
 
 
 def _by_move(row: Any, board: Board) -> dict[Move, float]:

@@ -34,7 +34,7 @@ def train(options: argparse.Namespace) -> None:
     run: Run[AnySettings]
     if options.network:
         network = ttt.NetworkSettings.load(find_project() / SETTINGS_FILE)
-        if ttt.Settings.load(find_project() / SETTINGS_FILE).game != network.game:
+        if not network.can_play:
             raise InputError(f"This project has another game. {ONLY_TIC_TAC_TOE}")
         run = ttt.train_network(replace(network, **seed))
     elif options.preset is None:
@@ -42,7 +42,7 @@ def train(options: argparse.Namespace) -> None:
     else:
         run = ttt.train(ttt.Settings.preset(options.preset, **_game_for(options.preset), **seed))
     result, game, settings = ttt.grade(run.agent), run.agent.game, run.settings
-    who = f"Trained {getattr(settings, 'learner', '')}".strip()
+    who = f"Trained {settings.learner}".strip()
     print(f"{who} on {settings.games:,} games with seed {settings.seed}, to play {game.title}.")
     print(scores(game, result))
     if game.value != 0.5:

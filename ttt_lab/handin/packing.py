@@ -173,9 +173,14 @@ def _scores_of(agent: Agent) -> str:
 
 
 def _record(built: Built) -> bytes:
-    training = built.settings.training
-    findings = check(training).findings if training.learner else None
-    return json.dumps({"format_version": FORMAT_VERSION, "findings": findings}, indent=2).encode()
+    training, network = built.settings.training, built.settings.network
+    has_own_network = network.learner and 3 in built.settings.report.parts
+    record = {
+        "format_version": FORMAT_VERSION,
+        "findings": check(training).findings if training.learner else None,
+        "network": check(network).findings if has_own_network else None,
+    }
+    return json.dumps(record, indent=2).encode()
 
 
 def _executed(notebook: NotebookNode) -> bytes:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ttt_core.game.names import is_in_a_file, read_game
 from ttt_core.learning.learner_source import read_learner
-from ttt_core.learning.settings import OPPONENTS, Settings
+from ttt_core.learning.settings import OPPONENTS, RunSettings
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_text
 from ttt_core.support.project import PACKAGE
@@ -67,7 +67,8 @@ class Selection:
 
         notebooks = sorted((project / REPORT.notebooks).glob("*.ipynb"))
         notebooks = [path for path in notebooks if not is_draft(path)]
-        for name, paths in _files_to_train_with(settings.training).items():
+        trained = [settings.training, *([settings.network] if 3 in settings.report.parts else [])]
+        for name, paths in _files_to_train_with(trained).items():
             for path in paths:
                 if _is_full(name):
                     raise _full_path_error(path)
@@ -76,7 +77,8 @@ class Selection:
             self._take(path, is_run=path.stem not in TUTORIALS)
         for path in [*self._scripts(), *self._usual_files()]:
             self._take(path)
-        for value in (settings.report.font, *settings.training.options.values()):
+        options = [value for each in trained for value in each.options.values()]
+        for value in (settings.report.font, *options):
             if isinstance(value, str):
                 self._take_all([glob.escape(value)], self._searched, is_run=True)
 
@@ -200,15 +202,16 @@ class Selection:
                 self.folders.add(name)
 
 
-def _files_to_train_with(training: Settings) -> dict[str, list[Path]]:
+def _files_to_train_with(trained: list[RunSettings]) -> dict[str, list[Path]]:
     """By the setting that names them: a learner and rules with their imports, and an opponent."""
     found = {}
-    if isinstance(training.learner, str) and training.learner:
-        found[training.learner] = list(read_learner(training.learner).texts)
-    if is_in_a_file(training.game):
-        found[training.game] = list(read_game(training.game).texts)
-    if training.opponent not in OPPONENTS:
-        found[training.opponent] = [path_of(training.opponent, training.opponent)]
+    for settings in trained:
+        if isinstance(settings.learner, str) and settings.learner:
+            found[settings.learner] = list(read_learner(settings.learner).texts)
+        for game in filter(is_in_a_file, (settings.game, settings.course_game)):
+            found[game] = list(read_game(game).texts)
+        if settings.opponent not in OPPONENTS:
+            found[settings.opponent] = [path_of(settings.opponent, settings.opponent)]
     return found
 
 

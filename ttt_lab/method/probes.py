@@ -13,12 +13,15 @@ from ttt_core.game.judge import references
 from ttt_core.game.rules import Move
 from ttt_core.learning import q_learning
 from ttt_core.learning.agent import is_symmetric
+from ttt_core.learning.learner_source import LearnerError
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.settings import Settings, game_of
 from ttt_core.learning.training import new_learner, train_compiled
 from ttt_core.learning.user_learner import TrainingSession
 from ttt_core.support.arrays import Floats
-from ttt_lab.check.learner import Check, check, check_late
+from ttt_core.support.threads import one_blas_thread
+from ttt_lab.check.learner import check, check_late
+from ttt_lab.check.result import Check
 from ttt_lab.method import replay
 from ttt_lab.method.network_replay import network_is_as_described
 from ttt_lab.method.traits import Profile, with_textbook_choices
@@ -32,6 +35,19 @@ PAIRS: dict[str, tuple[Any, Any]] = {  # two values of each setting that a learn
     "symmetry": (False, True),
     "algorithm": ("q-learning", "sarsa"),
 }
+
+NETWORK_PAIRS: dict[str, tuple[Any, Any]] = {  # small, so that a few games show the difference
+    "discount": (0.8, 0.5),
+    "epsilon": (0.3, 0.9),
+    "symmetry": (False, True),
+    "batch_size": (8, 4),
+    "games_per_update": (2, 3),
+    "replay_size": (5_000, 100),
+    "target_every": (10, 3),
+    "double": (True, False),
+    "focus": (0, 3),
+}
+NETWORK_GAMES = 400  # more than a replay memory usually waits for
 
 
 class Compiled:
@@ -55,9 +71,12 @@ class Compiled:
 
 
 def probed(settings: AnySettings) -> Profile:
-    if isinstance(settings, NetworkSettings):
-        return _of_network(settings)
-    return _of_matrix(settings)
+    if isinstance(settings, Settings):
+        found = _of_matrix(settings)
+    else:
+        found = _of_own_network(settings) if settings.learner else _of_network(settings)
+    whose = "own-learner" if settings.learner else "built-in"
+    return replace(found, traits=found.traits | {whose})
 
 
 def _of_matrix(settings: Settings) -> Profile:
@@ -109,6 +128,47 @@ def _of_network(settings: NetworkSettings) -> Profile:
         epsilon = {"epsilon"} & _used_settings(Settings())
         return Profile(frozenset({*epsilon, "own-method", "stock-code"}))
     return Profile(frozenset({"epsilon", "epsilon-greedy", "schedule", "stock-code"}))
+
+
+def _of_own_network(settings: NetworkSettings) -> Profile:
+    """Only its author can describe it. We say what `check` finds, and which settings it heeds."""
+    steps, used = check(settings), _used_by_network(settings)
+    is_known = _confirms(replay.sessions_are_as_described)
+    is_known = is_known and _confirms(replay.epochs_are_as_described, settings)
+    is_greedy = is_known and not steps.topics.get("choice") and "failure" not in steps.topics
+    holds = {
+        "epsilon-greedy": is_greedy,
+        "schedule": is_greedy and "epsilon" in used,
+        "own-method": True,
+        "random-opponent": settings.opponent == "random",
+    }
+    traits = frozenset(used | {trait for trait in holds if holds[trait]})
+    return Profile(traits, findings=steps.findings, remarks=steps.remarks, is_unknown=not is_known)
+
+
+def _used_by_network(settings: NetworkSettings) -> set[str]:
+    """The settings that are seen to make a difference to what a user's network learns."""
+    pairs = dict(NETWORK_PAIRS)
+    pairs["learning_rate"] = settings.learning_rate, settings.learning_rate / 2
+    layers = len(settings.hidden)  # the class may be written for just so many
+    pairs["hidden"] = (16,) * layers, (12,) * layers
+    base = replace(settings, **{name: pair[0] for name, pair in pairs.items()}, opponent="random")
+    others = {name: replace(base, **{name: pair[1]}) for name, pair in pairs.items()}
+    others["rewards"] = replace(base, reward_win=base.reward_win / 2 - 0.3, reward_loss=-0.7)
+    usual = _first_values(base)
+    if usual is None or _first_values(base) != usual:  # then a difference would show nothing
+        return set()
+    return {name for name, other in others.items() if _first_values(other) not in (usual, None)}
+
+
+@one_blas_thread()
+def _first_values(settings: NetworkSettings) -> list[float] | None:
+    """The values of the first moves after a few games, or None if it fails with these settings."""
+    try:
+        (session := TrainingSession(settings)).play(NETWORK_GAMES, settings.epsilon)
+        return list(session.values_of(session.game.start))
+    except LearnerError:
+        return None
 
 
 @cache

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ttt_core.learning.network_settings import AnySettings
-from ttt_core.learning.settings import Settings, with_sources
+from ttt_core.learning.settings import with_sources
 from ttt_core.support.version import source_hash
 from ttt_lab import check, result_cache
 from ttt_lab.method.traits import Profile
@@ -12,8 +12,7 @@ PROBES_VERSION = source_hash(Path(__file__).parent, Path(check.__file__).parent)
 
 
 def profile(settings: AnySettings) -> Profile:
-    if isinstance(settings, Settings):
-        settings = with_sources(settings)
+    settings = with_sources(settings)
     name = result_cache.key_for(f"profile {PROBES_VERSION}", settings)
     if arrays := result_cache.load(name):
         fields = {key: array.tolist() for key, array in arrays.items()}

@@ -7,6 +7,7 @@ from ttt_core.learning.settings import Settings
 SETTINGS = (
     "learning_rate", "learning_rate_decay", "discount", "epsilon", "initial_q", "symmetry",
     "algorithm", "rewards",
+    "hidden", "batch_size", "games_per_update", "replay_size", "target_every", "double", "focus",
 )  # fmt: skip
 SET_UP = (  # these depend on the game and the opponent, so lacking one is nothing to remark on
     "reply",  # s′ is the board after the reply
@@ -24,6 +25,8 @@ TRAITS = (  # besides the settings that it uses
     "stock-code",  # the built-in learner does, whether or not it is in use
     "own-method",  # it does something that only its author can describe
     "textbook",  # its settings can give it the textbook's set-up, which it doesn't have yet
+    "built-in",  # the settings name no learner
+    "own-learner",  # they name one
     *SET_UP,
 )
 
@@ -35,6 +38,7 @@ class Profile:
     highest_start: float = 0
     shares: bool = False  # symmetric moves share a value
     findings: list[str] = field(default_factory=list)  # departures from the assignment's rule
+    remarks: list[str] = field(default_factory=list)  # what the probes of a network left open
     is_unknown: bool = False  # training goes otherwise than we describe it, and we can't say how
 
 

@@ -4,13 +4,14 @@ from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.learning.settings import Settings
 from ttt_lab.method.traits import Profile
 
+SELF_PLAY = (
+    "This run trains by self-play. Each seat has a learner of its own, and is the other's opponent."
+)
+
 
 def of_matrix(settings: Settings, found: Profile) -> str:
     if settings.learner and settings.opponent == "self":
-        return (
-            "This run trains by self-play. Each seat has a learner of its own, and is the other's "
-            "opponent."
-        )
+        return SELF_PLAY
     if settings.learner or "one-step" not in found.traits:
         return ""
     sentences = []
@@ -34,6 +35,8 @@ def of_matrix(settings: Settings, found: Profile) -> str:
 
 
 def of_network(settings: NetworkSettings, found: Profile) -> str:
+    if settings.learner:
+        return SELF_PLAY if settings.opponent == "self" else ""
     if found.is_unknown:
         return ""
     return f"{_next_move(settings)}\n\n{_weights(settings)}"

@@ -14,7 +14,7 @@ OWN_METHOD = "the author's own method"
 def method_name(settings: AnySettings, found: Profile) -> str:
     """A method is named after its target. Its numbers and its exploration may be any."""
     if not isinstance(settings, Settings):
-        return OWN_METHOD if found.is_unknown else "Q-learning"
+        return OWN_METHOD if found.is_unknown or settings.learner else "Q-learning"
     if "one-step" not in found.traits and "own-numbers" not in found.traits:
         return OWN_METHOD
     return "SARSA" if settings.algorithm == "sarsa" and not settings.learner else "Q-learning"
@@ -25,6 +25,9 @@ def caveat(settings: AnySettings, found: Profile) -> str:
         return (
             "**The learning code has been changed**, so it may depart from the assignment's rule."
         )
+    if not isinstance(settings, Settings) and settings.learner:
+        who = f"The network, `{name_of(settings.learner)}`,"
+        return f"{who} **does not pass our probes**." if found.findings else ""
     if not isinstance(settings, Settings):
         return (
             "**Its choice of moves is the author's own.**" if "own-method" in found.traits else ""
@@ -46,8 +49,10 @@ def caveat(settings: AnySettings, found: Profile) -> str:
 
 def credit(settings: AnySettings, found: Profile) -> str:
     text = "This report builds on the code and the standard text of the `ttt-core` project."
-    if learner := getattr(settings, "learner", ""):
-        text += f" Its learner is `{name_of(learner)}`, which is listed with the method."
+    if settings.learner and not isinstance(settings, Settings):
+        return f"{text} Its network is `{name_of(settings.learner)}`, which is listed in Part 3."
+    if settings.learner:
+        text += f" Its learner is `{name_of(settings.learner)}`, which is listed with the method."
     if "stock-code" not in found.traits:
         text += " The project's own learning code has been changed."
     return text
@@ -55,7 +60,7 @@ def credit(settings: AnySettings, found: Profile) -> str:
 
 def literal(text: str) -> str:
     """As Markdown, with its boards and names in typewriter type. A board is a word with a slash."""
-    pieces = re.split(r"([^\s`]+/[^\s`]*[^\s`,:;]|\brng\b|\bq_values\b)", text)
+    pieces = re.split(r"([^\s`]+/[^\s`]*[^\s`,:;]|\brng\b|\b(?:batch_)?q_values\b)", text)
     return "".join(f"`{x}`" if n % 2 else _escaped(x) for n, x in enumerate(pieces))
 
 

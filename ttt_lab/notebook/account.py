@@ -33,7 +33,9 @@ class Method:
 
     @property
     def matrix(self) -> str:
-        """Sentences on the starting values, and on symmetry."""
+        """Sentences on the starting values, and on symmetry. A user's network has none."""
+        if self._settings.learner and not isinstance(self._settings, Settings):
+            return ""
         low, high = self._profile.lowest_start, self._profile.highest_start
         start = (
             f"Every entry starts at ${low:.10g}$"
@@ -107,20 +109,25 @@ class Method:
             return text
         if not self.has("epsilon-greedy"):
             return "**Its choice of moves is not ε-greedy.**"
-        if getattr(self._settings, "learner", ""):
+        if self._profile.remarks:
+            return " ".join(["Short probes found no fault.", *map(literal, self._profile.remarks)])
+        if self._settings.learner and not isinstance(self._settings, Settings):
+            return "In short probes, it chose ε-greedily and learned the assignment's targets."
+        if self._settings.learner:
             return "In several hundred probing games, it chose and learned as the assignment says."
         return ""
 
     def _sources(self) -> list[tuple[str, str]]:
         """Each piece of code, with its caption."""
-        if not isinstance(self._settings, Settings):
-            return []
-        learner = self._settings.learner
+        learner, is_matrix = self._settings.learner, isinstance(self._settings, Settings)
+        who = "The learner" if is_matrix else "The network"
         if isinstance(learner, type):
-            return [(class_source(learner), f"The learner `{name_of(learner)}`.")]
+            return [(class_source(learner), f"{who} `{name_of(learner)}`.")]
         if learner:
             texts = reversed(list(read_learner(learner).texts.items()))
-            return [(text, f"The learner, from `{path.name}`.") for path, text in texts]
+            return [(text, f"{who}, from `{path.name}`.") for path, text in texts]
+        if not is_matrix:
+            return []
 
         pieces = {"update": "The update rule"}
         if not self.has("one-step"):

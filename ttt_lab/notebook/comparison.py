@@ -31,7 +31,8 @@ def compare(setups: Mapping[str, AnySettings], seeds: int) -> Comparison:
             "These set-ups play different games, which have different goals. "
             "Compare them with nb.over_seeds, on measures of your choice."
         )
-    are_networks = all(isinstance(each, NetworkSettings) for each in setups.values())
+    # Only the built-in network's history has the overestimate.
+    are_networks = all(isinstance(x, NetworkSettings) and not x.learner for x in setups.values())
     comparison = Comparison(
         dict(zip(labelled, histories(list(labelled.values()), seeds), strict=True)),
         {label: seeds_from(settings.seed, seeds) for label, settings in labelled.items()},

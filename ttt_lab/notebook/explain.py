@@ -121,7 +121,7 @@ def explain_agent(run: Run[AnySettings]) -> str:
 
 def explain_opponent(settings: AnySettings) -> str:
     """Completes "It trained ..."."""
-    name = settings.opponent_name if isinstance(settings, Settings) else "random"
+    name = settings.opponent_name
     if name == "self":
         return "by self-play"
     if name in SCRIPTED:

@@ -1,5 +1,7 @@
 """`parameters`: a table of everything that decides a run."""
 
+import json
+
 import pandas as pd
 
 from ttt_core.learning.learner_source import name_of
@@ -9,6 +11,12 @@ from ttt_lab.method.words import method_name
 from ttt_lab.support.wording import signed
 
 EPSILON = "Starting ε, its step Δ, and epochs per step m"
+REWARDS = "Rewards for a win, a draw and a loss"
+# Only its code says what a user's network does with these, so they go by their own names.
+NETWORK_KEYS = (
+    "hidden", "learning_rate", "batch_size", "games_per_update", "replay_size", "target_every",
+    "double", "focus", "symmetry",
+)  # fmt: skip
 
 
 def parameters(**columns: AnySettings) -> pd.DataFrame:
@@ -19,7 +27,7 @@ def parameters(**columns: AnySettings) -> pd.DataFrame:
 
 def _describe(s: AnySettings) -> dict[str, str]:
     found = profile(s)
-    rewards = {"Rewards for a win, a draw and a loss": ", ".join(map(signed, reversed(s.rewards)))}
+    rewards = {REWARDS: ", ".join(map(signed, reversed(s.rewards)))}
     rewards["Symmetric moves share a value"] = "yes" if s.symmetry else "no"
     schedule = {
         "Discount γ": f"{s.discount:g}",
@@ -29,6 +37,8 @@ def _describe(s: AnySettings) -> dict[str, str]:
     }
     if "schedule" not in found.traits:
         schedule[EPSILON] = "see the code"
+    if isinstance(s, NetworkSettings) and s.learner:
+        return _of_own_network(s, found.traits, schedule)
     if isinstance(s, NetworkSettings):
         return {
             "Units in each layer": ", ".join(map(str, s.layers)),
@@ -50,13 +60,9 @@ def _describe(s: AnySettings) -> dict[str, str]:
 
     rewards["Symmetric moves share a value"] = "yes" if found.shares else "no"
     if "rewards" not in found.traits:
-        rewards["Rewards for a win, a draw and a loss"] = "see the code"
+        rewards[REWARDS] = "see the code"
     schedule["Discount γ"] = shown("discount")
-    if s.learner:
-        who = {"Learner": name_of(s.learner)}
-        who |= {f"Its option {name}": str(value) for name, value in s.options.items()}
-    else:
-        who = {"Algorithm": method_name(s, found)}
+    who = _learner(s) if s.learner else {"Algorithm": method_name(s, found)}
     rate, decay = shown("learning_rate"), shown("learning_rate_decay")
     return {
         "Starting value of Q": signed(low)
@@ -69,3 +75,31 @@ def _describe(s: AnySettings) -> dict[str, str]:
         "Training opponent": s.opponent_name,
         "Seed": str(s.seed),
     }
+
+
+def _of_own_network(
+    s: NetworkSettings, traits: frozenset[str], schedule: dict[str, str]
+) -> dict[str, str]:
+    """A setting is shown only if the probes saw it make a difference."""
+    used = {
+        f"Its setting {key}": _as_typed(getattr(s, key)) for key in NETWORK_KEYS if key in traits
+    }
+    rewards = ", ".join(map(signed, reversed(s.rewards)))
+    return {
+        **_learner(s),
+        **used,
+        REWARDS: rewards if "rewards" in traits else "see the code",
+        **schedule,
+        "Discount γ": f"{s.discount:g}" if "discount" in traits else "see the code",
+        "Training opponent": s.opponent_name,
+        "Seed": str(s.seed),
+    }
+
+
+def _learner(s: AnySettings) -> dict[str, str]:
+    options = {f"Its option {name}": str(value) for name, value in s.options.items()}
+    return {"Learner": name_of(s.learner), **options}
+
+
+def _as_typed(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else json.dumps(value)

@@ -8,6 +8,7 @@ from ttt_core.game.solver import exact_q
 from ttt_core.game.squares import boards
 from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.learning.training import Run
+from ttt_core.support.errors import InputError
 from ttt_lab.grading.value_errors import AVOIDED, KINDS, PASSED, PLAYED, value_errors
 from ttt_lab.notebook.display import figure, say
 from ttt_lab.plots.boards import draw_errors
@@ -23,7 +24,9 @@ TITLES = {
 
 def network_errors(run: Run[NetworkSettings]) -> str:
     """Show where the network's values are wrong, and return a sentence that sums it up."""
-    errors = value_errors(check_network(run))
+    if check_network(run).settings.learner:
+        raise InputError("This account of errors is written for the built-in network only.")
+    errors = value_errors(run)
     groups = {kind: errors[errors["kind"] == kind] for kind in KINDS}
     groups = {kind: rows for kind, rows in groups.items() if len(rows)}
     say(_sizes(errors, groups))

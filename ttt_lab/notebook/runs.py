@@ -39,15 +39,15 @@ def part1() -> Run[Settings]:
 
 def part3() -> Run[NetworkSettings]:
     """The run of [network] in settings.toml, which Part 3 describes."""
-    if (file := load_file()).training.game != file.network.game:
+    if not (network := load_file().network).can_play:
         raise InputError(f"This project has no Part 3. {ONLY_TIC_TAC_TOE}")
-    return train(file.network)
+    return train(network)
 
 
 def train(settings: Kind) -> Run[Kind]:
     """Train a matrix or a network, unless that run is kept. Each call gives a copy of its own."""
     expect(settings, AnySettings, "train takes a Settings or NetworkSettings")
-    fixed = _with_sources(settings)
+    fixed = with_sources(settings)  # so that the run and its name come from the same text
     name = result_cache.key_for("run", fixed)
     if not (arrays := result_cache.load(name)):
         run = training.train(fixed) if isinstance(fixed, Settings) else train_network(fixed)
@@ -63,7 +63,7 @@ def train(settings: Kind) -> Run[Kind]:
 
 def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFrame]]:
     """Each set-up's histories on so many seeds, counting up from its own."""
-    setups = list(map(_with_sources, setups))
+    setups = list(map(with_sources, setups))
     names = [result_cache.key_for("histories", setup) for setup in setups]
     found = [_kept_histories(name, seeds) for name in names]
     unfinished = [n for n in range(len(setups)) if len(found[n]) < seeds]
@@ -80,11 +80,6 @@ def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFra
                 names[n], {x: np.array([run[x] for run in found[n]]) for x in columns}
             )
     return found
-
-
-def _with_sources(settings: AnySettings) -> AnySettings:
-    """So that a run and the name that it is kept under come from the same text."""
-    return with_sources(settings) if isinstance(settings, Settings) else settings
 
 
 def _kept_histories(name: str | None, most: int) -> list[pd.DataFrame]:

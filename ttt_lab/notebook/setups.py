@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from ttt_core.games import TIC_TAC_TOE
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.learning.settings import Settings, game_of
@@ -78,14 +79,22 @@ def largest_rate(file: SettingsFile) -> Settings:
     return replace(part_1, learning_rate=max(file.learning_rates.rates), learning_rate_decay=0)
 
 
+def built_in_network(file: SettingsFile) -> NetworkSettings:
+    """[network] for the built-in network and its game, whichever learner and game are named."""
+    network: NetworkSettings = file.network
+    return replace(
+        network, game=TIC_TAC_TOE, course_game="", opponent="random", learner="", options={}
+    )
+
+
 def twin(file: SettingsFile) -> Settings:
     """The built-in matrix, started at zero, and trained as the network is."""
     shared = [
         "discount", *SCHEDULE, "epochs", "episodes_per_epoch", "reward_win", "reward_draw",
-        "reward_loss", "symmetry",
+        "reward_loss", "symmetry", "opponent",
     ]  # fmt: skip
     network: NetworkSettings = file.network
     changes: dict[str, Any] = {name: getattr(network, name) for name in shared}
-    changes |= {"initial_q": 0, "opponent": "random", "algorithm": "q-learning"}
+    changes |= {"initial_q": 0, "algorithm": "q-learning"}
     part_1: Settings = file.training
     return replace(part_1, **changes, learner="", options={})

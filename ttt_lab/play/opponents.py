@@ -85,8 +85,6 @@ Makers = dict[str, Callable[[], Opponent]]  # by name; few of the opponents will
 
 def trained(settings: AnySettings) -> Opponent:
     """Afresh if the learner's file, the rules or a saved opponent have changed."""
-    if not isinstance(settings, Settings):
-        return _trained(settings)
     rival = hashlib.sha256(opponent_policy(settings).tobytes()).digest()
     return _trained(settings, game_of(settings), version_of(settings.learner), rival)
 
@@ -101,9 +99,11 @@ def project_agents(file: SettingsFile) -> Makers:
     """The agents that a project's settings describe, and the presets that suit its game."""
     settings, game = file.training, game_of(file.training)
     setups: dict[str, AnySettings] = {PART_1: settings}
+    if file.network.can_play:
+        setups["Part 3 network"] = file.network
     presets = [game.name] if game.name in PAGES else []
     if game == tic_tac_toe():
-        setups["Part 3 network"], presets = file.network, list(PRESETS)
+        presets = list(PRESETS)
     # The schedule doesn't depend on the length of a run, so a shorter run is an earlier stage.
     setups |= {
         f"epoch {n}": replace(settings, epochs=n) for n in EARLIER_EPOCHS if n < settings.epochs

@@ -25,7 +25,11 @@ MOST_UNITS = 9  # drawn in one layer
 @in_our_style
 def draw_network(run: Run[NetworkSettings], board: Board) -> Figure:
     """The layers, between a board and the values that the trained network gives its moves."""
-    layers = check_network(run).settings.layers
+    if check_network(run).settings.learner:
+        raise InputError(
+            "Only the built-in network can be drawn: your own keeps its layers to itself."
+        )
+    layers = run.settings.layers
     check(board, Board, f"Give one board, such as {A_BOARD}")
     figure = new_figure(2.1)
     before, middle, after = figure.subplots(1, 3, width_ratios=(1, 3.3, 1.35))
@@ -50,14 +54,20 @@ def draw_network(run: Run[NetworkSettings], board: Board) -> Figure:
 @in_our_style
 def plot_training(run: Run[NetworkSettings]) -> Figure:
     """The loss, and beside it the chance of a random move, on which the loss depends."""
-    history, figure = check_network(run).history.dropna(), new_figure(2.1)
+    history, is_own = check_network(run).history.dropna(), bool(run.settings.learner)
+    if is_own and history.empty:
+        raise InputError(
+            "This run has no loss to plot. Have your network's learn return the loss of each "
+            "update, as a number, and None when it makes no update."
+        )
+    figure = new_figure(2.1)
     loss, epsilon = figure.subplots(1, 2, width_ratios=(3, 2))
     loss.plot(history["epoch"], history["loss"], color=BLUE, linewidth=0.9)
     epsilon.plot(history["epoch"], history["current_epsilon"], color=INK, drawstyle="steps-pre")
-    loss.set(title="Loss", ylabel="Weighted squared error")
+    loss.set(title="Loss", ylabel="Mean of the epoch" if is_own else "Weighted squared error")
     epsilon.set(title="Exploration", ylabel="ε")
     epsilon.set_ylim(bottom=0)
-    if (history["loss"] > 0).any():
+    if (history["loss"] > 0).any() and (history["loss"] >= 0).all():
         loss.set_yscale("log")
         loss.yaxis.set_major_formatter("{x:g}")
     for axes in (loss, epsilon):

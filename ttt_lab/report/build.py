@@ -107,7 +107,7 @@ def build(
         reuse.forget(notebooks)
     if volume == REPORT:
         preflight.check_learner(settings, tell)
-    reused = reuse.fill_in(notebooks, settings.training)
+    reused = reuse.fill_in(notebooks, settings)
     if reused:
         tell(f"Reused the last outputs of {listed([path.name for path in reused])}.")
     method = Method()
@@ -177,7 +177,7 @@ def _run(
         return []
     faults = execute(notebooks, tell)
     sound = {path: notebook for path, notebook in notebooks.items() if path not in faults}
-    reuse.keep(sound, settings.training)
+    reuse.keep(sound, settings)
     return [faults[path] for path in notebooks if path in faults]
 
 

@@ -22,6 +22,7 @@ from ttt_lab.support.wording import count, listed
 
 OVERHEAD = 40  # seconds to start the kernels, draw and typeset
 LONG_BUILD = 180  # seconds
+NETWORK_GAMES = 600  # a replay memory may wait for many moves before it draws any
 TABLES = ("exploration", "learning_rates", "appendix")
 
 
@@ -48,21 +49,27 @@ def check_exercise(settings: SettingsFile) -> None:
 
 
 def check_learner(settings: SettingsFile, tell: Callable[[str], None]) -> None:
-    """Anyone who trains the agent again has to get the one that the report describes."""
+    """Anyone who trains the agents again has to get the ones that the report describes."""
+    if 3 in settings.report.parts and settings.network.learner:
+        _check_repeatable(settings.network, NETWORK_GAMES)
+        tell(f"The network is {name_of(settings.network.learner)}.")
     if not (learner := settings.training.learner):
         return
-    if result_cache.sample_of_play(settings.training) != result_cache.sample_of_play(
-        settings.training
-    ):
-        raise InputError(
-            f"Two runs of {name_of(learner)} with one seed learned different values, so the report "
-            "would describe several agents. Take every random number from the rng that its "
-            "__init__ is given; `ttt check` says more."
-        )
+    _check_repeatable(settings.training, result_cache.SAMPLE_GAMES)
     tell(f"The learner is {name_of(learner)}.")
     if few := [f"[{name}]" for name in TABLES if getattr(settings, name).seeds == FEW_SEEDS]:
         where = listed(few, "or")
         tell(f"Comparisons take {FEW_SEEDS} seeds with it; for more, set `seeds` under {where}.")
+
+
+def _check_repeatable(settings: AnySettings, games: int) -> None:
+    first, second = (result_cache.sample_of_play(settings, games) for _ in range(2))
+    if first != second:
+        raise InputError(
+            f"Two runs of {name_of(settings.learner)} with one seed learned different values, so "
+            "the report would describe several agents. Take every random number from the rng that "
+            "its __init__ is given; `ttt check` says more."
+        )
 
 
 def forecast(settings: SettingsFile, tell: Callable[[str], None]) -> None:
@@ -71,7 +78,7 @@ def forecast(settings: SettingsFile, tell: Callable[[str], None]) -> None:
 
     seconds = 0.0
     for (each, runs), usual in zip(_runs(settings).items(), (800, 7), strict=False):
-        if getattr(each, "learner", "") or runs * _work(each) > 2 * usual * _work(type(each)()):
+        if each.learner or runs * _work(each) > 2 * usual * _work(type(each)()):
             seconds += runs * _seconds(each) / min(runs, cpu_count())
     if (seconds := seconds + OVERHEAD) > LONG_BUILD:
         minutes = round(seconds / 60)
@@ -94,7 +101,7 @@ def _runs(file: SettingsFile) -> dict[AnySettings, int]:
 
 
 def _work(settings: AnySettings) -> float:
-    if isinstance(settings, NetworkSettings):
+    if isinstance(settings, NetworkSettings) and not settings.learner:
         weights = sum(a * b for a, b in pairwise(settings.layers))
         return settings.updates * (1e6 + settings.batch_size * weights)
     grading = 250 * len(game_of(settings).parent) / len(tic_tac_toe().parent)  # in games

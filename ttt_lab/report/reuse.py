@@ -15,13 +15,14 @@ from pathlib import Path
 
 from nbformat import NotebookNode, from_dict
 
-from ttt_core.learning.settings import Settings
+from ttt_core.learning.network_settings import AnySettings
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_core.support.version import source_hash
 from ttt_lab import result_cache
 from ttt_lab.report.seals import code_cells, is_sealed, seal_of
 from ttt_lab.report.starter import PACKAGES
+from ttt_lab.settings_file import SettingsFile
 from ttt_lab.support.project import CACHE
 
 OUTPUTS = Path(CACHE, "outputs")
@@ -34,7 +35,7 @@ class Reuse:
     def __init__(self, project: Path) -> None:
         self._project = project
         self._inputs = _inputs(project)
-        self._learner: str | None = None
+        self._learners: list[str | None] = []
 
     def forget(self, notebooks: Iterable[Path]) -> None:
         """At the start of a fresh build, or old results could come back after it has failed."""
@@ -43,9 +44,9 @@ class Reuse:
             with suppress(OSError):
                 self._file(path).unlink()
 
-    def fill_in(self, notebooks: Mapping[Path, NotebookNode], training: Settings) -> list[Path]:
+    def fill_in(self, notebooks: Mapping[Path, NotebookNode], settings: SettingsFile) -> list[Path]:
         """Give those notebooks their last outputs for which they hold, and return their paths."""
-        self._learner = _learner(training)
+        self._learners = _learners(settings)
         filled = []
         for path, notebook in notebooks.items():
             if is_sealed(notebook) and (results := self._load(path, notebook)):
@@ -54,9 +55,9 @@ class Reuse:
                 filled.append(path)
         return filled
 
-    def keep(self, notebooks: Mapping[Path, NotebookNode], training: Settings) -> None:
+    def keep(self, notebooks: Mapping[Path, NotebookNode], settings: SettingsFile) -> None:
         """Unless an input has changed meanwhile, so that we can't tell which version they saw."""
-        if (self._inputs, self._learner) != (_inputs(self._project), _learner(training)):
+        if (self._inputs, self._learners) != (_inputs(self._project), _learners(settings)):
             return
         for path, notebook in notebooks.items():
             if is_sealed(notebook):
@@ -75,7 +76,7 @@ class Reuse:
 
     def _checksum(self, notebook: NotebookNode, body: bytes) -> bytes:
         """It fails if the file is damaged, or if the outputs came from other code or inputs."""
-        origin = ascii([seal_of(notebook), self._inputs, self._learner]).encode()
+        origin = ascii([seal_of(notebook), self._inputs, self._learners]).encode()
         return f"{hashlib.sha256(origin + body).hexdigest()}\n".encode()
 
     def _file(self, notebook: Path) -> Path:
@@ -89,10 +90,14 @@ def _inputs(project: Path) -> list[str]:
     return [source_hash(*folders), *(_file_hash(project / name) for name in READ_BY_OUR_CODE)]
 
 
-def _learner(training: Settings) -> str | None:
-    """The name of Part 1's run stands for the learner and for the installed versions."""
+def _learners(settings: SettingsFile) -> list[str | None]:
+    """The name of a run stands for its learner and for the installed versions."""
+    return [_name_of_run(settings.training), _name_of_run(settings.network)]
+
+
+def _name_of_run(settings: AnySettings) -> str | None:
     try:
-        return result_cache.key_for("run", training)
+        return result_cache.key_for("run", settings)
     except InputError as error:  # most of the studies can do without the learner
         return str(error)
 
