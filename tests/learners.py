@@ -250,8 +250,10 @@ RIGHT = [LegalOnly, Plain, Canonical, Arrays, RandomStart]
 MISTAKES = {  # and what the finding says
     variant("BeforeReply", learn=before_the_reply): "before the opponent's reply",
     rewarded("NoLoss", lambda *_: 0): "nothing from a lost game",
-    rewarded("WinnersReward", lambda self, *_: self.settings.reward_win): "loser's reward",
-    rewarded("NoLossAsO", lambda _, board, r: r if board.to_move == "X" else 0): "lost game",
+    rewarded("WinnersReward", lambda self, *_: self.settings.reward_win): "After a lost game",
+    rewarded(
+        "NoLossAsO", lambda _, board, r: r if board.to_move == "X" else 0
+    ): "After a lost game",
     variant(
         "MaxOverAll", future=lambda s, b: 0 if b.is_over else max(s.q_values(b))
     ): "taken squares",

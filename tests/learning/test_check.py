@@ -2,7 +2,8 @@ import re
 from pathlib import Path
 
 import pytest
-from learners import MISTAKES, OTHERS, RIGHT, Plain, Softmax, variant
+from learners import MISTAKES, OTHERS, RIGHT, Arrays, Plain, Softmax, variant
+from slips import SLIPS, Right
 
 import ttt_core as ttt
 from ttt_lab.cli import main
@@ -27,6 +28,31 @@ def test_each_departure_is_named_with_a_board_and_without_blame(learner):
     assert any((MISTAKES | OTHERS)[learner] in finding for finding in result.findings), result
     assert all(BOARD.search(finding) and "\n" not in finding for finding in result.findings)
     assert not re.search("(?i)wrong|mistake|incorrect|bug", str(result))
+
+
+@pytest.mark.parametrize(
+    ("learner", "game"),
+    [pytest.param(x, ("tic-tac-toe", "nim")[n % 2], id=name(x)) for n, x in enumerate(SLIPS)],
+)
+def test_a_slip_gets_its_true_cause_or_none(learner, game):
+    (finding,) = ttt.check(learner, game=game).findings
+    cause = finding.partition(":")[0]
+    assert SLIPS[learner] in cause and "or else" not in cause
+
+
+def test_causes_that_the_evidence_cannot_tell_apart_are_both_given():
+    (zeros,) = (learner for learner in MISTAKES if name(learner) == "MaxOverZeros")
+    (finding,) = ttt.check(zeros).findings
+    assert "taken squares; or else its maximum never falls below 0" in finding
+
+
+def test_settings_that_are_not_heeded_get_a_remark_and_no_finding():
+    result = ttt.check(ttt.Settings(learner=Arrays))
+    assert result.ok and "initial_q = 1, but" in str(result) and "symmetry = true" in str(result)
+    assert not ttt.check(ttt.Settings(learner=Right, symmetry=False)).remarks
+    assert not ttt.check(
+        ttt.Settings(learner=str(Path(__file__).parents[2] / "learner.py"))
+    ).remarks
 
 
 def test_a_finding_has_what_was_expected_and_what_came():

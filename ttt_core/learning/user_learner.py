@@ -213,8 +213,8 @@ class TrainingSession:
         if isinstance(error, NotImplementedError):  # as in the exercise's skeleton
             return LearnerError(cause.split("\n")[0].replace("NotImplementedError:", UNWRITTEN, 1))
         message = f"{cause}\n  That was {when} ({who})."
-        if isinstance(self._settings, NetworkSettings) and "not a finite number" in cause:
-            message += " If the network has diverged, a lower learning_rate will help."
+        if isinstance(self._settings, NetworkSettings) and is_overflow(error):
+            message += " If the network has diverged, a lower learning_rate may help."
         return LearnerError(message)
 
 
@@ -231,6 +231,11 @@ class NanGuard:
             name = board.game.appearance.move_name(move)
             raise LearnerError(f"{NOT_FINITE}: learn has put {value} on {name}.")
         return loss
+
+
+def is_overflow(error: Exception) -> bool:
+    """Whether it tells of a value or a loss that has stopped being finite."""
+    return "not a finite number" in str(error)
 
 
 def _method_in(error: Exception) -> str:

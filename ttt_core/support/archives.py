@@ -24,7 +24,7 @@ class Kind(NamedTuple):
 
 KINDS = {  # another package may bring a longer list
     "q-matrix": Kind(2, "a tic-tac-toe agent or one of another board game, for ttt.load_agent"),
-    "q-network": Kind(1, "a tic-tac-toe agent, for ttt.load_agent"),
+    "q-network": Kind(2, "a tic-tac-toe agent or one of another board game, for ttt.load_agent"),
 }
 LARGEST_WITH_GAME = 500_000_000  # bytes when unpacked, of a file that lists its agent's game
 

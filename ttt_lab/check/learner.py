@@ -1,6 +1,6 @@
 """`check`: where a learner departs from the assignment's rule, as seen through its four methods.
 
-It is only ever asked to play whole games, so it may keep a game's moves or choose ahead.
+It is judged by whole games alone, so it may keep a game's moves or choose ahead.
 """
 
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ttt_core.learning.agent import is_symmetric
 from ttt_core.learning.history import epsilon_schedule
 from ttt_core.learning.learner_source import LearnerError, class_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
@@ -28,15 +29,16 @@ from ttt_lab.check.choices import (
 from ttt_lab.check.diagnoses import departures, fit_q_learning
 from ttt_lab.check.network import check_network
 from ttt_lab.check.result import Check, failure
-from ttt_lab.check.spy import Spy, Step, formatted, named
+from ttt_lab.check.spy import Spy, Step, close, formatted, named
 
-# No two numbers are alike, so that each can be told from the others.
+# No two numbers are alike, so that each can be told from the others. Some rewards are not whole.
 KEYS = ("learning_rate", "discount", "reward_win", "reward_draw", "reward_loss", "initial_q")
 TRIALS = {  # by ε
-    0.25: (0.3, 0.8, 3, 1.5, -7, 0.5),
+    0.25: (0.3, 0.8, 3.25, 1.5, -7.75, 0.5),
     0.0: (0.9, 0.6, -2, -3, -5, 2),
     1.0: (0.45, 0.7, 4, -1, -6, -1.25),
 }
+ODD_STEPS = 40
 
 
 def check(
@@ -66,6 +68,7 @@ def _check_matrix(base: Settings, with_own_numbers: bool) -> Check:
     spies: list[Spy] = []
     opening = first_choice(base)
     topics: dict[str, list[str]] = {}
+    remarks: list[str] = []
     try:
         # In the order in which a learner is written: the table, the choice, the update.
         TrainingSession(trials[0.25]).values(np.zeros(1, int))
@@ -82,6 +85,8 @@ def _check_matrix(base: Settings, with_own_numbers: bool) -> Check:
             spies[0].choose(opening, 0.25)
         for _ in range(3 * CHOICES):  # and a floor under ε, such as 0.01, shows only now and then
             spies[1].choose(opening, 0.0)
+        if with_own_numbers:
+            remarks = _unheeded(base, spies[0])
         topics["choice"] = (
             not_epsilon_greedy([choice for spy in spies for choice in spy.choices])
             or uneven(trials[0], epsilon=0.0)
@@ -90,11 +95,14 @@ def _check_matrix(base: Settings, with_own_numbers: bool) -> Check:
     except LearnerError as error:
         topics["failure"] = [failure(error)]
     steps = [step for spy in spies for step in spy.steps]
-    topics["update"] = [_finding(*each) for each in departures(steps)]
+    topics["update"] = []
+    if any(departures(steps)):
+        topics["update"] = [_finding(*x) for x in departures(steps, _odd_steps(trials[0.25]))]
     side_effects = [spy.side_effect for spy in spies if spy.side_effect]
     if not topics.get("randomness"):  # or else values may change for reasons of their own
         topics["update"] += side_effects[:1]
-    return Check(topics, "failure" not in topics and not side_effects and fit_q_learning(steps))
+    is_q_learning = "failure" not in topics and not side_effects and fit_q_learning(steps)
+    return Check(topics, is_q_learning, remarks)
 
 
 def check_late(settings: Settings) -> Check:
@@ -127,6 +135,45 @@ def _repeated_games(settings: Settings) -> Spy:
         spy.session.rng.seed(0)
         spy.session.play(1, 0.0)
     return spy
+
+
+def _odd_steps(settings: Settings) -> list[Step]:
+    """Steps whose s′ no game would give. They only serve to tell diagnoses apart.
+
+    In a game, the move that was just made is seldom legal in s′, so it has no learned value there.
+    """
+    try:
+        (spy := Spy(settings)).session.play(GAMES, 1.0)
+    except LearnerError:
+        return []
+    played, spy.steps = spy.steps, []
+    start = spy.session.game.start  # it has no taken squares, unlike any real s′
+    learned = {x.move: x.board for x in played if x.new != x.start and x.board != start}
+    try:
+        for step in [step for step in played if not step.over and step.move in learned][
+            -ODD_STEPS:
+        ]:
+            spy.learn(step.board, step.move, 0.0, learned[step.move])
+    except Exception:  # a learner need not expect such steps
+        return []
+    return spy.steps
+
+
+def _unheeded(settings: Settings, spy: Spy) -> list[str]:
+    """What the settings ask for and the learner doesn't do. The spy has played with symmetry."""
+    game, remarks = game_of(settings), []
+    starts = TrainingSession(settings).values_of(first_choice(settings))
+    if other := [value for value in starts.tolist() if not close(value, settings.initial_q)]:
+        remarks.append(
+            f"The settings have initial_q = {formatted(settings.initial_q)}, but it starts a value "
+            f"at {formatted(other[0])}. That is allowed, and the report gives its real start."
+        )
+    if settings.symmetry and game.has_symmetry and not is_symmetric(game, spy.session.table()):
+        remarks.append(
+            "The settings have symmetry = true, but it learns like moves separately. That is "
+            "allowed, and slower. To use symmetry, update all of board.equivalents(move) together."
+        )
+    return remarks
 
 
 def _finding(cause: str, step: Step) -> str:

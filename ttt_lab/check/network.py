@@ -1,12 +1,13 @@
 """Checking a user's network: in games for its choices, and in drills for what it learns."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ttt_core.learning.learner_source import LearnerError, class_of
 from ttt_core.learning.network_settings import NetworkSettings
-from ttt_core.learning.user_learner import NanGuard, TrainingSession, legal_values
+from ttt_core.learning.user_learner import NanGuard, TrainingSession, is_overflow, legal_values
 from ttt_core.support.threads import one_blas_thread
 from ttt_lab.check import choices
 from ttt_lab.check.result import Check, failure
@@ -25,22 +26,39 @@ def check_network(settings: NetworkSettings) -> Check:
     """It keeps its own learning rate and layers, since those have to suit each other."""
     # The file is run once, so that a variable which all instances share will show.
     settings = replace(settings, learner=class_of(settings.learner))
-    topics: dict[str, list[str]] = {}
     try:
-        # In the order in which a network is written: the values, the choice, the update.
-        topics["randomness"] = _unsteady_values(settings)
-        if not topics["randomness"]:
-            topics["randomness"] = choices.unrepeatable(settings, may_seed_others=True)
-        if topics["randomness"]:  # nothing else can be told from chance
-            return Check(topics)
-        topics["choice"], topics["update"] = _in_games(settings)
-        if topics["update"]:  # the drills could not trust its answers
-            return Check(topics)
-        quick = {name: min(most, getattr(settings, name)) for name, most in QUICK.items()}
-        outcome = Targets(replace(settings, **quick)).probe()  # type: ignore[arg-type]
+        in_games = _in_games(settings)
     except LearnerError as error:
-        return Check(topics | {"failure": [failure(error)]})
-    return replace(outcome, topics=topics | dict(outcome.topics))
+        # A wrong target often makes the values overflow, and a drill may show which it is.
+        in_drills = _in_drills(settings) if is_overflow(error) else Check({})
+        return in_drills if in_drills.topics.get("update") else Check({"failure": [failure(error)]})
+    if in_games.get("randomness") or in_games.get("update"):  # a drill would show nothing more
+        return Check(in_games)
+    in_drills = _in_drills(settings)
+    return replace(in_drills, topics={**in_games, **in_drills.topics})
+
+
+def _in_games(settings: NetworkSettings) -> dict[str, list[str]]:
+    """In the order in which a network is written: the values, the choice, the update."""
+    if found := _unsteady_values(settings) or choices.unrepeatable(settings, may_seed_others=True):
+        return {"randomness": found}
+    session = TrainingSession(settings)
+    network = session.learners[0]
+    watcher = Watcher(NanGuard(network))
+    session.learners = [watcher, watcher]
+    for epsilon in (1.0, 0.25, 0.25, 0.0, 0.0):
+        session.play(GAMES, epsilon)
+    session.learners = [network, network]
+    found = choices.not_epsilon_greedy(watcher.choices) or choices.uneven(settings, epsilon=1.0)
+    return {"choice": found, "update": _other_values_in_a_batch(session)}
+
+
+def _in_drills(settings: NetworkSettings) -> Check:
+    quick: dict[str, Any] = {key: min(most, getattr(settings, key)) for key, most in QUICK.items()}
+    try:
+        return Targets(replace(settings, **quick)).probe()
+    except LearnerError as error:
+        return Check({"failure": [failure(error)]})
 
 
 def _unsteady_values(settings: NetworkSettings) -> list[str]:
@@ -55,19 +73,6 @@ def _unsteady_values(settings: NetworkSettings) -> list[str]:
                 "be off in q_values."
             ]
     return []
-
-
-def _in_games(settings: NetworkSettings) -> tuple[list[str], list[str]]:
-    """The findings on its choices, and those on its batches."""
-    session = TrainingSession(settings)
-    network = session.learners[0]
-    watcher = Watcher(NanGuard(network))
-    session.learners = [watcher, watcher]
-    for epsilon in (1.0, 0.25, 0.25, 0.0, 0.0):
-        session.play(GAMES, epsilon)
-    session.learners = [network, network]
-    found = choices.not_epsilon_greedy(watcher.choices) or choices.uneven(settings, epsilon=1.0)
-    return found, _other_values_in_a_batch(session)
 
 
 def _other_values_in_a_batch(session: TrainingSession) -> list[str]:

@@ -14,7 +14,7 @@ from ttt_core.learning.settings import Settings
 from ttt_core.learning.user_learner import NanGuard, TrainingSession, checked_move, legal_values
 from ttt_lab.support.wording import signed
 
-SHARING = "a move is not turned with its board, or boards share a row or an afterstate"
+SHARING = "a move is not turned with its board, or several moves or boards share an entry"
 SAMPLE = 450  # boards that are looked at for side effects, besides those that were met
 DETAILED_STEPS = 60  # the steps after which related boards are looked at too
 
@@ -49,13 +49,14 @@ class Step(NamedTuple):
     gamma: float
     old: float
     new: float
-    ahead: list[float]  # the values of the legal moves in s′ ...
-    taken: list[float]  # ... and what the other squares there may hold
-    before_reply: list[float]  # the best value right after the move, before the reply
+    ahead: dict[Move, float]  # the values of the legal moves in s′
+    start: float  # the move's value before any training, which an illegal move would still have
+    best_here: float  # the best value in s itself
+    before_reply: float  # the best value right after the move, before the reply
 
     @property
     def best(self) -> float:
-        return max(self.ahead, default=0.0)
+        return max(self.ahead.values(), default=0.0)
 
     @property
     def goes_towards_target(self) -> bool:
@@ -115,24 +116,34 @@ class Spy(Watcher):
         self.session.learners = [self, self]
 
     def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
-        old, row, moved = self._row(board)[move], self._row(next_board), board.play(move)
-        ahead = [row[each] for each in next_board.legal_moves]
-        is_opponents = moved.to_move != board.to_move
-        others = list(self._row(moved).values()) if is_opponents else ahead
+        here, ahead, moved = self._row(board), self._row(next_board), board.play(move)
+        after_move = self._row(moved)
         self._learner.learn(board, move, reward, next_board)
-        new, rates = self._row(board)[move], (self._settings.learning_rate, self._settings.discount)
-        winner, me = next_board.winner, board.to_move
-        ending = next_board.is_over, winner not in (None, me), winner == me
-        unused = [self._initial_row(board)[move], 0.0], [max(others, default=0.0)]
-        self.steps.append(Step(board, move, reward, *ending, *rates, old, new, ahead, *unused))
+        new = self._row(board)[move]
+        step = Step(
+            board,
+            move,
+            reward,
+            over=next_board.is_over,
+            lost=next_board.winner not in (None, board.to_move),
+            won=next_board.winner == board.to_move,
+            eta=self._settings.learning_rate,
+            gamma=self._settings.discount,
+            old=here[move],
+            new=new,
+            ahead=ahead,
+            start=self._initial_row(board)[move],
+            best_here=max(here.values()),
+            before_reply=max(after_move.values(), default=0.0),
+        )
+        self.steps.append(step)
         for pair in board.equivalents(move):
             self._learned[pair].append(new)
         cause = f"Learning from {named(board, move)} of {board.text} also changes"
         for earlier, played in self._game if len(self.steps) < DETAILED_STEPS else ():
             self._compare(earlier, [played], f"{cause} earlier moves, as traces and returns do")
         for image in board.symmetries() if len(self.steps) < DETAILED_STEPS else ():
-            turned = f"{cause} other moves, as when {SHARING}"
-            self._compare(image, image.legal_moves, turned)
+            self._compare(image, image.legal_moves, f"{cause} other moves, as when {SHARING}")
         self._game = [] if next_board.is_over else [*self._game, (board, move)]
 
     def check_other_boards(self) -> None:

@@ -67,7 +67,10 @@ def plot_training(run: Run[NetworkSettings]) -> Figure:
     loss.set(title="Loss", ylabel="Mean of the epoch" if is_own else "Weighted squared error")
     epsilon.set(title="Exploration", ylabel="ε")
     epsilon.set_ylim(bottom=0)
-    if (history["loss"] > 0).any() and (history["loss"] >= 0).all():
+    lowest, highest = history["loss"].min(), history["loss"].max()
+    # A user's loss may be negative, or change too little for a log scale to have any ticks.
+    is_logarithmic = 0 < 10 * lowest < highest if is_own else highest > 0
+    if is_logarithmic:
         loss.set_yscale("log")
         loss.yaxis.set_major_formatter("{x:g}")
     for axes in (loss, epsilon):

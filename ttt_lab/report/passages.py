@@ -12,6 +12,8 @@ from ttt_lab.settings_file import SettingsFile
 from ttt_lab.typeset.tags import is_empty_discussion, tags
 
 NEEDS, LEFT_OUT = "needs-", "ttt_left_out"
+# Text on our learner is no loss to an author who has named their own, nor the other way round.
+WHOSE = {"built-in", "own-learner", "network-built-in", "network-own-learner"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,6 @@ def leave_out(cells: Iterable[NotebookNode], method: Method) -> list[str]:
         if lacking and not is_authors:
             cell.metadata[LEFT_OUT] = True
             is_text = cell.cell_type == "markdown" and "discussion" not in tags(cell)
-            if is_text and lacking - set(SET_UP):
+            if is_text and lacking - set(SET_UP) and not lacking & WHOSE:
                 places.append(cell.metadata.ttt_place)
     return places
