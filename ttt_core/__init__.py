@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ttt_core.learning.sweeps import sweep as sweep
     from ttt_core.learning.training import train as train
     from ttt_core.support.errors import InputError as InputError
-    from ttt_lab.check.learner import check as check
+    from ttt_lab.check.own_work import check as check
 
 _NAMES = {
     "Again": "ttt_core.games:Again",
@@ -28,7 +28,7 @@ _NAMES = {
     "Move": "ttt_core.game.rules:Move",
     "NetworkSettings": "ttt_core.learning.network_settings:NetworkSettings",
     "Settings": "ttt_core.learning.settings:Settings",
-    "check": "ttt_lab.check.learner:check",
+    "check": "ttt_lab.check.own_work:check",
     "export": "ttt_core.game.export:export",
     "grade": "ttt_core.game.players:grade",
     "greedy": "ttt_core.game.functions:greedy",

@@ -70,6 +70,13 @@ def load_table(name: str, path: str | PathLike[str] | None = None) -> Any:
     return _read(path, [name])[name]
 
 
+def settings_in(folder: Path) -> SettingsFile:
+    """A project's settings, or the defaults if the folder is no project."""
+    if (folder / SETTINGS_FILE).exists():
+        return load_file(folder / SETTINGS_FILE)
+    return _whole({name: _table(name, {}) for name in filter(class_of, TABLES)})
+
+
 def tables_in(text: str) -> dict[str, dict[str, Any]]:
     """Each table's keys and values as they were typed, before the values are checked."""
     return {name: _keys(name, keys) for name, keys in lower_case(parse(text, _type)).items()}

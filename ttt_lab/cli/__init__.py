@@ -14,7 +14,7 @@ from ttt_core.support.files import noting_writes
 from ttt_core.support.interrupts import reraising_ctrl_c
 from ttt_core.support.workers import collect_garbage_less_often
 from ttt_core.support.written import RECORD
-from ttt_lab.cli import agents, arena, grading, lab, pdf, project
+from ttt_lab.cli import agents, arena, check, grading, lab, pdf, project
 from ttt_lab.cli.home import writable_home
 from ttt_lab.support.project import CACHE
 from ttt_lab.support.wording import first_few
@@ -82,7 +82,7 @@ def _parser() -> argparse.ArgumentParser:
         "folder", nargs="?", type=Path, default=Path(), help="by default, the current one"
     )
     init.add_argument(
-        "--exercise", action="store_true", help="the students' version: they write the learner"
+        "--exercise", action="store_true", help="the students' version: they write the code"
     )
     init.add_argument(
         "--game",
@@ -116,11 +116,11 @@ def _parser() -> argparse.ArgumentParser:
     kind.add_argument("--network", action="store_true", help="Part 3's network, not the matrix")
     train.add_argument("--seed", type=int, help="in place of the settings' seed")
     train.add_argument("--save", type=Path, metavar="FILE.npz", help="keep the agent in this file")
-    add(agents.check).add_argument(
-        "learner",
+    add(check.check).add_argument(
+        "file",
         nargs="?",
         metavar="FILE.py[:CLASS]",
-        help="by default the learner of settings.toml, or else learner.py",
+        help="by default all that settings.toml names, or else learner.py",
     )
     play = add(agents.play)
     play.add_argument(

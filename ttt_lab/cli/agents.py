@@ -1,8 +1,8 @@
-"""The commands that train, check, play and export agents."""
+"""The commands that train, play and export agents."""
 
 import argparse
 import sys
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE, find_project
 from ttt_core.support.written import check_replaceable, write_outputs
 from ttt_lab.cli.workplace import tell_of_other_code
-from ttt_lab.support.project import LEARNER_FILE
+from ttt_lab.support.project import project_or_here
 
 
 def train(options: argparse.Namespace) -> None:
@@ -60,6 +60,14 @@ def train(options: argparse.Namespace) -> None:
         print(f"Saved it as {options.save}.")
 
 
+def _project_or_defaults() -> Path:
+    project = project_or_here()
+    if not (project / SETTINGS_FILE).exists():
+        print(f"There is no {SETTINGS_FILE} here or above, so this uses the default settings.")
+    tell_of_other_code(project)
+    return project
+
+
 def _game_for(preset: str) -> dict[str, Any]:
     """A preset such as "self-play" is for the project's game, if there is a project."""
     try:
@@ -67,19 +75,6 @@ def _game_for(preset: str) -> dict[str, Any]:
     except InputError:
         return {}
     return {} if preset in PAGES else {"game": ttt.Settings.load(project / SETTINGS_FILE).game}
-
-
-def check(options: argparse.Namespace) -> int:
-    """Probe a learner of your own, and say where it departs from the assignment's rule."""
-    name, settings = options.learner, ttt.Settings()
-    with suppress(InputError) if name else nullcontext():  # a named one needs no project
-        settings = ttt.Settings.load()
-    name = name or settings.learner or str(find_project() / LEARNER_FILE)
-    # The options in settings.toml are meant for the class that it names.
-    is_named = settings.learner and name in (settings.learner, str(settings.learner).split(":")[0])
-    result = ttt.check(settings) if is_named else ttt.check(name, game=settings.game)
-    print(f"{Path(str(name)).name}: {result}")
-    return int(not result.ok)
 
 
 def play(options: argparse.Namespace) -> int:
@@ -90,14 +85,14 @@ def play(options: argparse.Namespace) -> int:
     from ttt_lab.play.records import PART_1
     from ttt_lab.play.terminal import play_in_terminal
 
-    tell_of_other_code(find_project())
+    project = _project_or_defaults()
     name, players, game = options.opponent or PART_1, {}, None
     if Path(name).suffix.lower() in DATA:
         players = {f"saved {Path(name).name}": load_player(Path(name))}
         (name,) = players
         game = game_played_by(players[name])
     seats = options.seat if options.seat == "alternate" else options.seat.upper()
-    return int(not play_in_terminal(Match(find_project(), players, name, seats, game=game)))
+    return int(not play_in_terminal(Match(project, players, name, seats, game=game)))
 
 
 def export(options: argparse.Namespace) -> None:

@@ -12,6 +12,7 @@ from ttt_lab.cli.workplace import in_project, tell_of_other_code
 from ttt_lab.report import outputs
 from ttt_lab.report.outputs import REPORT, STUDIES, ZIP, Volume
 from ttt_lab.report.starter import start_project
+from ttt_lab.support.project import README
 from ttt_lab.support.wording import count, first_few
 
 if TYPE_CHECKING:
@@ -22,12 +23,12 @@ def init(options: argparse.Namespace) -> None:
     """Start a report of your own: copy the notebooks and settings into a folder."""
     written = start_project(options.folder, options.exercise, options.game)
     print(f"Wrote {count(written, 'file')} to {options.folder}. Go into that folder, and then:")
-    print(f"  edit {SETTINGS_FILE}   to enter your name and pick your own seed")
     if options.exercise:
-        print("  ttt lab tutorial     to learn what goes into learner.py, which is yours to write")
-        print("  ttt check            to be told the next step, and where your learner goes astray")
-    else:
-        print("  ttt lab tutorial     to see how learner.py is built")
+        print(f"  read {README}       which takes you through the exercise")
+        print("  ttt check            to be told where you stand, and what is next")
+        return
+    print(f"  edit {SETTINGS_FILE}   to enter your name and pick your own seed")
+    print("  ttt lab tutorial     to see how learner.py is built")
     print("  ttt report           to build report/report.pdf")
     print("  ttt lab              to open the notebooks; `ttt lab 05_play` has the board")
 
@@ -42,10 +43,12 @@ def report(options: argparse.Namespace) -> int:
         print(
             f"Note: Your own discussion is still to come in {'; '.join(built.empty_discussions)}."
         )
+    if built.open_questions:
+        print(f"Note: These questions are not answered yet: {'; '.join(built.open_questions)}.")
     if built.games is not None:
         line = f"Your games against the agent: {built.games} of 10 are recorded."
         if built.games < 10:
-            line += " Play them with `make play` or `ttt play`, then build again."
+            line += " Play them with `ttt lab 05_play` or `ttt play`, then build again."
         print(line)
     return int(options.strict and bool(built.misspellings))
 

@@ -18,7 +18,7 @@ def checklist(packed: Packed) -> list[tuple[bool, str]]:
 
     on_games = f"Games: {games} of 10 recorded"
     if games < 10:
-        on_games += "; run make play or ttt play"
+        on_games += "; run ttt lab 05_play or ttt play"
     if built.bad_rows:
         on_games += f"; {count(built.bad_rows, 'row')} of the log left out, as listed above"
     on_spelling = f"Spelling: {count(len(built.misspellings), 'unknown word')}"
@@ -30,11 +30,16 @@ def checklist(packed: Packed) -> list[tuple[bool, str]]:
             f"; there is no {AGENT} to grade, as the report doesn't give the exact score of the "
             f"agent of {SETTINGS_FILE}"
         )
+    on_words = f"Discussions: {'empty in ' + '; '.join(empty) if empty else 'none is empty'}"
+    if built.open_questions:
+        on_words = f"Questions: not answered are {'; '.join(built.open_questions)}"
+    elif built.settings.report.exercise and not empty:
+        on_words = "Questions: all are answered"
     return [
         (bool(author), f"Author: {author or f'missing; add your name to {SETTINGS_FILE}'}"),
         (games == 10 and not built.bad_rows, on_games),
         (not built.misspellings, on_spelling),
-        (not empty, f"Discussions: {'empty in ' + '; '.join(empty) if empty else 'none is empty'}"),
+        (not empty and not built.open_questions, on_words),
         (True, f"Pages: {pages}, appendices included; check your course's limit"),
         (AGENT in packed.agents, on_agents),
     ]

@@ -37,6 +37,11 @@ def say(text: str, *, into: str | None = None, topic: str | None = None) -> None
     display(bundle, metadata={"ttt": {"into": into}}, raw=True)
 
 
+def measured(text: str) -> None:
+    """Show a paragraph as a quotation, which sets the tool's words apart from the author's."""
+    say("> " + " ".join(text.split()) if text else "")
+
+
 def map_row(*, question: str, method: str, judge: str, answer: str) -> None:
     """Show a study in one row of Markdown. The volume joins the rows into its opening map."""
     say(one_row(map(_intact, (question, method, judge, answer))), into="summary")

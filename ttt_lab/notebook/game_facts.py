@@ -5,18 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ttt_core.game.board import Board, Game, tic_tac_toe
+from ttt_core.game.board import Board, Game
 from ttt_core.game.judge import references
 from ttt_core.game.listing import DRAW, LOSS, START, WIN, X
 from ttt_core.game.loading import load_game
 from ttt_core.game.names import is_in_a_file
 from ttt_core.learning.settings import game_of
-from ttt_core.support.errors import InputError
 from ttt_core.support.user_source import read_source
 from ttt_lab.grading.soundness import perfect_play, what_sound_means, winner_and_loser
 from ttt_lab.notebook.display import code, say
 from ttt_lab.notebook.runs import load_file
-from ttt_lab.support.project import current_project
 from ttt_lab.support.wording import as_markdown, listed, score_text
 
 MOST_IMAGES = 8  # in a figure
@@ -26,10 +24,6 @@ def game_or_projects(name: Any = None) -> Game:
     """The game that is named, or else the project's, or tic-tac-toe outside any project."""
     if name is not None:
         return load_game(name)
-    try:
-        current_project()
-    except InputError:
-        return tic_tac_toe()
     return game_of(load_file().training)
 
 

@@ -1,6 +1,6 @@
 """The widgets, and the report's account of the games that were played on them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,13 @@ from ttt_core.game.players import SCRIPTED, policy_of, scripted
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.settings import Settings
 from ttt_lab.grading.soundness import winner_and_loser
-from ttt_lab.notebook.display import figure, say, table
+from ttt_lab.notebook.display import figure, measured, say, table
 from ttt_lab.play.log import AGENTS, GameLog
 from ttt_lab.play.match import Match
 from ttt_lab.play.opponents import Opponent
 from ttt_lab.play.records import PART_1, POINTS, Record, attempts, tally
 from ttt_lab.plots.boards import draw_boards
-from ttt_lab.support.project import current_project
+from ttt_lab.support.project import project_or_here
 from ttt_lab.support.wording import as_markdown, count, listed
 
 
@@ -34,14 +34,14 @@ def play(
     """
     from ttt_lab.play.board_widget import BoardWidget  # a build never needs ipywidgets
 
-    display(BoardWidget(Match(current_project(), opponents, first, game=game)).view)
+    display(BoardWidget(Match(project_or_here(), opponents, first, game=game)).view)
 
 
 def lab(settings: Settings) -> None:
     """Show sliders that retrain an agent, starting from these settings."""
     from ttt_lab.play.lab_widget import LabWidget
 
-    display(LabWidget(current_project(), settings).view)
+    display(LabWidget(project_or_here(), settings).view)
 
 
 def step_through(learner: type | str | Settings) -> None:
@@ -64,10 +64,13 @@ def against_scripts(agent: Agent) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def ten_games(agent: Agent) -> str:
-    """Show the author's recorded games against an agent, and return a summary of them."""
+def ten_games(agent: Agent, *, brief: bool = False) -> str:
+    """Show the author's recorded games against an agent, and return a summary of them.
+
+    If `brief`, as in the exercise, the text has the results alone, and is set apart as ours.
+    """
     game, fingerprint = agent.game, Opponent.of(agent).fingerprint
-    contents = GameLog(current_project()).read(game)
+    contents = GameLog(project_or_here()).read(game)
     tens = attempts(contents.records, fingerprint)
     ten = tens[-1]
     summary = _summary(ten, len(tens)) + _seats(game, ten)
@@ -78,17 +81,21 @@ def ten_games(agent: Agent) -> str:
     where = " [The table below](#ten-games 'Table') lists the games"
     if _endings_differ(game):
         where += ", and [the figure](#ten-boards 'Figure') shows how they ended"
-    say(summary + (f"{where}." if ten else "") + (how if len(ten) < 10 else ""))
+    if brief:
+        measured(summary)
+    else:
+        say(summary + (f"{where}." if ten else "") + (how if len(ten) < 10 else ""))
+    tell = measured if brief else say
     if ten:
         _show(game, ten)
-    _show_the_rest(contents.records, tens, fingerprint)
+    _show_the_rest(contents.records, tens, fingerprint, tell)
     if contents.others:
-        say(
+        tell(
             f"The log also has {count(contents.others, 'row')} of another game or of other rules. "
             "Such rows are kept, and do not count."
         )
     if contents.problems:
-        say("Some rows of the log could not be used:")
+        tell("Some rows of the log could not be used:")
         say("\n".join(f"- `{problem.replace('`', chr(39))}`" for problem in contents.problems[:10]))
         if len(contents.problems) > 10:
             say(f"There are {len(contents.problems) - 10:,} more.")
@@ -163,7 +170,9 @@ def _show(game: Game, ten: list[Record]) -> None:
         figure(boards, "ten-boards", "The final boards of the author's games.")
 
 
-def _show_the_rest(records: list[Record], tens: list[list[Record]], fingerprint: str) -> None:
+def _show_the_rest(
+    records: list[Record], tens: list[list[Record]], fingerprint: str, tell: Callable[[str], None]
+) -> None:
     """Earlier attempts, practice, and games against agents that were once the Part 1 agent."""
     former: dict[str, list[Record]] = {}
     games = [record for record in records if record.moves]
@@ -186,7 +195,7 @@ def _show_the_rest(records: list[Record], tens: list[list[Record]], fingerprint:
             "the agent, which "
             f"do not count. Their settings are kept in `{AGENTS.as_posix()}`, under these names."
         )
-    say(" ".join(sentences))
+    tell(" ".join(sentences))
     if former:
         rows = [
             (agent, len(played), sum(game.helped for game in played), tally(played))

@@ -18,9 +18,8 @@ from ttt_core.learning.sweeps import all_self_contained, history_of, workers_for
 from ttt_core.learning.training import Run
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import in_parallel
-from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab import result_cache, settings_file
-from ttt_lab.support.project import current_project
+from ttt_lab.support.project import project_or_here
 from ttt_lab.support.seeds import seeds_from
 
 Kind = TypeVar("Kind", bound=AnySettings)
@@ -29,7 +28,9 @@ COMPARED = ("games", "expected_score", "sound", "unbeatable", "overestimate")  #
 
 def load_file(path: str | PathLike[str] | None = None) -> settings_file.SettingsFile:
     """Every table of a settings file, checked; by default that of the notebook's project."""
-    return settings_file.load_file(current_project() / SETTINGS_FILE if path is None else path)
+    if path is None:
+        return settings_file.settings_in(project_or_here())
+    return settings_file.load_file(path)
 
 
 def part1() -> Run[Settings]:

@@ -11,7 +11,7 @@ import ipywidgets as widgets
 from ttt_lab.play.match import SEATS, Match, Reasons
 from ttt_lab.play.panel import Panel, html, row, show_if, styled
 from ttt_lab.play.records import tally
-from ttt_lab.views.buttons import BoardButtons
+from ttt_lab.views.buttons import BoardButtons, focus
 from ttt_lab.views.markup import still_board
 from ttt_lab.views.scene import Scene, told
 
@@ -46,7 +46,7 @@ class BoardWidget(Panel):
         self.warning = widgets.HTML()
         self.confirm, self.keep = self.button("Yes", self._agree), self.button("No", lambda: None)
         for answer in (self.confirm, self.keep):  # both vanish, which would drop the focus
-            answer.on_click(lambda _: self.new_game.focus())
+            answer.on_click(lambda _: focus(self.new_game))
         self.question = styled(row(self.warning, self.confirm, self.keep), "ttt-question")
         box = widgets.Checkbox(description="Show Q-values and true outcomes", indent=False)
         self.values = self.watched(box, match.show_values)

@@ -28,6 +28,7 @@ from ttt_lab.play.training_table import training_table
 from ttt_lab.play.verdict import verdict
 from ttt_lab.plots.curves import plot_exact
 from ttt_lab.plots.style import quick_png
+from ttt_lab.settings_file import settings_in
 from ttt_lab.support.wording import count
 
 SLIDERS = {  # label, lowest, highest, step
@@ -106,7 +107,7 @@ class LabWidget(Panel):
     def _cost(self) -> tuple[str, bool]:
         """What another Part 1 agent would mean for the ten games, and whether that is a warning."""
         try:
-            present = trained(Settings.load(self._project / SETTINGS_FILE))
+            present = trained(settings_in(self._project).training)
             records = log_of(self._project).read(present.game).records
             ten = attempts(records, present.fingerprint)[-1]
         except InputError:

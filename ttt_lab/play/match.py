@@ -15,13 +15,13 @@ from ttt_core.game.mistakes import RESULT_NAMES
 from ttt_core.game.rules import Move
 from ttt_core.game.solver import move_results
 from ttt_core.learning.agent import Agent
-from ttt_core.learning.settings import Settings, game_of
+from ttt_core.learning.settings import game_of
 from ttt_core.support.errors import InputError, choose
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab.play.log import log_of
 from ttt_lab.play.opponents import Opponent, other_players, project_agents, trained
 from ttt_lab.play.records import PART_1, Record, attempts, tally
-from ttt_lab.settings_file import load_file
+from ttt_lab.settings_file import settings_in
 from ttt_lab.support.wording import count, signed
 from ttt_lab.views.scene import Scene, Step, latest_steps
 
@@ -264,12 +264,12 @@ class Match:
         game = game or getattr(self._players.get(opponent), "game", None)
         if game is None:
             return None
-        game, projects = load_game(game), game_of(Settings.load(self._project / SETTINGS_FILE))
+        game, projects = load_game(game), game_of(settings_in(self._project).training)
         return None if game == projects else game
 
     def _prepare(self, name: str, seats: str) -> None:
         """Get an opponent ready. If that fails, the match stays as it was."""
-        file = load_file(self._project / SETTINGS_FILE)
+        file = settings_in(self._project)
         game = self._other_game or game_of(file.training)
         makers = {} if self._other_game else project_agents(file)
         makers |= other_players(game, self._project)
@@ -335,7 +335,7 @@ class Match:
         if self.is_practice:
             return
         with suppress(InputError):
-            current = trained(Settings.load(self._project / SETTINGS_FILE))
+            current = trained(settings_in(self._project).training)
             if current.fingerprint != self._part_1:
                 self._part_1, self._official = current.fingerprint, current.player
                 self.remark = f"{SETTINGS_FILE} has changed. A new game will use the new agent."

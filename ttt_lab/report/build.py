@@ -20,6 +20,7 @@ from ttt_lab.report.board import AUTHORS_GAMES, board_for
 from ttt_lab.report.execute import execute, read_notebook, to_run
 from ttt_lab.report.outputs import REPORT, Volume
 from ttt_lab.report.passages import Method
+from ttt_lab.report.questions import as_printed, questions_in
 from ttt_lab.report.reuse import Reuse
 from ttt_lab.report.settings import USUAL_TITLE, title_for
 from ttt_lab.report.starter import TUTORIALS, is_draft
@@ -50,6 +51,7 @@ class Built:
     games: int | None  # of the author's ten; None if no notebook reports them
     bad_rows: int  # in the log of games
     empty_discussions: list[str]
+    open_questions: list[str]  # their titles
     misspellings: list[str]
     notes: list[str]
 
@@ -59,10 +61,7 @@ def build(
 ) -> Built:
     reuse = Reuse(project)  # before anything is read
     settings, folder = load_file(project / SETTINGS_FILE), project / volume.notebooks
-    about, paths = (
-        settings.report,
-        sorted(x for x in folder.glob("[!.]*.ipynb") if x.stem not in TUTORIALS),
-    )
+    about, paths = settings.report, _paths_in(folder)
     game_words = ""
     if volume == REPORT:
         preflight.check_exercise(settings)
@@ -131,7 +130,7 @@ def build(
     if volume == REPORT and games is not None:
         with chdir(project):  # where the notebooks have left their run
             options = replace(options, inserts={AUTHORS_GAMES: board_for(settings.training)})
-    made, figures = _typeset(cells, options), _figures(cells)
+    made, figures = _typeset(as_printed(cells), options), _figures(cells)
     own = settings.training  # the names in these are no typos
     typos = misspellings(
         made.document,
@@ -161,6 +160,7 @@ def build(
         games=games,
         bad_rows=len(bad_rows),
         empty_discussions=[cell.metadata.ttt_place for cell in cells if is_empty_discussion(cell)],
+        open_questions=[each.title for each in questions_in(cells) if not each.answer],
         misspellings=typos,
         notes=notes,
     )
@@ -204,7 +204,7 @@ def _stop(faults: list[str], cells: list[NotebookNode], options: Options) -> NoR
     for cell in (cell for cell in cells if cell.cell_type == "code"):
         cell.outputs = [output for output in cell.outputs if output.output_type != "error"]
     try:
-        _typeset(cells, replace(options, with_html=False))
+        _typeset(as_printed(cells), replace(options, with_html=False))
     except Faults as error:  # but a link may be meant for an output that is still to come
         faults = faults + [fault for fault in error.faults if NOWHERE not in fault]
     except InputError as error:
@@ -212,6 +212,17 @@ def _stop(faults: list[str], cells: list[NotebookNode], options: Options) -> NoR
     order = {cell.metadata.ttt_place: n for n, cell in enumerate(cells)}
     faults = sorted(dict.fromkeys(faults), key=lambda x: order.get(x.partition(": ")[0], -1))
     raise Faults(faults) from None
+
+
+def notebooks_of_report(project: Path, settings: SettingsFile) -> dict[Path, NotebookNode]:
+    """Those of the parts that it has, as they were saved."""
+    paths = [path for path in _paths_in(project / REPORT.notebooks) if not is_draft(path)]
+    found = {path: read_notebook(path) for path in paths}
+    return {path: nb for path, nb in found.items() if part_of(nb) in settings.report.parts}
+
+
+def _paths_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*.ipynb") if path.stem not in TUTORIALS)
 
 
 def part_of(notebook: NotebookNode) -> int:

@@ -21,16 +21,24 @@ NETWORK_NOTEBOOK = Path("notebooks", "04_q_network.ipynb")
 LONG_RUN = 1_000_000  # games
 
 
-def for_game(files: dict[Path, bytes], name: str) -> dict[Path, bytes]:
-    """A user's own page of rules is copied in, with the files by it that it imports or names."""
+def worked_report_for(files: dict[Path, bytes], name: str) -> dict[Path, bytes]:
+    """It has no Part 3, as the built-in network plays only tic-tac-toe."""
     name = game_name(name)
     if name == TIC_TAC_TOE:
         return files
+    changed = for_game(files, name)
+    del changed[NETWORK_NOTEBOOK]
+    text = with_values(decoded(changed[Path(SETTINGS_FILE)]), "report", {"parts": [1, 2]})
+    return changed | {Path(SETTINGS_FILE): text.encode()}
+
+
+def for_game(files: dict[Path, bytes], name: str) -> dict[Path, bytes]:
+    """A user's own page of rules is copied in, with the files by it that it imports or names."""
     game = load_game(name)  # if the rules have a mistake, nothing is written
     tested = tested_settings(name)
     with error_context(f"The settings on the page of {game.title}"):
         settings = Settings(**tested)
-    changed = {path: content for path, content in files.items() if path != NETWORK_NOTEBOOK}
+    changed = dict(files)
     if is_in_a_file(name):
         source = read_source(name)
         page = list(source.texts)[-1]
@@ -38,10 +46,10 @@ def for_game(files: dict[Path, bytes], name: str) -> dict[Path, bytes]:
         name = without_folder(name)
 
     text = decoded(files[Path(SETTINGS_FILE)])
-    text = _with_values(text, "report", {"title": title_for(game.title), "parts": [1, 2]})
-    text = _with_values(text, "training", {**tested, "game": name})
+    text = with_values(text, "report", {"title": title_for(game.title)})
+    text = with_values(text, "training", {**tested, "game": name})
     if "epsilon" in tested:
-        text = _with_values(text, "exploration", _other_schedules(settings))
+        text = with_values(text, "exploration", _other_schedules(settings))
     if settings.games > LONG_RUN:
         line = f"seeds = {FEW_SEEDS}".ljust(27) + " # few, as each run is long"
         text = re.sub(r"(?m)^# seeds = .*", line, text)
@@ -68,11 +76,11 @@ def _other_schedules(settings: Settings) -> dict[str, Any]:
     }
 
 
-def _with_values(text: str, table: str, values: dict[str, Any]) -> str:
+def with_values(text: str, table: str, values: dict[str, Any]) -> str:
     """Set these keys of a table. A comment that gave the reason for the old value is dropped."""
     start = re.search(rf"(?m)^\[{table}\].*\n", text)
     if not start:
-        return _with_values(f"{text}\n[{table}]\n", table, values)
+        return with_values(f"{text}\n[{table}]\n", table, values)
     before, (body, bracket, after) = text[: start.end()], text[start.end() :].partition("\n[")
     for key, value in values.items():
         line = f"{key} = {json.dumps(value, ensure_ascii=False)}"

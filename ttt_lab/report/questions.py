@@ -4,16 +4,25 @@ Every Markdown cell that we supply is tagged, so all the others are the student'
 question is what the student has written from there up to the next cell of ours.
 """
 
+import copy
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
-from ttt_lab.typeset.tags import is_empty_discussion, tags
+from ttt_core.support.errors import InputError
+from ttt_core.support.files import write_files
+from ttt_lab.support.wording import listed
+from ttt_lab.typeset.notebooks import load
+from ttt_lab.typeset.tags import SUMMARY, is_empty_discussion, tags
 
 QUESTION, SUPPLIED = "question", "supplied"  # tags
 PROMPT = "*Double-click here, and replace this line with your answer.*"
+NOT_ANSWERED = "**Not answered.**"
 
 
 @dataclass
@@ -51,3 +60,41 @@ def unanswered(cells: Sequence[NotebookNode]) -> list[str]:
     """The titles of the open questions, and those of a worked report's empty discussions."""
     titles = [question.title for question in questions_in(cells) if not question.answer]
     return titles + [Question(cell).title for cell in cells if is_empty_discussion(cell)]
+
+
+def as_printed(cells: Sequence[NotebookNode]) -> list[NotebookNode]:
+    """An open question says so, and the summary goes to the first page, under its own heading."""
+    printed = [copy.copy(cell) for cell in cells]
+    for question in questions_in(printed):
+        parts = [question.cell, *question.answer_cells]
+        is_open = not question.answer
+        for cell in parts:
+            cell.source = cell.source.replace(PROMPT, "")
+        if is_open:
+            question.cell.source = f"{question.cell.source.strip()} {NOT_ANSWERED}"
+        if SUMMARY in tags(question.cell):
+            question.cell.source = question.cell.source.strip().partition("\n")[2]
+            for cell in question.answer_cells:
+                cell.metadata = cell.metadata | {"tags": [*tags(cell), SUMMARY]}
+    return printed
+
+
+def save_answer(folder: Path, title: str, text: str) -> str:
+    """Put the text into a question's first cell for the answer. Return the whole answer."""
+    titles = []
+    for path in sorted(folder.glob("[0-9]*.ipynb")):
+        notebook = load(path)
+        for question in questions_in(notebook.cells):
+            titles.append(question.title)
+            if question.title.casefold() == title.strip().casefold():
+                _replace_answer(notebook, question, text)
+                write_files({path: nbformat.writes(notebook).encode()})
+                return question.answer
+    raise InputError(f"No question has the title {title.strip()!r}. There are {listed(titles)}.")
+
+
+def _replace_answer(notebook: NotebookNode, question: Question, text: str) -> None:
+    if not question.answer_cells:
+        question.answer_cells.append(new_markdown_cell())
+        notebook.cells.insert(notebook.cells.index(question.cell) + 1, question.answer_cells[0])
+    question.answer_cells[0].source = text.strip()

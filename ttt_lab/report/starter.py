@@ -5,8 +5,15 @@ from pathlib import Path
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import write_files
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_lab.report.exercise import for_students
-from ttt_lab.support.project import IN_WHEEL, LEARNER_FILE, SHIPPED
+from ttt_lab.support.project import (
+    IN_WHEEL,
+    LEARNER_FILE,
+    NETWORK_FILE,
+    ONE_TAB,
+    README,
+    SHIPPED,
+    SIMULATOR_FILE,
+)
 from ttt_lab.support.wording import first_few
 
 CODE = ("ttt_core", "ttt_lab")  # all that the report needs
@@ -14,6 +21,8 @@ STUDIES_CODE = "ttt_studies"
 PACKAGES = (*CODE, STUDIES_CODE)
 # What a new project starts with, and its author edits.
 OWN_FILES = (SETTINGS_FILE, LEARNER_FILE, "references.bib", "words.txt", "notebooks")
+EXERCISE = "exercise"  # the folder with the students' version, which has these besides
+EXERCISE_FILES = (SIMULATOR_FILE, NETWORK_FILE, README, ONE_TAB, "rubric.toml")
 INSTALL_FILES = ("pyproject.toml", "requirements.txt")  # a hand-in has them beside the code
 TUTORIALS = ("tutorial", "learners", "new_game")  # they come with a project, but are not its report
 CLUTTER = {"__pycache__", ".ipynb_checkpoints", ".DS_Store", IN_WHEEL.name}
@@ -27,7 +36,7 @@ def files_in(folder: Path, *names: str | Path) -> dict[Path, Path]:
         for path in found
         if path.is_file()
         and not CLUTTER & set(path.relative_to(folder).parts)
-        and not (path.suffix == ".ipynb" and is_draft(path))
+        and not (path.suffix == ".ipynb" and is_draft(path) and path.name != ONE_TAB)
     }
 
 
@@ -40,17 +49,22 @@ def is_draft(notebook: Path) -> bool:
 
 def own_files(is_exercise: bool = False, game: str | None = None) -> dict[Path, bytes]:
     """What a new project starts with."""
-    files = {name: path.read_bytes() for name, path in files_in(SHIPPED, *OWN_FILES).items()}
+    paths = files_in(SHIPPED, *OWN_FILES)
+    if is_exercise:
+        paths = files_in(SHIPPED / EXERCISE, *OWN_FILES, *EXERCISE_FILES)
+    files = {name: path.read_bytes() for name, path in paths.items()}
     if Path(SETTINGS_FILE) not in files:
         raise InputError(
             f"The code in {SHIPPED} comes without a project to start from, as in every hand-in. "
             "Install the whole package."
         )
-    if game is not None:
-        from ttt_lab.report.other_game import for_game  # `make clean` has no NumPy
+    if game is None:
+        return files
+    # These are imported late, because `make clean` has no NumPy.
+    from ttt_lab.report.exercise import exercise_for
+    from ttt_lab.report.other_game import worked_report_for
 
-        files = for_game(files, game)
-    return for_students(files) if is_exercise else files
+    return exercise_for(files, game) if is_exercise else worked_report_for(files, game)
 
 
 def start_project(folder: Path, is_exercise: bool = False, game: str | None = None) -> int:

@@ -7,7 +7,8 @@ from pathlib import Path
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import PACKAGE, find_project
 
-LEARNER_FILE = "learner.py"
+LEARNER_FILE, SIMULATOR_FILE, NETWORK_FILE = "learner.py", "simulator.py", "network.py"
+README, ONE_TAB = "README.md", "colab.ipynb"
 CACHE = ".ttt_cache"  # a folder in a project
 # A wheel carries the checkout's own files in this folder, so that there is one source for them.
 IN_WHEEL = PACKAGE / "_project"
@@ -21,3 +22,11 @@ def current_project() -> Path:
         with suppress(InputError):
             return find_project(Path(shell.starting_dir))
     return find_project()
+
+
+def project_or_here() -> Path:
+    """Outside any project, the current folder serves as one that has the default settings."""
+    try:
+        return current_project()
+    except InputError:
+        return Path.cwd()

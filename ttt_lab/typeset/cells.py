@@ -12,7 +12,7 @@ from ttt_lab.typeset.embeds import Context
 from ttt_lab.typeset.forms import Piece, read_markdown
 from ttt_lab.typeset.limits import USUAL, WHOLE, WHOLE_TAG
 from ttt_lab.typeset.page_breaks import PAGE_BREAK_COMMAND
-from ttt_lab.typeset.tags import PROMPT, SHOW_CODE, is_empty_discussion, is_try_it, tags
+from ttt_lab.typeset.tags import PROMPT, SHOW_CODE, SUMMARY, is_empty_discussion, is_try_it, tags
 
 QUARTO = {
     "raw": re.compile(r"\A\s*---\s*\n(?s:.*?)^(title|format|author):", re.MULTILINE),
@@ -34,7 +34,7 @@ def pieces(cell: NotebookNode, context: Context) -> Iterator[Piece]:
         context.remarks.note("Colab's badge is left out.")
     elif cell.cell_type == "markdown":
         text = cell.source if context.alone else cell.source.replace(PROMPT, "")
-        yield Piece(read_markdown(text, context))
+        yield Piece(read_markdown(text, context), into=SUMMARY if SUMMARY in tags(cell) else None)
     elif cell.cell_type != "code":
         yield from _raw(cell.source)
     else:

@@ -4,7 +4,7 @@ import re
 
 from nbformat import NotebookNode
 
-SHOW_CODE = "show-code"
+SHOW_CODE, SUMMARY = "show-code", "summary"
 PROMPT = (
     "*Double-click here and replace this line with your own thoughts. "
     "Until you do, the report leaves this cell out.*"

@@ -20,6 +20,12 @@ from ttt_lab.views.scene import Scene, continues
 Act = Callable[[Callable[[], object]], None]  # does something, and has the board shown again
 
 
+def focus(button: widgets.Button) -> None:
+    """Give it the keyboard. Colab's ipywidgets, version 7, has no way to do that."""
+    if hasattr(button, "focus"):
+        button.focus()
+
+
 class BoardButtons:
     """Calls `play` with a legal move once all its clicks are made. A stray click is no error.
 
@@ -63,7 +69,7 @@ class BoardButtons:
 
     def focus(self) -> None:
         """On the last button, so that the whole board comes into view."""
-        (self._row.children or self.squares)[-1].focus()
+        focus((self._row.children or self.squares)[-1])
 
     def _lay_out(self, scene: Scene, size: Size) -> None:
         cells = len(scene.cells) if scene.appearance.width else 0
