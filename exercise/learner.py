@@ -1,6 +1,6 @@
-"""Your Q-learner. The tutorial explains each step, and `ttt check` tells you what is next.
+"""Your Q-learner. The tutorial explains it, and `ttt check` tells you what is next.
 
-A board has .legal_moves, .is_over and .position, a number that no other board of its game has.
+A board has .legal_moves, .is_over and .position, a number that is its alone.
 The settings have .learning_rate, .discount, .initial_q and .symmetry.
 """
 
@@ -12,8 +12,9 @@ from ttt_core import Board, Move, Settings
 class QLearner:
     def __init__(self, settings: Settings, rng: Random) -> None:
         self.settings = settings
-        self.rng = rng  # take all your random numbers from this, so that a run can be repeated
-        # Step 1: make your Q-matrix here. A dictionary with board.position as its keys will do.
+        # Take all your random numbers from this, so that a run can be repeated.
+        self.rng = rng
+        # Step 1: make your Q-matrix here. A dictionary by board.position will do.
 
     def q_values(self, board: Board) -> dict[Move, float]:
         """What each legal move is worth to the player who is to move."""
@@ -26,6 +27,6 @@ class QLearner:
         raise NotImplementedError("Step 2 of 3: write choose. See section 3 of the tutorial.")
 
     def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
-        """Learn from one move. next_board is the board at your next turn, or the finished one."""
-        # Apply the assignment's rule to this board and move. Think about the end of the game.
+        """Learn from one move. next_board is the board at your next turn, or the end."""
+        # Apply the assignment's rule to this move. Think about the end of the game.
         raise NotImplementedError("Step 3 of 3: write learn. See section 4 of the tutorial.")

@@ -8,8 +8,8 @@ from ttt_core.games import TIC_TAC_TOE
 from ttt_core.learning.settings import has_simulator
 from ttt_core.support.errors import InputError
 from ttt_core.support.user_source import SourceError, class_in
-from ttt_lab.check.learner import Check
 from ttt_lab.check.learner import check as check_learner
+from ttt_lab.check.result import Check
 from ttt_lab.check.simulator import SimulatorCheck, check_simulator
 from ttt_lab.settings_file import SettingsFile
 

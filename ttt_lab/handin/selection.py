@@ -32,17 +32,19 @@ from ttt_lab.report.starter import (
     is_draft,
 )
 from ttt_lab.settings_file import SettingsFile
-from ttt_lab.support.project import SHIPPED
+from ttt_lab.support.project import ONE_TAB, SHIPPED
 from ttt_lab.typeset.notebooks import load
 from ttt_lab.typeset.tags import is_try_it
 
 README = Path("README.md")
+OF_AN_EXERCISE = (ONE_TAB, "rubric.toml")  # these come with it, and are not the author's work
 # The hand-in writes these itself, so they are never taken from the project.
 RESERVED = {Path(name) for name in (AGENT, NETWORK, RECORD, "Makefile", SOURCE, *PACKAGES)}
 RESERVED |= {ZIP, REPORT.pdf, REPORT.html}
 # What a checkout has besides, which is not the author's work.
 OF_A_CHECKOUT = (
     *INSTALL_FILES, "requirements-dev.txt", "CHANGELOG.md", "docs", "tests", "benchmarks",
+    "exercise",
 )  # fmt: skip
 SYSTEM_FOLDERS = ("/proc", "/sys", "/etc", "/usr/share", "/System", "/Library", "C:/Windows")
 SECRET = re.compile(
@@ -102,7 +104,13 @@ class Selection:
             for path in (self._project / folder).glob("[!.]*")
             if path.name not in (*CLUTTER, COPIES)
         }
-        not_the_authors = {*RESERVED, *results, README, STUDIES.notebooks}
+        not_the_authors = {
+            *RESERVED,
+            *results,
+            README,
+            STUDIES.notebooks,
+            *map(Path, OF_AN_EXERCISE),
+        }
         if self._is_checkout():
             not_the_authors |= {Path(name) for name in OF_A_CHECKOUT}
         return sorted(beside - taken - not_the_authors)

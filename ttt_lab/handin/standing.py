@@ -11,7 +11,8 @@ from ttt_core.learning.agent import Agent
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_lab.check.own_work import check, own_classes
+from ttt_lab.check.learner import check
+from ttt_lab.check.own_work import own_classes
 from ttt_lab.check.simulator import check_simulator
 from ttt_lab.grading.fingerprints import fingerprint_of
 from ttt_lab.grading.soundness import verdict
@@ -77,7 +78,7 @@ class Standing:
         try:
             result = check(settings)
             told.append(repr(result))
-            if not result.has_failed:
+            if "failure" not in result.topics:
                 told.append(self._train(role, settings))
             self.passes[role] = result.ok
         except InputError as error:

@@ -97,6 +97,7 @@ def build(
         book=book,
         fonts=fonts,
         bibliography=sources,
+        floats=not questions_in(every),  # each answer is to stand under its own figures
     )
     try:
         check_citations(every, sources)
@@ -136,7 +137,7 @@ def build(
         made.document,
         page,
         project / WORD_LIST,
-        f"{own.learner} {own.options} {own.opponent} {game_words}",
+        f"{own.learner} {own.options} {own.opponent} {settings.network.learner} {game_words}",
     )
 
     bad_rows = [row for ours in told for row in ours.get("bad_rows", ())]

@@ -14,7 +14,7 @@ from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab.report.other_game import for_game, with_values
 from ttt_lab.support.project import ONE_TAB, README, SIMULATOR_FILE
 
-WIDTH = 100  # of a line of code
+WIDTH = 88  # the report's listings wrap a longer line
 
 
 def exercise_for(files: dict[Path, bytes], name: str) -> dict[Path, bytes]:

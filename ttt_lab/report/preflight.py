@@ -17,12 +17,13 @@ from ttt_lab.report.outputs import REPORT, Volume
 from ttt_lab.report.settings import FEW_SEEDS
 from ttt_lab.settings_file import SettingsFile
 from ttt_lab.support.errors import error_context
-from ttt_lab.support.project import LEARNER_FILE
+from ttt_lab.support.project import LEARNER_FILE, NETWORK_FILE
 from ttt_lab.support.wording import count, listed
 
 OVERHEAD = 40  # seconds to start the kernels, draw and typeset
 LONG_BUILD = 180  # seconds
 NETWORK_GAMES = 600  # a replay memory may wait for many moves before it draws any
+NO_PART_3 = f"To build the report without Part 3, remove the 3 from `parts` in {SETTINGS_FILE}."
 TABLES = ("exploration", "learning_rates", "appendix")
 
 
@@ -46,20 +47,31 @@ def check_exercise(settings: SettingsFile) -> None:
             f'the built-in one. Under [training] in {SETTINGS_FILE}, set learner = "{LEARNER_FILE}:'
             'QLearner". `ttt check` tells you what that still needs.'
         )
+    has_part_3 = settings.training.course_game and 3 in settings.report.parts
+    if settings.report.exercise and has_part_3 and not settings.network.learner:
+        raise InputError(
+            "This project is an exercise: its Part 3 has to be a network that you wrote. Under "
+            f'[network] in {SETTINGS_FILE}, set learner = "{NETWORK_FILE}:QNetwork". {NO_PART_3}'
+        )
 
 
 def check_learner(settings: SettingsFile, tell: Callable[[str], None]) -> None:
     """Anyone who trains the agents again has to get the ones that the report describes."""
+    if learner := settings.training.learner:
+        _check_repeatable(settings.training, result_cache.SAMPLE_GAMES)
+        tell(f"The learner is {name_of(learner)}.")
+        few = [f"[{name}]" for name in TABLES if getattr(settings, name).seeds == FEW_SEEDS]
+        if few and not settings.report.exercise:  # whose settings file says so
+            tell(
+                f"Comparisons take {FEW_SEEDS} seeds with it; for more, set `seeds` under "
+                f"{listed(few, 'or')}."
+            )
     if 3 in settings.report.parts and settings.network.learner:
-        _check_repeatable(settings.network, NETWORK_GAMES)
+        try:
+            _check_repeatable(settings.network, NETWORK_GAMES)
+        except InputError as error:
+            raise InputError(f"{name_of(settings.network.learner)}: {error}\n{NO_PART_3}") from None
         tell(f"The network is {name_of(settings.network.learner)}.")
-    if not (learner := settings.training.learner):
-        return
-    _check_repeatable(settings.training, result_cache.SAMPLE_GAMES)
-    tell(f"The learner is {name_of(learner)}.")
-    if few := [f"[{name}]" for name in TABLES if getattr(settings, name).seeds == FEW_SEEDS]:
-        where = listed(few, "or")
-        tell(f"Comparisons take {FEW_SEEDS} seeds with it; for more, set `seeds` under {where}.")
 
 
 def _check_repeatable(settings: AnySettings, games: int) -> None:

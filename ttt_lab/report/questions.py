@@ -66,12 +66,11 @@ def as_printed(cells: Sequence[NotebookNode]) -> list[NotebookNode]:
     """An open question says so, and the summary goes to the first page, under its own heading."""
     printed = [copy.copy(cell) for cell in cells]
     for question in questions_in(printed):
-        parts = [question.cell, *question.answer_cells]
-        is_open = not question.answer
-        for cell in parts:
+        is_open, last = not question.answer, [question.cell, *question.answer_cells][-1]
+        for cell in (question.cell, *question.answer_cells):
             cell.source = cell.source.replace(PROMPT, "")
         if is_open:
-            question.cell.source = f"{question.cell.source.strip()} {NOT_ANSWERED}"
+            last.source = f"{last.source.strip()}\n\n{NOT_ANSWERED}"
         if SUMMARY in tags(question.cell):
             question.cell.source = question.cell.source.strip().partition("\n")[2]
             for cell in question.answer_cells:

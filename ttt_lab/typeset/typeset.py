@@ -46,6 +46,7 @@ class Options:
     widgets: Models = field(default_factory=dict)
     single_spaced: bool = False
     with_html: bool = True
+    floats: bool = True  # whether a figure that doesn't fit may give way to the text after it
     fonts: Sequence[Path] = ()  # further files, for the characters that ours lack
     bibliography: Sequence[Path] = ()
     # HTML for the web page alone, by the label of the heading whose section it ends. It is not
@@ -106,7 +107,9 @@ def _lines(document: Document, options: Options, references: References) -> list
     writer = Writer(document, references, alone=options.alone, book=book)
     is_short = options.alone or bool(book and book.is_one_notebook)
 
-    def written(blocks: list[Block], *, floats: bool = not options.alone) -> list[Line]:
+    may_float = options.floats and not options.alone
+
+    def written(blocks: list[Block], *, floats: bool = may_float) -> list[Line]:
         if floats:
             codes = list(with_floats(blocks, writer))
         else:
