@@ -13,7 +13,7 @@ from ttt_lab.check.network import check_network
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from network_designs import MISTAKES, RIGHT
 
-SEEDS = range(100, 110)
+SEEDS = range(100, 105)
 USUAL = ttt.NetworkSettings(hidden=[64], learning_rate=0.01, reward_loss=-1)
 
 

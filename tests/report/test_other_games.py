@@ -88,7 +88,7 @@ def test_a_new_project_has_its_games_tested_settings(name, project):
     assert file.training == ttt.Settings.preset(name)
     assert file.learning_rates.seeds == (6 if name == "connect-four" else 100)
     assert (3 in file.report.parts) == (name == "tic-tac-toe")
-    assert Path("new/notebooks/04_q_network.ipynb").exists() == (name == "tic-tac-toe")
+    assert Path("new/notebooks/04_q_network.ipynb").exists()
 
 
 def test_a_page_brings_the_files_that_it_names(project):

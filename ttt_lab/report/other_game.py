@@ -22,12 +22,11 @@ LONG_RUN = 1_000_000  # games
 
 
 def worked_report_for(files: dict[Path, bytes], name: str) -> dict[Path, bytes]:
-    """It has no Part 3, as the built-in network plays only tic-tac-toe."""
+    """Part 3 is left out until the author names a network, as ours plays only tic-tac-toe."""
     name = game_name(name)
     if name == TIC_TAC_TOE:
         return files
     changed = for_game(files, name)
-    del changed[NETWORK_NOTEBOOK]
     text = with_values(decoded(changed[Path(SETTINGS_FILE)]), "report", {"parts": [1, 2]})
     return changed | {Path(SETTINGS_FILE): text.encode()}
 
