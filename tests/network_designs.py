@@ -176,6 +176,11 @@ def every_move_alike(self, board, move, reward, next_board):
         QNetwork.learn(self, board, each, reward, next_board)
 
 
+def same_move_next(self, board, move, reward, next_board):
+    self.future = lambda x: 0.0 if x.is_over else outputs(self, x)[self.output_of[move]]
+    QNetwork.learn(self, board, move, reward, next_board)
+
+
 def any_output(self, board, epsilon):
     return list(self.output_of)[outputs(self, board).argmax()]
 
@@ -227,6 +232,7 @@ MISTAKES = {  # and what the finding says
     design("NoFuture", future=lambda *_: 0.0): OTHER,
     design("FlipsFuture", future=lambda s, b: -QNetwork.future(s, b)): OTHER,
     design("Minimum", future=unless_over(lambda s, b: min(s.q_values(b).values()))): OTHER,
+    design("SameMove", learn=same_move_next): OTHER,
     design("NeverCopies", Deep, copy_every=10**9): OTHER,
     with_learn("ThisBoard", lambda _, b, m, r, n: (b, m, r, n if n.is_over else b)): OTHER,
     design("Unseeded", __init__=unseeded): "something other than rng",

@@ -210,7 +210,10 @@ def test_the_skeleton_asks_for_each_step_in_turn():
 
 
 # These take longest, and are left to benchmarks/network_check.py, which tries all on both games.
-SLOW = ("SlowAdam", "SoftCopies", "NeverCopies", "DeepMaxOverAll", "PairsMaxOverAll", "TinySteps")
+SLOW = (
+    "SlowAdam", "SoftCopies", "RareCopies", "OnlineAdam", "BatchesWithoutAdam", "SmallSteps",
+    "NeverCopies", "DeepMaxOverAll", "PairsMaxOverAll", "TinySteps", "NoReward", "FlipsFuture",
+)  # fmt: skip
 
 
 def cases(designs):

@@ -38,10 +38,11 @@ class Chain(NamedTuple):
     is_taught: bool  # the moves that end the game have the values of their rewards
     value: float  # of the scene's move
     best: float  # the largest value on the next board
+    discount: float
 
     @property
     def is_right(self) -> bool:
-        return self.is_taught and abs(self.value - DISCOUNT * self.best) < NEAR
+        return self.is_taught and abs(self.value - self.discount * self.best) < NEAR
 
 
 class Targets:
@@ -79,8 +80,10 @@ class Targets:
             return _found(finding)
 
         chain = self._chain(scene, self._low / 2 if self._low < 0 else 0.4) if scene else None
-        if chain and chain.is_right:
-            return Check({})
+        if scene and chain and chain.is_right:
+            chain = self._chain(scene, self._high)  # one right value may be an accident
+            if chain.is_right or not chain.is_taught:
+                return Check({})
         if _differ(usual, last_moves(ending=-1)):  # it may have a discount of its own
             return _found(_looks_at_ending(board))
         if not scene or not chain:
@@ -114,7 +117,9 @@ class Targets:
                 break
         return share, steps
 
-    def _chain(self, scene: Scene, best: float, reward: float | None = None) -> Chain:
+    def _chain(
+        self, scene: Scene, best: float, reward: float | None = None, discount: float = DISCOUNT
+    ) -> Chain:
         """Teach that the scene's move leads to the next board, whose best move is worth `best`.
 
         The move that is taken there is worth most if `best` is low, and else least. With a
@@ -129,11 +134,12 @@ class Targets:
         opening = Example(board, move, 0.0, next_board)
         if reward is not None:
             opening = self._last_move(board, move, reward)
-        drill, right_looks = Drill(self._settings, [opening, *ends]), 0
+        drill = Drill(replace(self._settings, discount=discount), [opening, *ends])
+        right_looks = 0
         for steps in looks():
             value, *values = drill.teach_until(steps).values()
             is_taught = all(abs(x - end.reward) < NEAR for x, end in zip(values, ends, strict=True))
-            chain = Chain(is_taught, value, max(values[: len(next_board.legal_moves)]))
+            chain = Chain(is_taught, value, max(values[: len(next_board.legal_moves)]), discount)
             right_looks = right_looks + 1 if chain.is_right else 0
             if right_looks == STEADY:
                 break
@@ -167,11 +173,18 @@ class Targets:
         return _differ(*drills)
 
     def _finds_best(self, scene: Scene) -> bool:
-        """Whether its target is right when a legal move is worth more than any other can be."""
-        chain = self._chain(scene, UNRIVALLED)
-        if not chain.is_taught:  # its outputs may be bounded
-            chain = self._chain(scene, self._high)
-        return chain.is_right
+        """Whether its target is right when a legal move is worth more than any other can be.
+
+        The scene's own move is taken on the next board. A low discount keeps its value down, but
+        the network may have a discount of its own.
+        """
+        for discount in (OTHER_DISCOUNT, DISCOUNT):
+            chain = self._chain(scene, UNRIVALLED, discount=discount)
+            if not chain.is_taught:  # its outputs may be bounded
+                chain = self._chain(scene, self._high, discount=discount)
+            if chain.is_right:
+                return True
+        return False
 
     def _same_on_every_board(self, drill: Drill, board: Board, move: Move) -> str:
         boards = [each for each in self._game.all_boards if move in each.next_positions]
