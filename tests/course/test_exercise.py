@@ -1,18 +1,18 @@
-"""From `ttt init --exercise` through a student's work to `ttt verify`."""
+"""`ttt verify`, on hand-ins of the exercise with a short report."""
 
 import io
 import json
 import re
-import shutil
 import zipfile
 from pathlib import Path
 
 import in_process
 import nbformat
 import pytest
-from nbclient import NotebookClient
+import student
 from nbformat.v4 import new_code_cell, new_notebook
 from pypdf import PdfReader, PdfWriter
+from student import edit
 
 import ttt_core as ttt
 from ttt_core import notebook as nb
@@ -22,24 +22,9 @@ from ttt_lab.cli import main
 from ttt_lab.course import claims, verify
 from ttt_lab.report import build
 
-STEPS = {
-    "Step 1 of 3": "return self.q.setdefault(board.cells, [self.settings.initial_q] * 9)",
-    "Step 2 of 3": """row = self.q_values(board)
-        best = [m for m in board.legal_moves if row[m] == max(row[n] for n in board.legal_moves)]
-        return self.rng.choice(board.legal_moves if self.rng.random() < epsilon else best)""",
-    "Step 3 of 3": """row, s = self.q_values(board), self.settings
-        ahead = max((self.q_values(next_board)[m] for m in next_board.legal_moves), default=0)
-        row[move] += s.learning_rate * (reward + s.discount * ahead - row[move])""",
-}
 REPORT = """from ttt_core import notebook as nb
 run = nb.part1()
 nb.say(f"{nb.explain_verdict(run)}\\n\\nIts fingerprint is {nb.fingerprint(run.agent)}.")"""
-
-
-def edit(name, old, new):
-    text, found = re.subn(old, new, Path(name).read_text(encoding="utf-8"))
-    assert found
-    Path(name).write_text(text, encoding="utf-8")
 
 
 def hand_in_a_short_report():
@@ -49,61 +34,6 @@ def hand_in_a_short_report():
     assert main(["handin"]) == 0
 
 
-def solve(step):
-    edit("learner.py", rf'raise NotImplementedError\("{step}.*', STEPS[step])
-    edit("learner.py", r"# Step 1: make.*|self.q = \{\}", "self.q = {}")
-
-
-@pytest.fixture
-def exercise(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    assert main(["init", "--exercise"]) == 0
-
-
-def test_check_leads_through_the_steps(exercise, capsys):
-    for step in STEPS:
-        for command in ("check", "report"):
-            assert main([command]) == 1
-            assert f"still to be written. {step}" in "".join(capsys.readouterr())
-        solve(step)
-    assert main(["check"]) == 0
-    edit("settings.toml", r"(?m)^learner = .*", "")
-    for command in ("report", "handin"):
-        assert main([command]) == 1
-        assert "not the built-in one" in capsys.readouterr().err
-
-
-def test_the_tutorial_has_no_answers_and_runs_before_and_after(exercise):
-    notebook = nbformat.read("notebooks/tutorial.ipynb", 4)
-    nbformat.validate(notebook)
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
-    code += Path("learner.py").read_text(encoding="utf-8")
-    assert not re.search(r"max\(|rng\.(random|choice)|(discount|learning_rate) \*", code)
-    assert not Path("notebooks/learners.ipynb").exists()
-    assert "gamma * max(" not in Path("notebooks/02_q_learning.ipynb").read_text(encoding="utf-8")
-
-    def outputs(cells):
-        for cell in cells:
-            cell.source = cell.source.replace('QLearner")', 'QLearner", epochs=2)')
-        return cells
-
-    skeleton = Path("learner.py").read_text(encoding="utf-8")
-    for step in STEPS:
-        solve(step)
-    shutil.move("learner.py", "solved.py")
-    Path("learner.py").write_text(skeleton, encoding="utf-8")
-    before, after = (outputs(nbformat.read("notebooks/tutorial.ipynb", 4).cells) for _ in "12")
-    swap = new_code_cell("import shutil; shutil.copy('../solved.py', '../learner.py')")
-    after = [new_code_cell(x.source) for x in after if "once_written():\n    " in x.source]
-    notebook.cells = [*before, swap, *after]
-    NotebookClient(notebook, resources={"metadata": {"path": "notebooks"}}).execute()
-    early, late = (
-        "".join(o.get("text", "") for c in x for o in c.get("outputs", ())) for x in (before, after)
-    )
-    assert early.count("Not yet") >= 6 and "Not yet" not in late
-    assert "-0.5\n-0.75\n-0.875" in late and "follows the assignment's rule" in late
-
-
 @pytest.fixture(scope="module")
 def handin(tmp_path_factory):
     """Its files. Without the code, so that the installed one is used and needn't be compiled."""
@@ -111,9 +41,7 @@ def handin(tmp_path_factory):
         patch.chdir(tmp_path_factory.mktemp("student"))
         patch.setattr(build, "execute", in_process.execute)
         assert main(["init", "--exercise"]) == 0
-        for step in STEPS:
-            solve(step)
-        edit("settings.toml", "epochs = 250", "epochs = 3")
+        student.write_everything()
         hand_in_a_short_report()
         with zipfile.ZipFile("report/handin.zip") as packed:
             names = [name for name in packed.namelist() if not name.startswith("handin/ttt-source")]
@@ -272,12 +200,10 @@ def test_from_an_exercise_on_a_page_of_ones_own_to_the_gradebook(graded, monkeyp
     with monkeypatch.context() as patch:
         patch.chdir("ann")
         patch.setattr(build, "execute", in_process.execute)
-        for step in STEPS:
-            solve(step)
-        edit(
-            "learner.py", r"board.cells, .*", "board.position, dict.fromkeys(board.legal_moves, 0))"
-        )
-        edit("settings.toml", "epochs = 250", "epochs = 3")
+        Path("simulator.py").write_text(PAGE.replace("total", "count"), encoding="utf-8")
+        student.write_learner()
+        student.shorten_the_runs()
+        edit("settings.toml", r"parts = \[1, 2, 3\]", "parts = [1]")
         edit("settings.toml", 'opponent = "random"', 'opponent = "rival.npz"')
         hand_in_a_short_report()
     with zipfile.ZipFile("ann/report/handin.zip") as packed:

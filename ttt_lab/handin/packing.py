@@ -24,6 +24,8 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_bytes, write_files
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab.check.learner import check
+from ttt_lab.check.own_work import own_classes
+from ttt_lab.check.simulator import check_simulator
 from ttt_lab.course.claims import SCORES, scores_of
 from ttt_lab.course.handins import FORMAT_VERSION
 from ttt_lab.grading.fingerprints import fingerprint_of
@@ -173,13 +175,20 @@ def _scores_of(agent: Agent) -> str:
 
 
 def _record(built: Built) -> bytes:
-    training, network = built.settings.training, built.settings.network
-    has_own_network = network.learner and 3 in built.settings.report.parts
-    record = {
+    """The findings of each check; None where the author has no such class."""
+    training, own = built.settings.training, own_classes(built.settings)
+    record: dict[str, object] = {
         "format_version": FORMAT_VERSION,
-        "findings": check(training).findings if training.learner else None,
-        "network": check(network).findings if has_own_network else None,
+        "findings": None,
+        "network": None,
+        "simulator": None,
     }
+    if "learner" in own:
+        record["findings"] = check(training).findings
+    if "network" in own:
+        record["network"] = check(built.settings.network).findings
+    if "simulator" in own:
+        record["simulator"] = check_simulator(training.game, training.course_game).findings
     return json.dumps(record, indent=2).encode()
 
 

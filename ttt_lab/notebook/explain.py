@@ -83,8 +83,8 @@ def explain_progress(run: Run[AnySettings]) -> str:
     return text + (" and stays so." if epoch < len(sound) - 1 else ", the last one.")
 
 
-def explain_verdict(run: Run[AnySettings]) -> str:
-    """The final agent's exact grade, and whether it is sound."""
+def explain_verdict(run: Run[AnySettings], *, brief: bool = False) -> str:
+    """The final agent's exact grade, whether it is sound, and unless `brief`, why."""
     result, game = grade(run.agent), run.agent.game
     scores = (game.ceiling.expected_score, result.as_x, result.as_o, result.expected_score)
     # `ttt verify` finds the agent's numbers and its verdict in a PDF by these words.
@@ -95,7 +95,9 @@ def explain_verdict(run: Run[AnySettings]) -> str:
     text += f"**It {verdict(game, result.sound)}"
     if game.value == 0.5:
         text += ", so it is sound" if result.sound else ", so it is not sound"
-    if result.losing_line is None:
+    if brief:
+        text += ".**"
+    elif result.losing_line is None:
         text += (
             ".** The judge followed every reply to every move that it might make, and found that "
             f"it {what_sound_means(game)}."

@@ -97,7 +97,7 @@ def build(
         book=book,
         fonts=fonts,
         bibliography=sources,
-        floats=not questions_in(every),  # each answer is to stand under its own figures
+        worksheet=bool(questions_in(every)),
     )
     try:
         check_citations(every, sources)

@@ -74,5 +74,5 @@ def _names_of_moves(game: Game) -> str:
 def _indented(paragraph: str) -> str:
     """As it can stand in a docstring."""
     escaped = paragraph.replace("\\", "\\\\").replace('"""', r"\"\"\"")
-    indent = {"initial_indent": "    ", "subsequent_indent": "    "}
-    return textwrap.fill(escaped, WIDTH, **indent, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(escaped, WIDTH - 4, break_long_words=False, break_on_hyphens=False)
+    return textwrap.indent("\n".join(lines), "    ")

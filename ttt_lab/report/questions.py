@@ -27,7 +27,7 @@ NOT_ANSWERED = "**Not answered.**"
 
 @dataclass
 class Question:
-    cell: NotebookNode  # a heading, and a paragraph that asks
+    cell: NotebookNode  # a heading, and the question in italics
     answer_cells: list[NotebookNode] = field(default_factory=list)
 
     @property
@@ -37,8 +37,8 @@ class Question:
     @property
     def answer(self) -> str:
         """It may also stand in the question's own cell, below the question."""
-        below = re.split(r"\n\s*\n", self.cell.source.strip())[2:]
-        texts = [*below, *(cell.source for cell in self.answer_cells)]
+        below = re.sub(r"\A\s*#.*\s*(\*[^*]*\*)?", "", self.cell.source)
+        texts = [below, *(cell.source for cell in self.answer_cells)]
         return "\n\n".join(texts).replace(PROMPT, "").strip()
 
 

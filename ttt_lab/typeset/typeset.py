@@ -46,7 +46,7 @@ class Options:
     widgets: Models = field(default_factory=dict)
     single_spaced: bool = False
     with_html: bool = True
-    floats: bool = True  # whether a figure that doesn't fit may give way to the text after it
+    worksheet: bool = False  # no list of contents, and each figure stays above the text after it
     fonts: Sequence[Path] = ()  # further files, for the characters that ours lack
     bibliography: Sequence[Path] = ()
     # HTML for the web page alone, by the label of the heading whose section it ends. It is not
@@ -107,7 +107,7 @@ def _lines(document: Document, options: Options, references: References) -> list
     writer = Writer(document, references, alone=options.alone, book=book)
     is_short = options.alone or bool(book and book.is_one_notebook)
 
-    may_float = options.floats and not options.alone
+    may_float = not (options.alone or options.worksheet)
 
     def written(blocks: list[Block], *, floats: bool = may_float) -> list[Line]:
         if floats:
@@ -132,7 +132,7 @@ def _lines(document: Document, options: Options, references: References) -> list
     title_page = ", ".join(f"{name}: {string(value)}" for name, value in fields.items())
     lines = [Line('#import "template.typ": *')]
     lines += [Line(f"#show: report.with(({title_page}))", "" if options.alone else about.place)]
-    contents = [] if is_short else [Line("#contents()")]
+    contents = [] if is_short or options.worksheet else [Line("#contents()")]
     summary = []
     if document.summary:
         has_map = book and not is_short and any(map(is_map, document.summary))
