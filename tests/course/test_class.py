@@ -18,7 +18,7 @@ import ttt_core as ttt
 from ttt_core.game.solver import reference_policies
 from ttt_core.game.squares import boards, by_square
 from ttt_lab.cli import main
-from ttt_lab.course import handins, trees
+from ttt_lab.course import facts, trees
 from ttt_lab.grading.fingerprints import fingerprint_of
 from ttt_lab.report.starter import own_files
 from ttt_lab.tables import as_text
@@ -205,9 +205,10 @@ def test_copies_and_innocent_likeness(graded, saved, capsys):
     }
     assert rows["m.csv"]["fingerprint"] == rows["n.csv"]["fingerprint"] == "v1-fdda5b563c9d"
     assert [(rows[x]["rank"], rows[x]["gamble"]) for x in ("g.csv", "s.csv")] == [
-        (1, True),
-        (2, False),
+        (rows["m.csv"]["rank"] + 2, True),
+        (1, False),
     ]
+    assert rows["g.csv"]["expected_score"] > rows["s.csv"]["expected_score"]
     assert not rows["u.npz"]["gamble"]
     assert main(["grade", "*.*"]) == 0
     said = " ".join(capsys.readouterr().out.split())
@@ -254,11 +255,11 @@ def test_what_a_hand_in_says_of_itself(graded, zipped, saved, times, minutes):
     del files["notebooks/05_play.ipynb"]
     Path("007.zip").write_bytes(zipped({f"handin/{name}": text for name, text in files.items()}))
     (row,) = graded("007.zip", "--csv", "book.csv")
-    facts, line = row["handin"], book()["'007"]
-    assert [name for name in facts["changed"] if not name.startswith("ttt_")] == [
+    told, line = row["handin"], book()["'007"]
+    assert [name for name in told["changed"] if not name.startswith("ttt_")] == [
         "helper.py (new)", "learner.py", "notebooks/05_play.ipynb (missing)", "settings.toml",
     ]  # fmt: skip
-    assert (facts["games"], facts["minutes"], row["verified"]) == (2, minutes, None)
+    assert (told["games"], told["minutes"], row["verified"]) == (2, minutes, None)
     assert (line["author"], line["ten_games"]) == ("'=1+1", "2")
     assert line["games_trained"] == str(own.settings.games) and line["check"].startswith("fails")
     assert not Path("ran").exists()
@@ -286,8 +287,8 @@ def test_a_hand_in_is_not_taken_at_its_word(graded, zipped, saved):
         "notebooks/board.png": with_checksum_of(ours),
     }
     Path("ann.zip").write_bytes(zipped(files))
-    facts = graded("ann.zip")[0]["handin"]
-    assert "notebooks/board.png" in facts["changed"] and facts["author"] == "Ann"
+    told = graded("ann.zip")[0]["handin"]
+    assert "notebooks/board.png" in told["changed"] and told["author"] == "Ann"
 
 
 def with_checksum_of(content):
@@ -313,7 +314,7 @@ def test_a_name_as_winrar_and_7_zip_write_it(graded, zipped, is_inner):
 
 
 def test_an_unforeseen_failure_stops_nobody_else(graded, zipped, saved, monkeypatch):
-    monkeypatch.setattr(handins.HandIn, "changed", lambda *_: 1 / 0)
+    monkeypatch.setattr(facts, "changed_files", lambda *_: 1 / 0)
     files = {"ann/agent.npz": saved(agent(1)), "ann/settings.toml": "", "bo/q.csv": CENTRE}
     Path("class.zip").write_bytes(zipped(files))
     good, bad = graded("class.zip", status=1)

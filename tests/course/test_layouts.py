@@ -144,7 +144,7 @@ def test_one_row_and_one_page_for_each_student(
             main(["grade", typed, "--json", "--csv", "book.csv", "--feedback", "pages"])
         rows = json.loads(said.getvalue())
         book = list(csv.DictReader(io.StringIO(Path("book.csv").read_text("utf-8-sig"))))
-        pages = [path.read_text("utf-8") for path in Path("pages").iterdir()]
+        pages = [path.read_text("utf-8") for path in Path("pages").glob("*-feedback.html")]
     assert len(rows) == len(book) == len(pages) == len(students)
     assert len({row["student"] for row in book}) == len(students)
     assert all(page.count("<h2>The exact") + page.count("not be graded") == 1 for page in pages)
@@ -191,7 +191,7 @@ def test_files_of_one_name_in_the_students_folders(graded, saved, name):
     for typed in (f"class/*/{name}", "class/*", "class"):
         rows = graded(typed, "--feedback", pages := str(len(typed)))
         assert [(row["student"], row["id"]) for row in rows] == [("ann", None), ("bo", None)]
-        assert len(list(Path(pages).iterdir())) == 2
+        assert len(list(Path(pages).glob("*-feedback.html"))) == 2
 
 
 def test_namesakes_in_two_sections(students):
@@ -226,7 +226,7 @@ def test_one_crowded_folder_stops_nobody_and_shares_no_page(graded):
     as_folder({f"{name}.csv": table() for name in names}, "class")
     rows = graded("class", "--feedback", "pages")
     assert [row["student"] for row in rows] == ["ann", "bo", "cy", "late/di.csv", "late/ed.csv"]
-    assert len(list(Path("pages").iterdir())) == 5
+    assert len(list(Path("pages").glob("*-feedback.html"))) == 5
 
 
 def test_names_that_only_look_like_canvass(students, refused):

@@ -45,7 +45,8 @@ def edit(student, **cells):
 
 
 def pages():
-    return {path.name: path.read_text(encoding="utf-8") for path in Path("pages").iterdir()}
+    paths = Path("pages").glob("*-feedback*")
+    return {path.name: path.read_text(encoding="utf-8") for path in paths}
 
 
 @pytest.fixture
@@ -130,7 +131,7 @@ def test_another_author_at_the_same_place_gets_a_row_of_their_own(graded, zipped
         files = {"agent.npz": saved(run.agent), "settings.toml": f'[report]\nauthor = "{author}"'}
         Path("handin.zip").write_bytes(zipped(files))
         graded("handin.zip", *WRITE)
-    assert [row[3] for row in rows_of()] == ["author", "Ann", "Bo"] and len(pages()) == 2
+    assert [row[5] for row in rows_of()] == ["author", "Ann", "Bo"] and len(pages()) == 2
 
 
 def test_a_download_that_has_grown_into_a_class(graded, zipped):
@@ -279,7 +280,9 @@ def test_what_the_pages_say(all_kinds):
     assert "cannot be beaten" in found["bob-feedback.html"].text
     assert "line 2: The board '<i>'" in found["cy-feedback.html"].text
     ranged = found["di-feedback.html"].text
-    assert "The exact range" in ranged and "ttt.export" in ranged and "absent=never" in ranged
+    assert "The exact range" in ranged and "ttt.export" in ranged
+    assert "never plays a move that has no value; takes the first of tied moves" in ranged
+    assert not [name for name, page in found.items() if "--" in page.text]
 
 
 BROKEN_NUMBERS = """() => {

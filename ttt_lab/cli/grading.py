@@ -4,6 +4,8 @@ import argparse
 import json
 import math
 import sys
+import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -14,13 +16,16 @@ from ttt_lab.support.wording import first_few, listed
 
 if TYPE_CHECKING:
     from ttt_lab.course.entries import Entry
+    from ttt_lab.course.gradebook import Gradebook
+    from ttt_lab.course.points import MarkedRow
 
 
 def add_arguments(grading: argparse.ArgumentParser, verifying: argparse.ArgumentParser) -> None:
     grading.usage = (
-        "%(prog)s [--json] [--csv FILE] [--feedback FOLDER] [--read CHOICE] [--together]\n"
+        "%(prog)s [--json] [--rubric FILE] [--csv FILE] [--feedback FOLDER]\n"
+        "         [--into FILE [--column NAME]] [--gradescope FILE] [--read CHOICE] [--together]\n"
         "         [--students PATTERN] [--game NAME] [--verify] [--deadline SECONDS]\n"
-        "         (FILE [FILE ...] | --program COMMAND)"
+        "         [FILE ... | --program COMMAND]"
     )
     grading.set_defaults(usage_error=grading.error)
     add = grading.add_argument
@@ -31,8 +36,17 @@ def add_arguments(grading: argparse.ArgumentParser, verifying: argparse.Argument
         help="an agent as CSV, JSON, a pickle or NumPy arrays; a hand-in; a folder or zip of those",
     )
     add("--json", action="store_true", help="print a list with an object per file")
+    add("--rubric", type=Path, metavar="FILE", help="give points by this rubric.toml")
     add("--csv", type=Path, metavar="FILE", help="write a gradebook, or update one")
     add("--feedback", type=Path, metavar="FOLDER", help="write a page for each student")
+    add(
+        "--into",
+        type=Path,
+        metavar="FILE",
+        help="fill the points into a copy of this CSV file from Canvas or Moodle",
+    )
+    add("--column", metavar="NAME", help="the column of that file that takes them")
+    add("--gradescope", type=Path, metavar="FILE", help="write one submission's results.json")
     add(
         "--read",
         action="append",
@@ -75,38 +89,98 @@ def add_arguments(grading: argparse.ArgumentParser, verifying: argparse.Argument
 
 
 def grade(options: argparse.Namespace) -> int:
-    """Grade anyone's agent exactly: one in full, or a whole class in a ranked table."""
+    """Grade anyone's agent exactly: one in full, or a whole class, with points by a rubric."""
+    has_gradebook = options.csv and options.csv.is_file() and not options.gradescope
+    if not options.files and not options.program and not has_gradebook:
+        options.usage_error("give a FILE, or --program COMMAND, or --csv with an earlier gradebook")
+    if options.column is not None and not options.into:
+        options.usage_error("--column goes with --into")
+    if options.into and not (options.csv or options.rubric):
+        options.usage_error("--into needs points: give --rubric, or --csv with your gradebook")
+    if not options.gradescope:
+        return _grade(options)
+    from ttt_lab.marking.gradescope import start_results, write_failure
+
+    start_results(options.gradescope)
+    options.students = options.students or ["."]
+    try:
+        return _grade(options)
+    except Exception as error:  # Gradescope must get a result, whatever has happened
+        write_failure(options.gradescope, f"Show your instructor this message: {error}")
+        raise
+
+
+def _grade(options: argparse.Namespace) -> int:
+    from ttt_lab.course import points
+    from ttt_lab.course.autograder import write_result
+    from ttt_lab.course.feedback import write_feedback
+    from ttt_lab.course.gradebook import Gradebook
+    from ttt_lab.marking.site_files import read_site_file
+    from ttt_lab.marking.upload import Total, write_marked
+
+    # A mistake in any of these files should show before the long work.
+    book = Gradebook(options.csv, options.rubric)
+    site_file = read_site_file(options.into, options.column) if options.into else None
+    rows: list[MarkedRow] = []
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        entries, told = _entries(options, book, Path(scratch))
+        try:  # first, as a pager may close the output
+            rows = book.update(entries)
+            told += book.write()
+            if options.feedback:
+                told += write_feedback(options.feedback, entries, rows)
+            if options.gradescope:
+                write_result(options.gradescope, entries, rows)
+            told += _on_points(entries, rows, book)
+            if site_file:
+                totals = [Total(row.id, row.student, row.sheet.total) for row in rows]
+                told += write_marked(site_file, totals, book.rubric.full_marks)
+        finally:
+            _show(entries, options.json, rows if book.rubric.items else [])
+            for line in told:
+                print(_printable(line), file=sys.stderr if options.json else sys.stdout)
+    faults = list(points.faults(rows))
+    for fault in faults:
+        print(_printable(f"Error: {fault}"), file=sys.stderr)
+    return int(bool(faults) or any(x.error or (x.verdict and not x.verdict.ok) for x in entries))
+
+
+def _entries(
+    options: argparse.Namespace, book: "Gradebook", scratch: Path
+) -> tuple[list["Entry"], list[str]]:
+    """The graded entries in order, and sentences on how they were found."""
     if not options.files and not options.program:
-        options.usage_error("give a FILE, or --program COMMAND")
+        return [], []
     from ttt_lab.course.contents import ONLY_OUR_AGENTS
     from ttt_lab.course.downloads import layout_of
     from ttt_lab.course.entries import in_order
-    from ttt_lab.course.feedback import write_feedback
     from ttt_lab.course.games import CourseGame, check_vouched_for
-    from ttt_lab.course.gradebook import known_submissions, rules_graded_in, write_gradebook
+    from ttt_lab.course.handouts import handout_with
     from ttt_lab.course.read_options import ReadOptions
     from ttt_lab.course.rounds import Round, keep_apart
     from ttt_lab.course.verify import WARNING
 
-    read_options, entries = ReadOptions(options.read), list["Entry"]()
+    read_options, entries = ReadOptions(options.read, book.earlier_flags()), list["Entry"]()
     course = CourseGame(options.game)
     if (options.program or options.read or options.together) and not course.takes_tables:
         raise InputError(f"--program, --read and --together don't apply. {ONLY_OUR_AGENTS}")
-    work = Round(course, read_options, options.verify, options.deadline)
-    known = known_submissions(options.csv) if options.csv else {}  # which refuses any other file
-    if options.csv and (rules_hash := rules_graded_in(options.csv)):
+    handout = handout_with(book.rubric_path) if book.rubric_path else None
+    reports = scratch if options.feedback else None
+    work = Round(course, read_options, options.verify, options.deadline, handout, reports)
+    if rules_hash := book.rules_hash():
         course.agree_with_gradebook(str(options.csv), rules_hash)
     if options.verify:
         print(WARNING, file=sys.stderr)
-    layout = layout_of(options.files, options.students, known)
+    layout = layout_of(options.files, options.students, book.known_submissions())
     read_options.among(layout.submissions)
     grade_files = work.together if options.together else work.each
     programs = map(work.program, dict.fromkeys(options.program))
+    is_lasting = options.csv or options.feedback or options.rubric or options.gradescope
     try:
         for entry in chain(grade_files(layout.submissions), programs):
             if entry.mark:
                 course.agree_with(entry.file, entry.mark.game)
-            if entry.mark and (options.csv or options.feedback):
+            if entry.mark and is_lasting:
                 check_vouched_for(entry.file, entry.mark.game)
             entries.append(entry)
     except KeyboardInterrupt:
@@ -116,23 +190,35 @@ def grade(options: argparse.Namespace) -> int:
     if read_options.unused:
         names = listed(sorted(read_options.unused))
         raise InputError(f"--read names {names}, but no table has that name.")
-    if not (entries := in_order(entries)):
+    if not entries:
         raise InputError(f"There is nothing to grade in {listed(options.files)}.")
 
     told = []
     if passed_over := sorted(layout.passed_over):
         some = listed(passed_over) if len(passed_over) <= 20 else first_few(passed_over)
         told.append(f"Passed over, as no student's agent: {some}.")
-    try:  # first, as a pager may close the output
-        if options.csv:
-            told += write_gradebook(options.csv, entries)
-        if options.feedback:
-            told += write_feedback(options.feedback, entries)
-    finally:
-        _show(entries, options.json)
-    for line in told:
-        print(_printable(line), file=sys.stderr if options.json else sys.stdout)
-    return int(any(x.error or (x.verdict and not x.verdict.ok) for x in entries))
+    if remembered := sorted(read_options.remembered):
+        told.append(f"The earlier --read flags still hold for {first_few(remembered)}.")
+    if book.rubric_path and any(entry.facts for entry in entries):
+        given = f"the folder of {book.rubric_path}" if handout else "what `ttt init` writes"
+        told.append(f"The hand-ins' files were compared with {given}.")
+    return in_order(entries), told
+
+
+def _on_points(entries: list["Entry"], rows: list["MarkedRow"], book: "Gradebook") -> list[str]:
+    from ttt_lab.course.points import summary
+
+    if not book.rubric.items:
+        return []
+    told = [f"The rubric is {book.rubric_path}."]
+    if game := next((entry.mark.game for entry in entries if entry.mark), None):
+        doubts = book.rubric.doubts(game.floor.expected_score, game.ceiling.expected_score)
+        told += [f"Note: {doubt}" for doubt in doubts]
+    if len(rows) == 1:
+        return told + rows[0].sheet.lines()
+    if not book.path:  # so the points stand nowhere else
+        told += [f"  {row.student}: {row.sheet.summary()}" for row in rows]
+    return told + list(summary(rows, book.rubric))
 
 
 def verify(options: argparse.Namespace) -> int:
@@ -173,13 +259,15 @@ def verify(options: argparse.Namespace) -> int:
     return int(not all(results))
 
 
-def _show(entries: list["Entry"], as_json: bool) -> None:
+def _show(entries: list["Entry"], as_json: bool, marked: Sequence["MarkedRow"] = ()) -> None:
     from ttt_lab.course.entries import likenesses
     from ttt_lab.grading import text
 
     rows = [(entry.rank, entry.name, entry.mark) for entry in entries if entry.mark]
     if as_json:
-        print(json.dumps([entry.to_json() for entry in entries], indent=2))
+        marks = {row.key: row.sheet.to_json() for row in marked}
+        objects = [entry.to_json() | marks.get(entry.row_key, {}) for entry in entries]
+        print(json.dumps(objects, indent=2))
     elif len(entries) == 1 and rows:
         print(text.in_full(entries[0].file, rows[0][2], entries[0].sentences()))
     elif rows:

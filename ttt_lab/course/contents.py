@@ -32,6 +32,7 @@ SEAT = re.compile(  # in a file's name, such as policy_p1 or tableX
     r"|(?i:[ _-]?(?<![a-z])(p(layer)?_?[012]|[xo]|first|second)(?![a-z\d]))"
 )
 TABLE = re.compile(r"(?i)q(?![a-z]{2})|q?(table|val)|agent|policy|model|player")  # a name's start
+Wanted = Callable[[str, bytes], Choices]  # the `--read` choices for a file's path and content
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,8 @@ class Found:
     own_name: str = ""  # its folder and its name, without what a course site put before that
 
 
-def agents_in(
-    submission: Submission, wanted: Callable[[str], Choices], *, takes_tables: bool
-) -> list[Found]:
-    """At least one, with an error if need be. `wanted` gives the `--read` choices for a path."""
+def agents_in(submission: Submission, wanted: Wanted, *, takes_tables: bool) -> list[Found]:
+    """At least one, with an error if need be."""
     sure_way = SURE_WAY if takes_tables else ONLY_OUR_AGENTS
     if submission.error:
         return [Found(submission.path, error=submission.error)]
@@ -152,7 +151,7 @@ def without_seat(path: str) -> str:
 def _read(
     each: File | HandIn | Found,
     budget: Budget,
-    wanted: Callable[[str], Choices],
+    wanted: Wanted,
     takes_tables: bool,
 ) -> Found:
     if isinstance(each, Found):
@@ -166,7 +165,7 @@ def _read(
     data = budget.read(each)
     if not takes_tables and not is_ours(data):
         raise NoAgent(f"{each.name} is no agent file of this project.")
-    player = player_in(data, each.name, wanted(each.path))
+    player = player_in(data, each.name, wanted(each.path, data))
     return Found(each.path, player, own_name=f"{each.path.rpartition('/')[0]}/{each.name}")
 
 

@@ -15,7 +15,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab.course import looks
 from ttt_lab.course.contents import PROJECTS_OWN, SEAT, without_seat
-from ttt_lab.course.feedback import is_page
+from ttt_lab.course.feedback import is_feedback, is_page
 from ttt_lab.course.gradebook import Known, is_gradebook
 from ttt_lab.course.patterns import WHOLE, Unclear, below, matching
 from ttt_lab.course.site_names import CANVAS, SiteName, canvas_doubt, site_names
@@ -293,5 +293,4 @@ def _is_earlier_result(item: Item) -> bool:
     if item.suffix == ".csv" and not item.files[0].depth:
         with suppress(InputError):
             return is_gradebook(Budget().read(item.files[0]))
-    names = [file.name for file in item.files if file.name]
-    return bool(names) and all(map(is_page, names))
+    return is_feedback([file.name for file in item.files if file.name])

@@ -3,15 +3,16 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from pathlib import PurePosixPath
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ttt_core.learning.settings import Settings
-from ttt_lab.course.handins import Facts
+from ttt_lab.course.facts import Facts
 from ttt_lab.course.ranks import Standing, ranks
+from ttt_lab.course.read_options import Given
 from ttt_lab.course.submissions import Submission, as_word
-from ttt_lab.course.verify import Verdict
+from ttt_lab.course.verify import Rerun, Verdict
 from ttt_lab.grading.foreign.rows import FLAG, SURE_WAY
 from ttt_lab.grading.marks import Mark
 from ttt_lab.grading.text import RANGE
@@ -27,12 +28,24 @@ class Entry:
     mark: Mark | None
     error: str = ""
     facts: Facts | None = None
-    verdict: Verdict | None = None
+    verdict: Verdict | None = None  # of this run's --verify
+    rerun: Rerun | None = None  # of this run's, or of an earlier one's on the same files
+    read_with: Given = field(default_factory=dict)
+    pdf: Path | None = None  # a temporary copy of the student's report
+    row_key: str = ""  # of its row in the gradebook
     # `in_order` fills in the rest, which depends on the other entries.
     name: str = ""  # as short as it can be, and still its own
     scope: str = ""  # what goes before a flag that is for this entry alone
     rank: int | None = None
     alike: list["Entry"] = field(default_factory=list, repr=False, compare=False)
+    same_code: dict[str, list[str]] = field(default_factory=dict)  # others' files, by its file
+
+    def take(self, rerun: Rerun) -> None:
+        """Put what running it has shown in place of its own claims."""
+        self.rerun = rerun
+        classes = self.facts.classes if self.facts else {}
+        for role in classes.keys() & rerun.findings.keys():
+            classes[role] = replace(classes[role], verified=rerun.findings[role])
 
     @property
     def copies(self) -> list["Entry"]:
@@ -85,14 +98,15 @@ class Entry:
         return whose | {"rank": self.rank} | grade | {
             "notes": self.notes(),
             "copies": [each.file for each in self.copies],
-            "handin": self.facts and asdict(self.facts),
+            "same_code": self.same_code,
+            "handin": self.facts and self.facts.to_json(),
             "verified": self.verdict and self.verdict.ok,
             "verification": self.verdict and self.verdict.reasons,
         }  # fmt: skip
 
 
 def in_order(entries: list[Entry]) -> list[Entry]:
-    """By seats and then by score, with the errors last."""
+    """By seats, verdict and score, with the errors last."""
     _name(entries)
     marks = [(entry, entry.mark) for entry in entries if entry.mark]
     marks.sort(key=lambda pair: _order(pair[1]))
@@ -106,18 +120,23 @@ def in_order(entries: list[Entry]) -> list[Entry]:
     for group in _groups(graded):
         for entry in group:
             entry.alike = [other for other in group if _work(other) != _work(entry)]
+    for name, group in _same_code(graded):
+        for entry in group:
+            entry.same_code[name] = [x.file for x in group if _work(x) != _work(entry)]
     return graded + [entry for entry in entries if not entry.mark]
 
 
 def likenesses(entries: Sequence[Entry]) -> Iterator[str]:
-    """Facts on each group with one fingerprint. What they mean is for the instructor to ask."""
+    """Facts on those who share moves or a file. What they mean is for the instructor to ask."""
     for group in _groups(entries):
         yield f"{listed([entry.name for entry in group])} {_likeness(group)}."
+    for name, group in _same_code(entries):
+        yield f"{listed([entry.name for entry in group])} have an identical {name}."
 
 
-def _order(mark: Mark) -> tuple[int, float, bool]:
+def _order(mark: Mark) -> tuple[int, bool, float]:
     low = round(mark.ranges.expected_score.low, 10)
-    return ("XO", "X", "O").index(mark.seats), -low, not mark.ranges.sound
+    return ("XO", "X", "O").index(mark.seats), not mark.ranges.sound, -low
 
 
 def _name(entries: list[Entry]) -> None:
@@ -167,3 +186,13 @@ def _groups(entries: Sequence[Entry]) -> list[list[Entry]]:
         if entry.mark and entry.mark.fingerprint:
             groups[entry.mark.fingerprint].append(entry)
     return [group for group in groups.values() if len(set(map(_work, group))) > 1]
+
+
+def _same_code(entries: Sequence[Entry]) -> list[tuple[str, list[Entry]]]:
+    """Each file that several students or teams have, and those entries."""
+    groups = defaultdict(list)
+    for entry in entries:
+        for name, checksum in entry.facts.code.items() if entry.facts else ():
+            groups[name, checksum].append(entry)
+    shared = {key: group for key, group in groups.items() if len(set(map(_work, group))) > 1}
+    return [(name, group) for (name, _), group in shared.items()]

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count as numbers
 from pathlib import Path
@@ -12,29 +12,42 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded, read_bytes, write_files
 from ttt_lab.course.entries import Entry
 from ttt_lab.course.identities import Identity, identity_of, is_outdated, is_replaced, matches
-from ttt_lab.course.pages import page_of
+from ttt_lab.course.pages import Links, index_of, page_of, row_keys, with_marks
+from ttt_lab.course.points import MarkedRow
 from ttt_lab.support.wording import count, first_few
 
-SUFFIX = "-feedback.html"
-EDITED = "-feedback-edited.html"
+SUFFIX, EDITED = "-feedback.html", "-feedback-edited.html"
+PDF, EDITED_PDF = "-feedback-report.pdf", "-feedback-report-edited.pdf"
+INDEX = "index.html"
 STAMP = re.compile(
     r"<!-- ttt ([\w/]+) (\w*) (\w*) (\d{1,18}) (\w*) (\w+) -->\n?"
 )  # an identity, and a checksum
+PDF_STAMP = re.compile(r"<!-- report (\w+) -->")  # the checksum of the PDF as we copied it
+NOBODY = Identity("index", "")
 
 
-class _Earlier(NamedTuple):
+class _Page(NamedTuple):
     path: Path
     identity: Identity
+    text: str  # without its stamp
     written: str  # the checksum of the page as we wrote it
-    is_edited: bool
+
+    @property
+    def is_edited(self) -> bool:
+        return _checksum(self.text) != self.written
 
 
 def is_page(name: str) -> bool:
-    return name.endswith((SUFFIX, EDITED))
+    return name.endswith((SUFFIX, EDITED, PDF, EDITED_PDF))
 
 
-def write_feedback(folder: Path, entries: Sequence[Entry]) -> list[str]:
-    """Return sentences on what was done.
+def is_feedback(names: Sequence[str]) -> bool:
+    """Whether these are the files of a feedback folder."""
+    return any(map(is_page, names)) and all(is_page(name) or name == INDEX for name in names)
+
+
+def write_feedback(folder: Path, entries: Sequence[Entry], rows: Sequence[MarkedRow]) -> list[str]:
+    """Return sentences on what was done. Every page there gets the marks that its row has now.
 
     An edited page stays until there is something new to say. Then it is kept beside the new one.
     """
@@ -45,49 +58,117 @@ def write_feedback(folder: Path, entries: Sequence[Entry]) -> list[str]:
     new = [_hidden(identity_of(group[0], folder)) for group in groups.values()]
     old = [page for path in sorted(folder.glob(f"*{SUFFIX}")) if (page := _earlier(path))]
     found = matches(new, [page.identity for page in old])
-    taken = {page.path.name.casefold() for page in old}  # some disks ignore case
+    pages = _Folder(folder, old, {row.key: row for row in rows})
 
-    pages: dict[Path, bytes] = {}
-    copies: dict[Path, bytes] = {}
+    renewed = set()
     for at, group in enumerate(groups.values()):
-        text = page_of(group)
-        if at in found:
-            earlier = old[found[at]]
-            is_same = earlier.is_edited and earlier.written == _checksum(text)
-            if is_same or is_outdated(new[at], earlier.identity):
-                continue
-            path, is_edited = earlier.path, earlier.is_edited
-        else:
-            path = _free_path(folder, group[0].submission.student, SUFFIX, taken)
-            is_edited = path.exists()  # it has no stamp, so anyone may have written in it
-        if is_edited:
-            taken |= {each.name.casefold() for each in folder.glob(f"*{EDITED}")}
-            copy = _free_path(folder, path.name.removesuffix(SUFFIX), EDITED, taken)
-            copies[copy] = read_bytes(path)
-        stamp = " ".join(map(str, [*new[at][:5], _checksum(text)]))
-        pages[path] = f"{text}<!-- ttt {stamp} -->\n".encode(errors="replace")
-
-    write_files(copies | pages)
+        earlier = old[found[at]] if at in found else None
+        if not earlier or not is_outdated(new[at], earlier.identity):
+            renewed.add(pages.add(group, new[at], earlier))
     for at, page in enumerate(old):
         if at not in found.values() and not page.is_edited and is_replaced(page.identity, new):
-            page.path.unlink()
-    told = [f"Wrote {count(len(pages), 'page')} in {folder}."]
-    if left := len(groups) - len(pages):
-        told.append(f"Left {count(left, 'page')} with your edits, or with a later attempt.")
-    if copies:
-        names = first_few([path.name for path in copies])
-        told.append(f"What you may have written in earlier pages is kept in {names}.")
-    return told
+            pages.remove(page)
+        elif page.path not in renewed:
+            pages.refresh(page)
+    pages.add_index(rows)
+    return pages.write()
 
 
-def _earlier(path: Path) -> _Earlier | None:
+class _Folder:
+    """Gathers the changes, so that the pages are written together or not at all."""
+
+    def __init__(self, path: Path, old: Sequence[_Page], rows: Mapping[str, MarkedRow]) -> None:
+        self._path, self._rows = path, rows
+        self._taken = {page.path.name.casefold() for page in old}  # some disks ignore case
+        self._taken |= {each.name.casefold() for each in path.glob("*-edited.*")}
+        self._texts: dict[Path, str] = {}  # of every page that there will be
+        self._contents: dict[Path, bytes] = {}
+        self._pdfs: dict[Path, Path] = {}  # where each comes from
+        self._copies: dict[Path, Path] = {}  # likewise, for a person's versions
+        self._removed: list[Path] = []
+        self._left = 0
+
+    def add(self, group: list[Entry], identity: Identity, earlier: _Page | None) -> Path:
+        student = group[0].submission.student
+        path = earlier.path if earlier else _free_path(self._path, student, SUFFIX, self._taken)
+        text = with_marks(page_of(group), self._rows)
+        source = next((entry.pdf for entry in group if entry.pdf), None)
+        text += self._add_pdf(_pdf_beside(path), source, earlier)
+        self._put(path, text, identity, earlier)
+        return path
+
+    def refresh(self, page: _Page) -> None:
+        """For a page whose submission is not graded in this run."""
+        self._texts[page.path] = page.text
+        if (text := with_marks(page.text, self._rows)) != page.text:
+            self._put(page.path, text, page.identity, page)
+
+    def remove(self, page: _Page) -> None:
+        self._removed.append(page.path)
+        self._add_pdf(_pdf_beside(page.path), None, page)
+
+    def add_index(self, rows: Sequence[MarkedRow]) -> None:
+        links = {}
+        for path, text in self._texts.items():
+            pdf = _pdf_beside(path).name if PDF_STAMP.search(text) else ""
+            links[path.name] = Links(row_keys(text), pdf)
+        self._put(self._path / INDEX, index_of(rows, links), NOBODY, _earlier(self._path / INDEX))
+
+    def write(self) -> list[str]:
+        for path, source in (*self._copies.items(), *self._pdfs.items()):  # one in memory at a time
+            write_files({path: read_bytes(source)})
+        write_files(self._contents)
+        for path in self._removed:
+            path.unlink(missing_ok=True)
+        pages = count(len(self._contents.keys() - {self._path / INDEX}), "page")
+        told = [f"Wrote {pages} in {self._path}. Its {INDEX} is for you, and names every student."]
+        if self._left:
+            told.append(f"Left {count(self._left, 'page')} with your edits.")
+        if self._copies:
+            names = first_few([path.name for path in self._copies])
+            told.append(f"What you may have written in earlier files is kept in {names}.")
+        return told
+
+    def _put(self, path: Path, text: str, identity: Identity, earlier: _Page | None) -> None:
+        self._texts[path] = text
+        if earlier and earlier.is_edited and earlier.written == _checksum(text):
+            self._left += 1
+            return
+        if earlier.is_edited if earlier else path.exists():  # with no stamp, it may be anyone's
+            self._keep_copy(path, SUFFIX if path.name != INDEX else ".html", EDITED)
+        stamp = " ".join(map(str, [*identity[:5], _checksum(text)]))
+        self._contents[path] = f"{text}<!-- ttt {stamp} -->\n".encode(errors="replace")
+
+    def _add_pdf(self, path: Path, source: Path | None, earlier: _Page | None) -> str:
+        """Return its stamp. A PDF with a marker's notes stays until the student's own changes."""
+        stamp = PDF_STAMP.search(earlier.text) if earlier else None
+        copied = stamp[1] if stamp else None
+        new = _checksum(read_bytes(source)) if source else None
+        if new != copied or not path.exists():
+            if path.exists() and _checksum(read_bytes(path)) not in (copied, new):
+                self._keep_copy(path, PDF, EDITED_PDF)
+            if source:
+                self._pdfs[path] = source
+            else:
+                self._removed.append(path)
+        return f"<!-- report {new} -->\n" if new else ""
+
+    def _keep_copy(self, path: Path, suffix: str, edited: str) -> None:
+        copy = _free_path(self._path, path.name.removesuffix(suffix), edited, self._taken)
+        self._copies[copy] = path
+
+
+def _pdf_beside(page: Path) -> Path:
+    return page.with_name(page.name.removesuffix(SUFFIX) + PDF)
+
+
+def _earlier(path: Path) -> _Page | None:
     with suppress(InputError):
         text = decoded(read_bytes(path), "replace")
         if stamp := STAMP.search(text):
             place, file, label, upload, author, written = stamp.groups()
-            is_edited = _checksum(text.replace(stamp[0], "", 1)) != written
             identity = Identity(place, file, label, int(upload), author)
-            return _Earlier(path, identity, written, is_edited)
+            return _Page(path, identity, text.replace(stamp[0], "", 1), written)
     return None
 
 
@@ -113,5 +194,6 @@ def _hidden(identity: Identity) -> Identity:
     )
 
 
-def _checksum(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+def _checksum(content: str | bytes) -> str:
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()[:16]

@@ -91,8 +91,8 @@ def check_vouched_for(path: str, game: Game) -> None:
     if game.rules is None:
         raise InputError(
             f"{printable(path)} plays a game that is not one of ours, and only its own file says "
-            "what the rules are. For a gradebook or feedback, name your own copy of the page, as "
-            "in --game game.py:Mine."
+            "what the rules are. For points, a gradebook or feedback, name your own copy of the "
+            "page, as in --game game.py:Mine."
         )
 
 

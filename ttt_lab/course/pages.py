@@ -1,38 +1,78 @@
-"""One submission's feedback as HTML. The words and the look are in page.html."""
+"""The feedback as HTML. The words and the look are in the templates beside this file."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
-from jinja2 import Template
+from jinja2 import Environment
 from markupsafe import Markup
 
 from ttt_core.game.board import Board, Game
 from ttt_core.game.mistakes import mistake_in
 from ttt_core.game.rules import Move, move_text
 from ttt_lab.course.entries import Entry
+from ttt_lab.course.for_students import habits_told, without_flags
+from ttt_lab.course.points import MarkedRow
 from ttt_lab.grading import soundness, text
 from ttt_lab.grading.blunders import Blunder
 from ttt_lab.grading.foreign.rows import SURE_WAY
+from ttt_lab.marking.scoring import points_text
 from ttt_lab.support.templates import templates_in
 from ttt_lab.support.wording import listed
 from ttt_lab.views.svg import board_svg
 
 WRONG, BETTER = ("wrong", "?"), ("better", "✓")  # a shade and a sign
+MARKS = re.compile(r"(?s)(<!-- marks of (\w+) -->\n).*?(<!-- end of marks -->)")
+
+
+class Links(NamedTuple):
+    """Of one page."""
+
+    row_keys: list[str]
+    pdf: str
 
 
 def page_of(entries: Sequence[Entry]) -> str:
-    return _template().render(student=entries[0].submission.student, entries=entries)
+    """It has an empty place for the marks of each entry."""
+    template = _templates().get_template("page.html")
+    return template.render(student=entries[0].submission.student, entries=entries)
+
+
+def with_marks(page: str, rows: Mapping[str, MarkedRow]) -> str:
+    def filled(place: re.Match[str]) -> str:
+        if place[2] not in rows:
+            return place[0]
+        marks = _templates().get_template("marks.html").render(sheet=rows[place[2]].sheet)
+        return place[1] + marks + place[3]
+
+    return MARKS.sub(filled, page)
+
+
+def row_keys(page: str) -> list[str]:
+    return [place[2] for place in MARKS.finditer(page)]
+
+
+def index_of(rows: Sequence[MarkedRow], links: Mapping[str, Links]) -> str:
+    """`links` are by the names of the pages."""
+    page_of_row = {key: name for name, each in links.items() for key in each.row_keys}
+    listed_pages = {page_of_row.get(row.key) for row in rows}
+    others = [name for name in links if name not in listed_pages]
+    template = _templates().get_template("index.html")
+    return template.render(rows=rows, page_of_row=page_of_row, links=links, others=others)
 
 
 @cache
-def _template() -> Template:
+def _templates() -> Environment:
     environment = templates_in(Path(__file__).parent)
     environment.filters |= {
         "printable": text.printable,
         "file_name": _file_name,
         "move_text": move_text,
+        "points": points_text,
+        "without_flags": without_flags,
+        "habits_told": habits_told,
     }
     names: dict[str, Any] = {
         "text": text,
@@ -45,7 +85,8 @@ def _template() -> Template:
         "drawn_blunder": _drawn_blunder,
         "SURE_WAY": SURE_WAY,
     }
-    return environment.get_template("page.html", globals=names)
+    environment.globals |= names
+    return environment
 
 
 def _file_name(path: str) -> str:

@@ -13,14 +13,15 @@ class Standing(NamedTuple):
 
 
 def ranks(standings: Sequence[Standing]) -> list[int | None]:
-    """The place among those with a single score and a verdict, by both; equals share one.
+    """The place among those with a single score and a verdict; equals share one.
 
+    The verdict comes first: a risk that random play seldom punishes can buy a higher score.
     The seats differ, so a table for one seat has a rank only if all are for that seat.
     """
     all_seats = {each.seats for each in standings}
     seats = all_seats.pop() if len(all_seats) == 1 else "XO"
     merits = [
-        (rounded(each.score), each.sound)
+        (each.sound, rounded(each.score))
         if each.seats == seats and each.score is not None and each.sound is not None
         else None
         for each in standings

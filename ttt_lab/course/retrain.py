@@ -1,6 +1,7 @@
-"""Run as a script in an unpacked hand-in, on that hand-in's own code, of any release.
+"""Run as a script in an unpacked hand-in: a folder for the results, and then the steps to take.
 
-So it uses public names only, and leaves the judging to whoever started it.
+Retraining may run on the hand-in's own code, of any release, so it uses public names only.
+The checks always run on the instructor's code. Whoever started the script judges the results.
 """
 
 import json
@@ -11,16 +12,43 @@ from pathlib import Path
 import ttt_core as ttt
 
 
-def retrain(folder: Path, with_network: bool) -> None:
+def check_agent(folder: Path) -> None:
+    from ttt_core.learning.settings import has_simulator
+    from ttt_lab.check.simulator import check_simulator
+
     settings = ttt.Settings.load()
-    ttt.train(replace(settings, epochs=0)).agent.save(folder / "untrained.npz")
-    ttt.train(settings).agent.save(folder / "agent.npz")
+    if has_simulator(settings):
+        _write(folder, "simulator", check_simulator(settings.game, settings.course_game).findings)
+    if settings.learner:
+        _write(folder, "learner", ttt.check(settings).findings)
+
+
+def check_network(folder: Path) -> None:
+    settings = ttt.NetworkSettings.load()
     if getattr(settings, "learner", ""):
-        findings = json.dumps(ttt.check(settings).findings)
-        (folder / "findings.json").write_text(findings, encoding="utf-8")
-    if with_network:
-        ttt.train_network(ttt.NetworkSettings.load()).agent.save(folder / "network.npz")
+        _write(folder, "network", ttt.check(settings).findings)  # type: ignore[arg-type]
+
+
+def retrain_agent(folder: Path) -> None:
+    settings = ttt.Settings.load()
+    ttt.train(replace(settings, epochs=0)).agent.save(folder / "untrained-agent.npz")
+    ttt.train(settings).agent.save(folder / "agent.npz")
+
+
+def retrain_network(folder: Path) -> None:
+    settings = ttt.NetworkSettings.load()
+    if getattr(settings, "learner", ""):
+        untrained = ttt.train_network(replace(settings, epochs=0)).agent
+        untrained.save(folder / "untrained-network.npz")
+    ttt.train_network(settings).agent.save(folder / "network.npz")
+
+
+def _write(folder: Path, role: str, findings: list[str]) -> None:
+    (folder / f"{role}.json").write_text(json.dumps(findings), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    retrain(Path(sys.argv[1]), "network" in sys.argv[2:])
+    steps = (check_agent, retrain_agent, check_network, retrain_network)
+    for step in steps:
+        if step.__name__ in sys.argv[2:]:
+            step(Path(sys.argv[1]))

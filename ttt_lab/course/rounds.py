@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
+from pathlib import Path
 
 from joblib import cpu_count
 from tqdm import tqdm
@@ -14,9 +15,12 @@ from ttt_core.support.errors import InputError
 from ttt_lab.course import verify
 from ttt_lab.course.contents import Found, agents_in, checked_alone, failure, together
 from ttt_lab.course.entries import Entry
+from ttt_lab.course.facts import facts_of
 from ttt_lab.course.games import CourseGame
+from ttt_lab.course.handouts import Handout
 from ttt_lab.course.patterns import Unclear, below
 from ttt_lab.course.read_options import ReadOptions
+from ttt_lab.course.reports import copy_of_report
 from ttt_lab.course.submissions import Submission
 from ttt_lab.grading import programs
 from ttt_lab.grading.foreign.rows import SURE_WAY
@@ -32,6 +36,8 @@ class Round:
     options: ReadOptions
     verifies: bool = False
     deadline: float | None = None
+    handout: Handout | None = None  # if it is not what `ttt init` writes
+    reports: Path | None = None  # a temporary folder for the students' PDFs, if those are wanted
 
     def each(self, submissions: list[Submission]) -> Iterator[Entry]:
         pool = ThreadPoolExecutor(min(MOST_THREADS, cpu_count()))
@@ -72,21 +78,22 @@ class Round:
             return [self._entry(submission, failed)]
 
     def _entry(self, submission: Submission, found: Found) -> Entry:
+        entry = Entry(submission, found.path, None, found.error)
+        if self.reports:
+            entry.pdf = copy_of_report(submission, found.handin, self.reports)
         if not found.player:
-            return Entry(submission, found.path, None, found.error)
+            return entry
         try:
             game = self.game.of(found.player)
         except InputError as error:
-            return Entry(submission, found.path, None, str(error))
-        entry = Entry(submission, found.path, mark(found.player, game))
+            return replace(entry, error=str(error))
+        entry.mark, entry.read_with = mark(found.player, game), self.options.given_for(submission)
         if found.handin and isinstance(found.player, Agent):
-            entry.facts = found.handin.facts(found.player)
+            entry.facts = facts_of(found.handin, found.player, self.handout)
             if self.verifies:
                 deadline = self.deadline or verify.DEADLINE
                 entry.verdict = verify.verify(found.handin, self.game, deadline)
-                if (findings := entry.verdict.findings) is not None:
-                    check = "fails" if findings else "passes"
-                    entry.facts = replace(entry.facts, check=check, findings=findings)
+                entry.take(entry.verdict.rerun)
         return entry
 
 

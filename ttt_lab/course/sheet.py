@@ -1,6 +1,7 @@
 """A CSV file that we write and a person edits. Nothing that the person typed is ever lost.
 
 Each row of ours ends in a checksum of each cell as we wrote it, which shows what was typed since.
+A checksum goes by its column's name, so columns may come, go and move.
 """
 
 import base64
@@ -11,13 +12,22 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from ttt_core.support.errors import InputError
 from ttt_lab.grading.foreign.cells import decimal_mark
-from ttt_lab.tables import SEPARATORS, cells_of
+from ttt_lab.tables import SEPARATORS, as_text, cells_of
 
 CHECKSUMS, TYPED_EARLIER = "checksums", "typed_earlier"
-WIDTH = 4  # characters of one checksum
+PREFIX = "h3-"  # of the cell with a row's checksums, which has a key before each of them
+KEY_WIDTH, WIDTH = 6, 4  # characters
+IN_FORMAT_2 = (  # that has no keys, and a checksum for each of these in turn
+    "student", "id", "late", "author", "file", "rank", "seats", "score", "score_low", "score_high",
+    "as_x", "as_o", "verdict", "gamble", "blunders", "games_trained", "seed", "learner", "check",
+    "verified", "verification", "changed_files", "ten_games", "ten_games_minutes", "attempt",
+    "network_score", "fingerprint", "same_play_as", "common_play", "team", "reading", "conventions",
+    "notes", "error", "submission", "standing", "verified_files",
+)  # fmt: skip
 TOP = 50  # lines in which the heading may stand
 NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][+-]\d\d?)?")
 Row = list[str]
@@ -25,7 +35,7 @@ Row = list[str]
 
 @dataclass
 class Sheet:
-    columns: Sequence[str]  # ours, in the order of their checksums
+    columns: Sequence[str]  # ours
     heading: Row = field(default_factory=list)  # with a person's columns, in their order
     above: list[Row] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
@@ -40,29 +50,70 @@ class Sheet:
         """A cell of ours; nothing if it has been typed over."""
         return "" if self.is_tracked(row) and self._is_typed(row, column) else self.get(row, column)
 
+    def typed(self, row: Row, column: str) -> str:
+        """What a person has put into a cell."""
+        return self.get(row, column) if self._is_typed(row, column) else ""
+
     def is_tracked(self, row: Row) -> bool:
-        return len(self.get(row, CHECKSUMS)) == WIDTH * len(self.columns)
+        return self._checksums(row) is not None
 
     def is_edited(self, row: Row) -> bool:
-        ours = {self._index(column) for column in (*self.columns, CHECKSUMS)}
-        has_more = any(cell.strip() for at, cell in enumerate(row) if at not in ours)
-        return has_more or any(self._is_typed(row, column) for column in self.columns)
+        ours = self._index(CHECKSUMS)
+        untouched = {self._index(name) for name in self.columns if not self._is_typed(row, name)}
+        return any(cell.strip() for at, cell in enumerate(row) if at not in {ours, *untouched})
 
     def update(self, row: Row, cells: Mapping[str, str | float]) -> None:
         """What was typed into a cell stays there until our own value changes. Then it is moved."""
-        if not self.is_tracked(row) and self.get(row, CHECKSUMS):
+        is_tracked = self.is_tracked(row)
+        if not is_tracked and self.get(row, CHECKSUMS):
             self._move_aside(row, CHECKSUMS)
-        checksums = {column: self._stored(row, column) for column in self.columns}
+        checksums = dict(self._checksums(row) or {})
         for column, value in cells.items():
-            new = value if isinstance(value, str) else str(value).replace(".", self.decimal_mark)
-            old, checksum = self._cell(row, column), _checksum(new)
-            is_typed = self._is_typed(row, column) and _checksum(old) != checksum
-            if is_typed and checksum != checksums[column]:
+            new = self._written(value)
+            checksum = _checksum(new)
+            is_new = not is_tracked or checksum != checksums.get(_key(column), BLANK)
+            is_typed = (
+                self._is_typed(row, column) and _checksum(self._cell(row, column)) != checksum
+            )
+            if is_typed and is_new:
                 self._move_aside(row, column)
-            if not is_typed or checksum != checksums[column]:
+            if not is_typed or is_new:
                 self._put(row, column, new)
-            checksums[column] = checksum
-        self._put(row, CHECKSUMS, "".join(checksums.values()))
+            checksums[_key(column)] = checksum
+        self._put_checksums(row, checksums)
+
+    def offer(self, row: Row, cells: Mapping[str, str | float]) -> None:
+        """For marks: what was typed stays, even where we come to agree, until it is cleared."""
+        checksums = dict(self._checksums(row) or {})
+        for column, value in cells.items():
+            if self._is_typed(row, column):
+                checksums.pop(_key(column), None)
+            else:
+                self._put(row, column, self._written(value))
+                checksums[_key(column)] = _checksum(self._written(value))
+        self._put_checksums(row, checksums)
+
+    def once_ours(self, row: Row) -> list[str]:
+        """The columns that we no longer write, in which this row still has a value of ours."""
+        checksums = self._checksums(row) or {}
+        names = (_plain(name) for name in self.heading)
+        return [name for name in names if name not in self.columns and _key(name) in checksums]
+
+    def add_columns(self) -> None:
+        """Put each of ours that is lacking in its place, or last if that would upset a formula."""
+        rows = [self.heading, *self.rows]
+        has_formula = any(cell.startswith("=") for row in [*self.above, *rows] for cell in row)
+        at = -1
+        for column in self.columns:
+            if (found := self._index(column)) is not None:
+                at = found
+            elif has_formula:
+                self._put([], column, "")
+            else:
+                at += 1
+                for row in (row for row in rows if len(row) >= at):
+                    row.insert(at, "")
+                self.heading[at] = as_text(column)
 
     def text(self) -> str:
         """In quotes, text stays whole where a spreadsheet splits at other signs than we do."""
@@ -83,10 +134,7 @@ class Sheet:
         self.moved += 1
 
     def _index(self, column: str) -> int | None:
-        names = [name.strip() for name in self.heading]
-        if column not in names:  # a person's own column may differ from ours in its case alone
-            names = [name.lower() for name in names]
-        return names.index(column) if column in names else None
+        return _indices(tuple(self.heading), tuple(self.columns)).get(column)
 
     def _cell(self, row: Row, column: str) -> str:
         at = self._index(column)
@@ -95,18 +143,24 @@ class Sheet:
     def _put(self, row: Row, column: str, cell: str) -> None:
         if (at := self._index(column)) is None:
             at = max(map(len, [self.heading, *self.rows]))  # past any column that has no name
-            self.heading += [""] * (at - len(self.heading)) + [column]
+            self.heading += [""] * (at - len(self.heading)) + [as_text(column)]
         row += [""] * (at + 1 - len(row))
         row[at] = cell
 
-    def _stored(self, row: Row, column: str) -> str:
-        at = WIDTH * self.columns.index(column)
-        return self.get(row, CHECKSUMS)[at : at + WIDTH] if self.is_tracked(row) else "_" * WIDTH
+    def _written(self, value: str | float) -> str:
+        return value if isinstance(value, str) else str(value).replace(".", self.decimal_mark)
+
+    def _checksums(self, row: Row) -> Mapping[str, str] | None:
+        return _checksums_in(self.get(row, CHECKSUMS))
+
+    def _put_checksums(self, row: Row, checksums: Mapping[str, str]) -> None:
+        pairs = sorted(key + checksum for key, checksum in checksums.items() if checksum != BLANK)
+        self._put(row, CHECKSUMS, PREFIX + "".join(pairs))
 
     def _is_typed(self, row: Row, column: str) -> bool:
         """Without checksums, anything may have been."""
-        cell = self._cell(row, column)
-        return bool(cell.strip()) and _checksum(cell) != self._stored(row, column)
+        cell, checksums = self._cell(row, column), self._checksums(row) or {}
+        return bool(cell.strip()) and _checksum(cell) != checksums.get(_key(column))
 
 
 def find_heading(text: str, wanted: set[str]) -> tuple[int, str] | None:
@@ -128,11 +182,31 @@ def read_sheet(text: str, start: int, separator: str, columns: Sequence[str]) ->
         )
     except csv.Error as error:
         raise InputError(f"A quotation mark is out of place ({error}).") from None
-    if twice := [name for name in (*columns, CHECKSUMS) if heading.count(name) > 1]:
+    if twice := [
+        name for name in (*columns, CHECKSUMS) if list(map(_plain, heading)).count(name) > 1
+    ]:
         raise InputError(f"Two columns are called {twice[0]}. Give your own another name.")
     sheet = Sheet(columns, heading, above, rows, separator)
     sheet.decimal_mark = decimal_mark(sheet.get(row, "score") for row in rows) or "."
     return sheet
+
+
+@lru_cache(maxsize=8)
+def _indices(heading: tuple[str, ...], ours: tuple[str, ...]) -> dict[str, int]:
+    """A heading may be ours in other letter case, unless we have one that is spelled just so."""
+    names = list(map(_plain, heading))
+    found = {name.lower(): at for at, name in enumerate(names) if name not in ours}
+    return found | {name: names.index(name) for name in names}
+
+
+@lru_cache(maxsize=8)
+def _checksums_in(cell: str) -> dict[str, str] | None:
+    """By the keys of their columns. None unless we wrote the cell."""
+    if re.fullmatch(rf"{PREFIX}([a-z2-7]{{{KEY_WIDTH + WIDTH}}})*", cell):
+        return dict(re.findall(rf"(.{{{KEY_WIDTH}}})(.{{{WIDTH}}})", cell.removeprefix(PREFIX)))
+    if re.fullmatch(rf"[a-z2-7_]{{{WIDTH * len(IN_FORMAT_2)}}}", cell):
+        return dict(zip(map(_key, IN_FORMAT_2), re.findall("." * WIDTH, cell), strict=True))
+    return None
 
 
 def _plain(cell: str) -> str:
@@ -145,5 +219,17 @@ def _checksum(cell: str) -> str:
     text = " ".join(_plain(cell).split())
     if NUMBER.fullmatch(text):
         text = repr(float(text.replace(",", ".")))
+    return _hash(text)[:WIDTH]
+
+
+def _key(column: str) -> str:
+    return _hash(column)[:KEY_WIDTH]
+
+
+@lru_cache(maxsize=4096)
+def _hash(text: str) -> str:
     digest = hashlib.sha256(text.encode(errors="replace")).digest()
-    return base64.b32encode(digest).decode()[:WIDTH].lower()
+    return base64.b32encode(digest[:5]).decode().lower()
+
+
+BLANK = _checksum("")  # it is left out of a row's checksums

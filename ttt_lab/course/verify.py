@@ -3,11 +3,8 @@
 import json
 import os
 import re
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,19 +18,19 @@ from ttt_core.game.solver import TIE
 from ttt_core.learning.agent import Agent, load_agent
 from ttt_core.learning.learner_source import read_learner
 from ttt_core.support.errors import InputError
-from ttt_core.support.files import decoded, read_text
+from ttt_core.support.files import read_text
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_core.support.user_source import NamedFile
+from ttt_core.support.user_source import named_in
 from ttt_lab.course.claims import claim_about, is_about_several, pages_of, same_numbers
+from ttt_lab.course.classes import findings_in
 from ttt_lab.course.games import CourseGame
 from ttt_lab.course.handins import HandIn
+from ttt_lab.course.handouts import changed_code
+from ttt_lab.course.running import Unpacked, unpack
 from ttt_lab.grading.fingerprints import fingerprint_of
 from ttt_lab.grading.text import game_named
-from ttt_lab.play.log import AGENTS
-from ttt_lab.processes import started
-from ttt_lab.report.outputs import AGENT, NETWORK, RECORD, REPORT, SOURCE
+from ttt_lab.report.outputs import NETWORK, REPORT
 from ttt_lab.settings_file import load_file
-from ttt_lab.support.files import write_scratch
 from ttt_lab.support.wording import count, first_few, listed, score_text
 
 DEADLINE = 600.0  # seconds for one hand-in
@@ -44,18 +41,31 @@ WARNING = (
 OTHER_RULES = "Its rules are not the course's."
 BORN_KNOWING = 0.9  # an exact score that starting values seldom reach by luck
 RANDOM_STARTS = 1000
-RESULTS = (AGENT, NETWORK, RECORD, REPORT.pdf, AGENTS)
 PART_3 = REPORT.notebooks / "04_q_network.ipynb"
 SCRIPT = Path(__file__).with_name("retrain.py")
 SOLVER = re.compile(r"(?m)^\s*(from|import) [^#\n]*\bttt_core\.game\b[^#\n]*\bsolver\b")
+PASSES = {
+    "simulator": "It plays the course's game in every position.",
+    "learner": "It follows the assignment's rule.",
+    "network": "It passes every probe.",
+}
+Line = tuple[bool | None, str]  # one with None only informs
+
+
+@dataclass
+class Rerun:
+    """What running a hand-in has shown that bears on its points. The gradebook keeps it."""
+
+    findings: dict[str, list[str]] = field(default_factory=dict)  # of each class's check, by role
+    confirmed: list[str] = field(default_factory=list)  # "agent", "network": learned as handed in
 
 
 @dataclass
 class Verdict:
-    """What was not compared counts as a failure. A line with None only informs."""
+    """What was not compared counts as a failure."""
 
-    lines: list[tuple[bool | None, str]] = field(default_factory=list)
-    findings: list[str] | None = None  # of the learner's check, if there is a learner
+    lines: list[Line] = field(default_factory=list)
+    rerun: Rerun = field(default_factory=Rerun)
 
     @property
     def reasons(self) -> list[str]:
@@ -65,7 +75,7 @@ class Verdict:
 
     @property
     def ok(self) -> bool:
-        return all(holds is not False for holds, _ in self.lines)
+        return _all_hold(self.lines)
 
     @property
     def summary(self) -> str:
@@ -79,41 +89,87 @@ class Verdict:
 def verify(
     handin: HandIn, course: CourseGame, deadline: float = DEADLINE, whole: bool = False
 ) -> Verdict:
-    verdict, end = Verdict(), time.monotonic() + deadline
+    verdict = Verdict()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        project, results = Path(scratch, "project"), Path(scratch, "results")
+        project = Path(scratch, "project")
         try:
-            handed, printed = handin.agent(), pages_of(handin.read(REPORT.pdf))
-            verdict.lines += _on_the_game(handed, course)
-            _unpack(handin, project)
-            has_network = (NETWORK,) in handin.files
-            script = [str(SCRIPT), str(results), *(["network"] if has_network else [])]
-            _run(script, project, end, f"Retraining did not end within {deadline:g} s.")
-            again = load_agent(results / AGENT)
-            verdict.lines.append(_same_agent(handed, again))
-            verdict.lines += _from_play(handin, again, project, results)
-            verdict.lines.append(claim_about("the agent", again, printed, is_first=True))
-            if has_network:
-                verdict.lines += _network(handin, load_agent(results / NETWORK), printed)
-            elif is_about_several(printed) and _part_3_has_a_verdict(handin, project):
-                lacking = (
-                    f"It has no {NETWORK}, so the PDF's claims on a network were not compared."
-                )
-                verdict.lines.append((False, lacking))
-            if (results / "findings.json").exists():
-                verdict.findings = [
-                    str(x) for x in json.loads(read_text(results / "findings.json"))
-                ]
-                told = " ".join(verdict.findings) or "It follows the assignment's rule."
-                verdict.lines.append((None, f"The learner's check: {told}"))
-            if whole:
-                late = f"The report was not rebuilt within {deadline:g} s."
-                _run(["-m", "ttt_core", "report", "--fresh"], project, end, late)
-                rebuilt = pages_of((project / REPORT.pdf).read_bytes())
-                verdict.lines.append(same_numbers(printed, rebuilt))
+            verdict.lines += _on_the_game(handin.agent(), course)
+            _compare(verdict, handin, unpack(handin, project, deadline), whole)
         except (ValueError, TypeError, OSError) as error:  # its code may have left anything there
-            verdict.lines.append((False, str(error).replace(f"{project}{os.sep}", "")))
+            verdict.lines.append((False, str(error)))
+    verdict.lines = [(x, text.replace(f"{project}{os.sep}", "")) for x, text in verdict.lines]
     return verdict
+
+
+def _compare(verdict: Verdict, handin: HandIn, unpacked: Unpacked, whole: bool) -> None:
+    """A run that fails has still left the results of its earlier steps."""
+    is_courses_game, project = verdict.ok, unpacked.project
+    printed, changed = pages_of(handin.read(REPORT.pdf)), changed_code(handin)
+    retrained = ["agent", "network"] if (NETWORK,) in handin.files else ["agent"]
+    (results := project.with_name("results")).mkdir()
+    on_the_run = list(_run_steps(unpacked, results, retrained, changed))
+    verdict.lines += on_the_run
+    _add_checks(verdict, results)
+
+    for what in retrained:
+        if not (path := results / f"{what}.npz").exists():
+            if _all_hold(on_the_run):
+                raise InputError(f"Its code ended without training the {what}.")
+            return
+        again = load_agent(path)
+        same = (
+            _same_agent(handin.agent(), again) if what == "agent" else _same_network(handin, again)
+        )
+        lines = [same, *_from_play(what, again, project, results)]
+        verdict.lines += lines
+        if is_courses_game and _all_hold(lines):
+            verdict.rerun.confirmed.append(what)
+        if what == "agent" or same[0]:
+            verdict.lines.append(
+                claim_about(f"the {what}", again, printed, is_first=what == "agent")
+            )
+    if "network" not in retrained and is_about_several(printed) and _has_verdict_3(handin, project):
+        lacking = f"It has no {NETWORK}, so the PDF's claims on a network were not compared."
+        verdict.lines.append((False, lacking))
+    if whole:
+        arguments = ["-m", "ttt_core", "report", "--fresh"]
+        unpacked.run("Rebuilding the report", arguments, on_its_own_code=bool(changed))
+        verdict.lines.append(same_numbers(printed, pages_of((project / REPORT.pdf).read_bytes())))
+
+
+def _all_hold(lines: list[Line]) -> bool:
+    return all(holds is not False for holds, _ in lines)
+
+
+def _run_steps(
+    unpacked: Unpacked, results: Path, retrained: list[str], changed: list[str]
+) -> Iterator[Line]:
+    """If its copy of our code differs, retraining runs on that. The checks never do."""
+    checks, retraining = ([f"{step}_{x}" for x in retrained] for step in ("check", "retrain"))
+    script = [str(SCRIPT), str(results)]
+    try:
+        steps = retraining if changed else checks + retraining
+        unpacked.run("Retraining", script + steps, on_its_own_code=bool(changed))
+    except InputError as error:
+        yield False, str(error)
+    if changed:
+        yield None, f"It ran on a core that differs from this one in {first_few(changed)}."
+        try:
+            unpacked.run("Checking", script + checks, on_its_own_code=False)
+        except InputError as error:
+            yield None, f"Its classes could not all be checked on the installed code. {error}"
+
+
+def _add_checks(verdict: Verdict, results: Path) -> None:
+    """A class that departs from the assignment may still have given what was handed in."""
+    for role, passes in PASSES.items():
+        if (path := results / f"{role}.json").exists():
+            found = findings_in(json.loads(read_text(path)))
+            if found is None:
+                raise InputError(f"Its code has spoiled the result of the {role}'s check.")
+            verdict.rerun.findings[role] = found
+            told = " ".join(" ".join(found).split()) or passes
+            verdict.lines.append((None if found else True, f"The {role}'s check: {told}"))
 
 
 def game_of_handin(handin: HandIn, course: CourseGame) -> Game | None:
@@ -123,7 +179,7 @@ def game_of_handin(handin: HandIn, course: CourseGame) -> Game | None:
     return None
 
 
-def _on_the_game(handed: Agent, course: CourseGame) -> Iterator[tuple[bool | None, str]]:
+def _on_the_game(handed: Agent, course: CourseGame) -> Iterator[Line]:
     try:
         game = course.of(handed)
     except InputError as error:
@@ -132,45 +188,11 @@ def _on_the_game(handed: Agent, course: CourseGame) -> Iterator[tuple[bool | Non
         yield None if game.rules is None else True, game_named(game)
 
 
-def _part_3_has_a_verdict(handin: HandIn, project: Path) -> bool:
-    """Without one, a second verdict in the PDF is on some experiment of the author's."""
+def _has_verdict_3(handin: HandIn, project: Path) -> bool:
+    """If Part 3 gives none, a second verdict in the PDF is on an experiment of the author's."""
     if 3 not in load_file(project / SETTINGS_FILE).report.parts:
         return False
     return b"final agent's exact score is" in (handin.read(PART_3) or b"")
-
-
-def _unpack(handin: HandIn, project: Path) -> None:
-    """Without its results, or its code could read the answer there."""
-    for parts, file in handin.files.items():
-        is_result = any(Path(*parts).is_relative_to(result) for result in RESULTS)
-        # On Windows, a part such as C: would start the path afresh.
-        if not is_result and (path := project.joinpath(*parts)).is_relative_to(project):
-            write_scratch(path, handin.budget.read(file))
-
-
-def _run(arguments: list[str], project: Path, end: float, if_late: str) -> None:
-    search = os.pathsep.join([str(project / SOURCE), str(project)])  # format 2, and format 1
-    ours = {"PYTHONPATH": search, "PYTHONUTF8": "1", "TQDM_DISABLE": "1"}
-    with tempfile.TemporaryFile() as said:
-        with started(
-            [sys.executable, "-P", *arguments], cwd=project, env=os.environ | ours,
-            stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=said,
-        ) as process:  # fmt: skip
-            while process.returncode is None:  # in spells, for Ctrl-C on Windows
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(0.2)
-                if process.returncode is None and time.monotonic() > end:
-                    raise InputError(f"{if_late} --deadline SECONDS allows more.")
-                if os.fstat(said.fileno()).st_size > 50_000_000:
-                    raise InputError("Its code wrote more than 50,000,000 bytes of messages.")
-        if process.returncode:
-            said.seek(max(0, os.fstat(said.fileno()).st_size - 2000))
-            lines = decoded(said.read(), "replace").strip().split("\n")
-            last = max((n for n, line in enumerate(lines) if not line.startswith(" ")), default=0)
-            cause = " ".join(" ".join(lines[last:]).split())[:400]
-            raise InputError(
-                f"Its code failed with exit code {process.returncode}. {cause}".strip()
-            )
 
 
 def _same_agent(handed: Agent, again: Agent) -> tuple[bool, str]:
@@ -195,21 +217,20 @@ def _same_agent(handed: Agent, again: Agent) -> tuple[bool, str]:
     return True, f"Retraining on {games} gives the agent that was handed in, {one}."
 
 
-def _from_play(
-    handin: HandIn, again: Agent, project: Path, results: Path
-) -> Iterator[tuple[bool | None, str]]:
+def _from_play(what: str, again: Agent, project: Path, results: Path) -> Iterator[Line]:
     """Code that fills in the answers gives the same agent every time, too."""
-    yield before_training(load_agent(results / "untrained.npz"))
-    for path, text in _learners_files(again, project).items():
-        if SOLVER.search(text):
-            yield False, f"{path.name} imports the solver, which no learner may read."
-    if code := handin.changed_core():
-        yield None, f"It ran on a core that differs from this one in {first_few(code)}."
+    name = str(getattr(again.settings, "learner", ""))
+    if what == "agent" or name:
+        yield before_training(load_agent(results / f"untrained-{what}.npz"), what)
+    if name:  # the author's other code may well use the solver, to study the agent
+        for path, text in read_learner(named_in(project, name)).texts.items():
+            if SOLVER.search(text):
+                yield False, f"{path.name} imports the solver, which no learner may read."
 
 
-def before_training(untrained: Agent) -> tuple[bool | None, str]:
+def before_training(untrained: Agent, what: str = "agent") -> Line:
     before, game = grade(untrained), untrained.game
-    opening = f"Before its first game it scores {score_text(before.expected_score)}."
+    opening = f"Before its first game the {what} scores {score_text(before.expected_score)}."
     if not before.sound and before.expected_score < BORN_KNOWING:
         return True, opening
     if _may_be_luck(game, before):
@@ -228,27 +249,19 @@ def _may_be_luck(game: Game, start: Grade) -> bool:
     return False
 
 
-def _learners_files(agent: Agent, project: Path) -> Mapping[Path, str]:
-    """The author's other code may well use the solver, to study the agent."""
-    if not agent.source_hash:
-        return {}
-    learner = NamedFile(getattr(agent.settings, "learner", ""))
-    learner.folder = project
-    return read_learner(learner).texts
-
-
-def _network(handin: HandIn, again: Agent, printed: list[str]) -> Iterator[tuple[bool, str]]:
+def _same_network(handin: HandIn, again: Agent) -> Line:
     try:
-        handed = handin.network()
+        handed = handin.network() or again
     except InputError as error:
-        yield False, str(error)
-        return
-    if handed and not np.array_equal(policy_of(handed.game, handed), policy_of(again.game, again)):
-        yield False, (
+        return False, str(error)
+    moves = [policy_of(agent.game, agent) for agent in (handed, again)]
+    if handed.game != again.game or not np.array_equal(*moves):
+        return False, (
             f"The network that was handed in scores {grade(handed).expected_score:.4f}. Retraining "
             f"gives another, with {grade(again).expected_score:.4f}. An honest network can differ "
             "too, if it was trained on another kind of processor."
-        )  # fmt: skip
-        return
-    yield True, "Retraining gives the network that was handed in."
-    yield claim_about("the network", again, printed, is_first=False)
+        )
+    theirs, ours = (getattr(agent.settings, "learner", "") for agent in (handed, again))
+    if theirs != ours:
+        return False, f"{NETWORK} names another class than retraining used."
+    return True, "Retraining gives the network that was handed in."

@@ -19,7 +19,7 @@ from ttt_lab.grading.marks import Mark
 from ttt_lab.support.wording import count, grouped, listed, score_text
 
 WIDTH = 88
-GAMBLE = "risks a loss because that pays against a random opponent, and so may outrank safe play."
+GAMBLE = "risks a loss because that pays against a random opponent, and so may outscore safe play."
 RANGE = (
     "The file does not say how its program treats ties, absent moves or missing boards. The range "
     "runs from the worst to the best score that such a program can have."
@@ -130,6 +130,7 @@ def ranking(rows: Sequence[Row], more: Sequence[str] = ()) -> str:
     notes = [f"{name}: {note}" for _, name, mark in rows for note in mark.notes]
     game = rows[0][2].game
     key = [game_named(game), "Scores are exact, against a random opponent."]
+    key.append(f"Every {soundness.verdict_word(game, sound=True)} agent ranks above the others.")
     if meaning := seat_values_told(game):
         key.append(meaning)
     if any(mark.gambles for *_, mark in rows):
