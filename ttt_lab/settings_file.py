@@ -59,7 +59,7 @@ class SettingsFile:
 def load_file(path: str | PathLike[str] | None = None) -> SettingsFile:
     """Every table of a settings file, checked; by default the nearest settings.toml."""
     tables = _read(path, TABLES)
-    if tables["training"].game != tables["network"].game:  # so there can be no Part 3
+    if not tables["network"].can_play:  # so there can be no Part 3
         parts = tuple(part for part in tables["report"].parts if part != 3)
         tables["report"] = replace(tables["report"], parts=parts)
     return _whole(tables)
@@ -68,6 +68,13 @@ def load_file(path: str | PathLike[str] | None = None) -> SettingsFile:
 def load_table(name: str, path: str | PathLike[str] | None = None) -> Any:
     """One table of a settings file, for `Settings.load` and its like."""
     return _read(path, [name])[name]
+
+
+def settings_in(folder: Path) -> SettingsFile:
+    """A project's settings, or the defaults if the folder is no project."""
+    if (folder / SETTINGS_FILE).exists():
+        return load_file(folder / SETTINGS_FILE)
+    return _whole({name: _table(name, {}) for name in filter(class_of, TABLES)})
 
 
 def tables_in(text: str) -> dict[str, dict[str, Any]]:
@@ -162,7 +169,8 @@ def _home_of(key: str, found_in: str) -> str:
 
 
 def _has(table: str, key: str) -> bool:
-    return _type([table, key]) is not None
+    is_a_field = _type([table, key]) is not None
+    return is_a_field and key not in getattr(class_of(table), "never_typed", ())
 
 
 def _study(table: str) -> str:

@@ -96,7 +96,7 @@ class Facts:
 def facts_of(handin: HandIn, agent: Agent, handout: Handout | None) -> Facts:
     """A part that can't be read gets a note, and leaves the grade alone."""
     facts = Facts(has_network=(NETWORK,) in handin.files)
-    names = {"learner": _class_name(agent)}
+    names = {"learner": str(agent.settings.learner)}
     tables: Tables = {}
     with _noting_faults(facts), error_context(SETTINGS_FILE):
         if (content := handin.read(SETTINGS_FILE, LARGEST_SETTINGS)) is None:
@@ -109,7 +109,7 @@ def facts_of(handin: HandIn, agent: Agent, handout: Handout | None) -> Facts:
     with _noting_faults(facts):
         if network := _network(handin, agent):
             facts.network_score = grade(network).expected_score
-            names["network"] = _class_name(network)
+            names["network"] = str(network.settings.learner)
     with _noting_faults(facts):
         parts = facts.parts or [1, 2, 3]
         handouts = [handout] if handout else our_handouts(agent.game, _is_exercise(handin, tables))
@@ -128,10 +128,6 @@ def _noting_faults(facts: Facts) -> Iterator[None]:
         yield
     except InputError as error:
         facts.notes.append(str(error))
-
-
-def _class_name(agent: Agent) -> str:
-    return str(getattr(agent.settings, "learner", ""))
 
 
 def _add_games(facts: Facts, handin: HandIn, agent: Agent) -> None:

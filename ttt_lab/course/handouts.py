@@ -55,8 +55,8 @@ def handout_with(rubric: Path) -> Handout | None:
 
 def our_handouts(game: Game, is_exercise: bool) -> list[Handout]:
     """What `ttt init` writes: first in that form, and then in the other."""
-    name = game.name.partition("(")[0]
-    return [_ours(name if name in PAGES else None, x) for x in (is_exercise, not is_exercise)]
+    name = game.name if game.name.partition("(")[0] in PAGES and game.rules is not None else None
+    return [_ours(name, form) for form in (is_exercise, not is_exercise)]
 
 
 def changed_files(handin: HandIn, handouts: list[Handout], parts: Iterable[int]) -> list[str]:

@@ -25,8 +25,8 @@ def check_agent(folder: Path) -> None:
 
 def check_network(folder: Path) -> None:
     settings = ttt.NetworkSettings.load()
-    if getattr(settings, "learner", ""):
-        _write(folder, "network", ttt.check(settings).findings)  # type: ignore[arg-type]
+    if settings.learner:
+        _write(folder, "network", ttt.check(settings).findings)
 
 
 def retrain_agent(folder: Path) -> None:

@@ -219,7 +219,7 @@ def _same_agent(handed: Agent, again: Agent) -> tuple[bool, str]:
 
 def _from_play(what: str, again: Agent, project: Path, results: Path) -> Iterator[Line]:
     """Code that fills in the answers gives the same agent every time, too."""
-    name = str(getattr(again.settings, "learner", ""))
+    name = str(again.settings.learner)
     if what == "agent" or name:
         yield before_training(load_agent(results / f"untrained-{what}.npz"), what)
     if name:  # the author's other code may well use the solver, to study the agent
@@ -261,7 +261,6 @@ def _same_network(handin: HandIn, again: Agent) -> Line:
             f"gives another, with {grade(again).expected_score:.4f}. An honest network can differ "
             "too, if it was trained on another kind of processor."
         )
-    theirs, ours = (getattr(agent.settings, "learner", "") for agent in (handed, again))
-    if theirs != ours:
+    if handed.settings.learner != again.settings.learner:
         return False, f"{NETWORK} names another class than retraining used."
     return True, "Retraining gives the network that was handed in."
