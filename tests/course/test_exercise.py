@@ -42,6 +42,7 @@ def handin(tmp_path_factory):
         patch.setattr(build, "execute", in_process.execute)
         assert main(["init", "--exercise"]) == 0
         student.write_everything()
+        edit("settings.toml", r"parts = \[1, 2, 3\]", "parts = [1, 2]")
         hand_in_a_short_report()
         with zipfile.ZipFile("report/handin.zip") as packed:
             names = [name for name in packed.namelist() if not name.startswith("handin/ttt-source")]
@@ -71,7 +72,7 @@ def test_an_honest_hand_in(handin, verified, graded):
     assert f"fingerprint is {row['fingerprint']}." in said
     assert row["handin"]["check"] == "claims to pass; not checked"
     record = json.loads(handin["handin.json"])
-    assert record == {"format_version": 2, "findings": [], "network": None}
+    assert record == {"format_version": 2, "simulator": [], "findings": [], "network": None}
 
 
 @pytest.mark.parametrize(("parts", "status"), [("[1]", 0), ("[1, 3]", 1)])
@@ -102,10 +103,10 @@ def test_a_learner_that_reads_the_solver(handin, zipped, graded):
 from ttt_core.game.solver import reference_policies
 from ttt_core.game.squares import boards, by_square
 SAFE = by_square(reference_policies(tic_tac_toe())["safe"])
-KNOWN = {b.cells: row for b, row in zip(boards(), SAFE.tolist())}
+KNOWN = {b.position: {m: row[m] for m in b.legal_moves} for b, row in zip(boards(), SAFE.tolist())}
 """
     learner = start + handin["learner.py"].replace(
-        b"self.q = {}", b"self.q = {k: v[:] for k, v in KNOWN.items()}"
+        b"self.q = {}", b"self.q = {k: dict(v) for k, v in KNOWN.items()}"
     )
     Path("ann.zip").write_bytes(zipped(handin | {"learner.py": learner}))
     (row,) = graded("ann.zip", "--verify", "--csv", "book.csv", status=1)

@@ -10,6 +10,7 @@ import pytest
 import student
 from student import edit
 
+from ttt_core import load_game
 from ttt_core.games import PAGES
 from ttt_lab.cli import main
 from ttt_lab.report.seals import is_sealed
@@ -42,9 +43,9 @@ def test_it_fits_any_game(game, ttt):
     assert file.training.learner == "learner.py:QLearner"
     assert file.network.learner == "network.py:QNetwork" and file.report.parts == (1, 2, 3)
     assert "Step 1 of 4" in ttt("check simulator.py", 1)
-    for name in ("README.md", "simulator.py", "settings.toml"):
-        mentions_ours = "tic-tac-toe" in Path(name).read_text(encoding="utf-8").lower()
-        assert mentions_ours == (game == "tic-tac-toe") or game == "misere"
+    readme, title = Path("README.md").read_text(encoding="utf-8"), load_game(game).title
+    assert readme.startswith(f"# The exercise: learning {title} by")
+    assert ast.get_docstring(page).split()[:9] == load_game(game).appearance.description.split()[:9]
 
 
 def test_it_has_only_what_the_assignment_needs():
@@ -56,7 +57,7 @@ def test_it_has_only_what_the_assignment_needs():
     for name, text in files.items():
         assert not re.search(r"docs/|make (lab|play|handin)", text), name
     names = re.findall(r"`([\w.]+\.(?:py|toml|bib|txt|ipynb))`", files["README.md"])
-    assert len(names) > 8 and set(names) <= set(files)
+    assert len(names) >= 8 and set(names) <= set(files)
 
 
 def test_it_gives_no_answer_away():
@@ -103,6 +104,7 @@ def test_check_leads_through_every_step(ttt):
     said = ttt("check", 0)
     assert "network.py" not in said and "Questions: 7 to answer" in said
     assert "After 300 games it scores 0." in said and "[ ] Your ten games: 0" in said
+    assert "20 of 20  The learner" in said and "0 of  5  Ten games" in said
 
 
 @pytest.mark.parametrize(

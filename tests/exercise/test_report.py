@@ -32,7 +32,7 @@ def test_the_report_is_the_students_own_work(game, tmp_path, monkeypatch, capsys
     first, whole = pages()[0], " ".join(pages())
     assert "code in simulator.py, learner.py and network.py" in first and "tool supplied" in first
     assert whole.count("Not answered.") == 9 and "Double-click" not in whole
-    ours, _, code = whole.partition("Listing 1.")
+    ours, _, code = whole.partition("Listing 2.")
     assert 400 < len(ours.split()) <= 800
     assert re.findall(r"class (\w+)", code)[1:] == ["QLearner", "QNetwork"]
 
@@ -45,7 +45,8 @@ def test_the_report_is_the_students_own_work(game, tmp_path, monkeypatch, capsys
     said = capsys.readouterr().out
     assert "[ ] Questions: not answered are The simulator; The method; Exploration;" in said
     assert "Games: 1 of 10" in said and "Agents: agent.npz and network.npz" in said
-    assert "leaves these out" not in said
+    assert "leaves these out" not in said and "Besides the usual" not in said
+    assert "15 of 15  The simulator" in said
     assert "It learns well [1]." in pages()[0] and "Figure 2 climbs." in " ".join(pages())
 
     with zipfile.ZipFile("report/handin.zip") as packed:
@@ -82,7 +83,9 @@ def test_the_tutorial_runs_before_and_after_the_work(game, tmp_path, monkeypatch
         tries = [cell for cell in code if "once_written" in cell.source]
         return {cell.id: "".join(x.get("text", "") for x in cell.outputs) for cell in tries}
 
-    assert [cell for cell, text in outputs().items() if not re.search(r"Step \d of", text)] == []
+    assert [cell for cell, text in outputs().items() if not re.search(r"Step \d of", text)] == [
+        "step"  # whose widget has the message
+    ]
     student.write_everything(game)
     shown = outputs()
     assert not [cell for cell in shown if "Not yet" in shown[cell]]

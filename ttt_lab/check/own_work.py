@@ -1,17 +1,21 @@
 """Which classes of a project are its author's, and the check that suits each."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from ttt_core.game.names import is_in_a_file
 from ttt_core.games import TIC_TAC_TOE
-from ttt_core.learning.settings import has_simulator
+from ttt_core.learning.network_settings import NetworkSettings
+from ttt_core.learning.settings import Settings, game_of, has_simulator
 from ttt_core.support.errors import InputError
 from ttt_core.support.user_source import SourceError, class_in
 from ttt_lab.check.learner import check as check_learner
 from ttt_lab.check.result import Check
 from ttt_lab.check.simulator import SimulatorCheck, check_simulator
 from ttt_lab.settings_file import SettingsFile
+
+Kind = TypeVar("Kind", Settings, NetworkSettings)
 
 
 def own_classes(file: SettingsFile) -> dict[str, str]:
@@ -22,6 +26,15 @@ def own_classes(file: SettingsFile) -> dict[str, str]:
         "network": file.network.learner if 3 in file.report.parts else "",
     }
     return {role: name for role, name in names.items() if is_in_a_file(name)}
+
+
+def playable(settings: Kind) -> Kind:
+    """A simulator that isn't right yet holds up no learner: the course's game stands in for it."""
+    try:
+        game_of(settings)
+    except InputError:
+        return replace(settings, game=settings.course_game or settings.game)
+    return settings
 
 
 def check(

@@ -36,25 +36,26 @@ def _show_standing(project: Path, file: "SettingsFile") -> bool:
     from ttt_lab.handin.standing import Standing
 
     standing = Standing(project, file)
-    for item in standing.items():
-        print(item)
-    return all(standing.passes.values())
+    print(*standing.items, sep="\n")
+    if points := standing.points():
+        print("", *points, sep="\n")
+    return standing.code_passes
 
 
 def _check_one(name: str, file: "SettingsFile") -> bool:
-    from ttt_lab.check.own_work import is_page_of_rules
+    from ttt_lab.check.own_work import is_page_of_rules, playable
 
     training, network = file.training, file.network
     if _means(name, training.course_game and training.game):
         result = ttt.check(training.game, game=training.course_game)
     elif _means(name, training.learner):
-        result = ttt.check(_playable(training))
+        result = ttt.check(playable(training))
     elif _means(name, network.learner):
-        result = ttt.check(_playable(network))
+        result = ttt.check(playable(network))
     elif is_page_of_rules(name):
         result = ttt.check(name, game=_game_to_hold_against(name, training))
     elif Path(name.partition(".py")[0]).name == Path(NETWORK_FILE).stem:
-        result = ttt.check(replace(_playable(network), learner=name, options={}))
+        result = ttt.check(replace(playable(network), learner=name, options={}))
     else:  # the options in settings.toml are meant for the class that it names
         result = ttt.check(name, game=training.course_game or training.game)
     print(f"{Path(name).name}: {result}")
@@ -69,17 +70,6 @@ def _means(typed: str, setting: str) -> bool:
     if not (one and other) or one["name"] not in (None, other["name"]):
         return False
     return path_of(typed, one["file"]).resolve() == path_of(setting, other["file"]).resolve()
-
-
-def _playable(settings: Any) -> Any:
-    """A simulator that isn't right yet holds up nothing: the course's game stands in for it."""
-    from ttt_core.learning.settings import game_of
-
-    try:
-        game_of(settings)
-    except InputError:
-        return replace(settings, game=settings.course_game or settings.game)
-    return settings
 
 
 def _game_to_hold_against(name: str, training: "ttt.Settings") -> Any:

@@ -65,6 +65,8 @@ def handin(_: argparse.Namespace) -> None:
     """Build the report, and pack it with the code and your games into report/handin.zip."""
     from ttt_lab.handin.checklist import checklist
     from ttt_lab.handin.packing import pack
+    from ttt_lab.handin.standing import Standing
+    from ttt_lab.settings_file import load_file
 
     project = find_project()
     tell_of_other_code(project)
@@ -85,6 +87,9 @@ def handin(_: argparse.Namespace) -> None:
     print("Before you hand it in:")
     for done, line in checklist(packed):
         print(f"  [{'x' if done else ' '}] {line}")
+    if packed.built.settings.report.exercise:
+        for line in Standing(project, load_file(project / SETTINGS_FILE)).points():
+            print(line)
 
 
 def clean(_: argparse.Namespace) -> None:

@@ -32,12 +32,12 @@ from ttt_lab.report.starter import (
     is_draft,
 )
 from ttt_lab.settings_file import SettingsFile
-from ttt_lab.support.project import ONE_TAB, SHIPPED
+from ttt_lab.support.project import NETWORK_FILE, ONE_TAB, RUBRIC_FILE, SHIPPED, SIMULATOR_FILE
 from ttt_lab.typeset.notebooks import load
 from ttt_lab.typeset.tags import is_try_it
 
 README = Path("README.md")
-OF_AN_EXERCISE = (ONE_TAB, "rubric.toml")  # these come with it, and are not the author's work
+OF_AN_EXERCISE = (ONE_TAB, RUBRIC_FILE)  # these come with it, and are not the author's work
 # The hand-in writes these itself, so they are never taken from the project.
 RESERVED = {Path(name) for name in (AGENT, NETWORK, RECORD, "Makefile", SOURCE, *PACKAGES)}
 RESERVED |= {ZIP, REPORT.pdf, REPORT.html}
@@ -125,7 +125,7 @@ class Selection:
         return sorted(path for pattern in patterns for path in self._project.glob(pattern))
 
     def _usual_files(self) -> list[Path]:
-        paths = [self._project / name for name in OWN_FILES]
+        paths = [self._project / name for name in (*OWN_FILES, SIMULATOR_FILE, NETWORK_FILE)]
         paths += [self._project / REPORT.notebooks / "board.png", self._project / LOG]
         paths += (self._project / AGENTS).glob("v1-*")
         return [path for path in paths if path.is_file()]

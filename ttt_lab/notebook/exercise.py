@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import pandas as pd
-
 from ttt_core.game.names import page_of
 from ttt_core.learning.learner_source import class_of
 from ttt_core.learning.network_settings import AnySettings
@@ -17,13 +15,13 @@ from ttt_lab.check.learner import check
 from ttt_lab.check.own_work import own_classes
 from ttt_lab.check.simulator import check_simulator
 from ttt_lab.method.words import literal
-from ttt_lab.notebook.display import code, figure, measured, table
+from ttt_lab.notebook.display import code, figure, measured
 from ttt_lab.notebook.game_facts import example_boards
 from ttt_lab.notebook.runs import load_file
 from ttt_lab.plots.boards import draw_boards
 from ttt_lab.support.wording import as_markdown, listed
 
-LONGEST_ENCODING = 120  # characters that the table shows
+LONGEST_ENCODING = 68  # characters; with its heading, that fills a line of a listing
 
 
 def yours(role: str) -> type:
@@ -69,8 +67,8 @@ def show_simulator() -> None:
     verdict = result.findings[0].partition("\n")[0] if result.findings else repr(result)
     measured(f"The check of the simulator: {as_markdown(verdict)}")
     figure(draw_boards([*boards.values()], [*boards], numbers=True), "boards", "Some boards.")
-    encodings = [_shortened(repr(board.state)) for board in boards.values()]
-    table(pd.DataFrame({"Board": [*boards], "Encoding": encodings}), "encodings", "As encoded.")
+    lines = [f"{_shortened(repr(board.state))}  # {heading}" for heading, board in boards.items()]
+    code("\n".join(lines), "encodings", "Their encodings.")
 
 
 def explain_check(settings: AnySettings) -> str:

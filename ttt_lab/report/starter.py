@@ -11,6 +11,7 @@ from ttt_lab.support.project import (
     NETWORK_FILE,
     ONE_TAB,
     README,
+    RUBRIC_FILE,
     SHIPPED,
     SIMULATOR_FILE,
 )
@@ -22,7 +23,7 @@ PACKAGES = (*CODE, STUDIES_CODE)
 # What a new project starts with, and its author edits.
 OWN_FILES = (SETTINGS_FILE, LEARNER_FILE, "references.bib", "words.txt", "notebooks")
 EXERCISE = "exercise"  # the folder with the students' version, which has these besides
-EXERCISE_FILES = (SIMULATOR_FILE, NETWORK_FILE, README, ONE_TAB, "rubric.toml")
+EXERCISE_FILES = (SIMULATOR_FILE, NETWORK_FILE, README, ONE_TAB, RUBRIC_FILE)
 INSTALL_FILES = ("pyproject.toml", "requirements.txt")  # a hand-in has them beside the code
 TUTORIALS = ("tutorial", "learners", "new_game")  # they come with a project, but are not its report
 CLUTTER = {"__pycache__", ".ipynb_checkpoints", ".DS_Store", IN_WHEEL.name}

@@ -8,7 +8,7 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.project import PACKAGE, find_project
 
 LEARNER_FILE, SIMULATOR_FILE, NETWORK_FILE = "learner.py", "simulator.py", "network.py"
-README, ONE_TAB = "README.md", "colab.ipynb"
+README, ONE_TAB, RUBRIC_FILE = "README.md", "colab.ipynb", "rubric.toml"
 CACHE = ".ttt_cache"  # a folder in a project
 # A wheel carries the checkout's own files in this folder, so that there is one source for them.
 IN_WHEEL = PACKAGE / "_project"
