@@ -130,7 +130,8 @@ def test_only_a_real_textbook_set_up_is_called_one(project):
 
 @pytest.mark.usefixtures("no_kernels", "rough_figures")
 def test_one_line_makes_a_learner_the_agent_and_it_is_compared_only_with_itself(started, capsys):
-    text = Path("settings.toml").read_text(encoding="utf-8").replace("# learner =", "learner =")
+    text = Path("settings.toml").read_text(encoding="utf-8")
+    text = text.replace('# learner = "learner.py', 'learner = "learner.py')
     Path("settings.toml").write_text(text.replace("epochs = 250", "epochs = 2"), encoding="utf-8")
     source = Path("learner.py").read_text(encoding="utf-8")
     edited = "from rule import step\n" + source.replace("old + self.s", "step(old) + self.s")

@@ -17,7 +17,6 @@ from ttt_lab.report.settings import FEW_SEEDS, title_for
 from ttt_lab.support.errors import error_context
 from ttt_lab.support.named_files import files_named_in
 
-NETWORK_NOTEBOOK = Path("notebooks", "04_q_network.ipynb")
 LONG_RUN = 1_000_000  # games
 
 
