@@ -59,6 +59,7 @@ class OneTab(Magics):
         """%ttt COMMAND: run a command of `ttt`, and offer the files that it has built."""
         project = self._opened()
         os.chdir(project)
+        os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or Colab's debugger prints warnings
         self.shell.system(f'"{sys.executable}" -m ttt_core {line}')
         if self.shell.user_ns["_exit_code"] == 0:
             for name in RESULTS.get(line.strip().partition(" ")[0], ()):

@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import tomllib
@@ -102,7 +103,9 @@ def classic_notebook(python, tmp_path):
     environment = os.environ | dict.fromkeys(folders, str(home)) | {"JUPYTER_TOKEN": token}
     del environment["PYTHONPATH"]
     command = [python, "-m", "notebook", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
-    process = subprocess.Popen([*command, "--port=0"], cwd=tmp_path, env=environment)
+    with socket.create_server(("127.0.0.1", 0)) as probe:  # the classic server can't pick a port
+        command.append(f"--port={probe.getsockname()[1]}")
+    process = subprocess.Popen(command, cwd=tmp_path, env=environment)
     try:
         wait_for(lambda: list(home.glob("nbserver-*-open.html")), process, "The notebook")
         port = json.loads(next(home.glob("nbserver-*.json")).read_text())["port"]
@@ -147,7 +150,7 @@ def test_from_installing_to_the_hand_in(python, browser, classic_notebook, tmp_p
     def run_cells(first, last):
         page.evaluate(f"Jupyter.notebook.execute_cell_range({first}, {last})")
         page.wait_for_function(IS_IDLE)
-        expect(page.locator(".output_error, .ttt-error")).to_have_count(0)
+        assert page.locator(".output_error, .ttt-error").all_inner_texts() == []
 
     before, notebook = installed(), worked_notebook()
     assert {"ipywidgets==7.7.1", "notebook==6.5.7"} <= before
@@ -172,7 +175,8 @@ def test_from_installing_to_the_hand_in(python, browser, classic_notebook, tmp_p
     said = page.locator(".output").last
     expect(said).to_contain_text("[x] Games: 10 of 10")
     expect(said).to_contain_text("[x] Questions: all are answered")
-    link = said.get_by_role("link", name="handin.zip").evaluate("link => link.href")
-    (tmp_path / "downloaded.zip").write_bytes(page.request.get(link).body())
+    with page.expect_download() as download:
+        said.get_by_role("link", name="handin.zip").click()
+    download.value.save_as(tmp_path / "downloaded.zip")
     assert "handin/report/report.pdf" in zipfile.ZipFile(tmp_path / "downloaded.zip").namelist()
     assert main(["verify", str(tmp_path / "downloaded.zip")]) == 0  # with our own versions

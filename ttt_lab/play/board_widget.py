@@ -37,7 +37,7 @@ class BoardWidget(Panel):
         self.buttons = BoardButtons(self.act, match.play)
         self.status, self.remark, self.reasons = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self.opponent = self.watched(widgets.Dropdown(description="Opponent"), self._choose)
-        options = zip(("X and O in turn", "X", "O"), SEATS, strict=True)
+        options = list(zip(("X and O in turn", "X", "O"), SEATS, strict=True))
         menu = widgets.Dropdown(options=options, description="You play")
         self.seats = self.watched(menu, self._sit)
         self.new_game = self.button("New game", match.new_game, "An unfinished game is dropped")
