@@ -4,6 +4,7 @@ Run `make handin` first. Each student gets that hand-in, with an agent from a se
 """
 
 import io
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,7 @@ import ttt_core as ttt
 
 STUDENTS = 300
 HANDIN = Path(__file__).parents[1] / "report" / "handin.zip"
+RUBRIC = Path(__file__).parents[1] / "exercise" / "rubric.toml"
 UNPACK = """
 import io, sys, zipfile
 with zipfile.ZipFile(sys.argv[1]) as outer:
@@ -41,16 +43,22 @@ def write_class(path: Path, handin: Path) -> None:
             course.writestr(f"{name}_{1000 + seed}_{5000 + seed}_handin.zip", packed.getvalue())
 
 
-def measured(*arguments: object) -> tuple[float, float]:
-    """Seconds, and the most megabytes in memory."""
-    start, peak = time.perf_counter(), 0
+def measured(*arguments: object) -> tuple[float, float, float]:
+    """Seconds on the clock and of processor time, and the most megabytes in memory."""
+    start, busy, peak = time.perf_counter(), 0.0, 0
     process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     while process.poll() is None:
-        peak = max(peak, process.memory_info().rss)
+        peak, busy = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
         time.sleep(0.05)
     if process.returncode:
         sys.exit(f"{arguments} failed.")
-    return time.perf_counter() - start, peak / 1e6
+    return time.perf_counter() - start, busy, peak / 1e6
+
+
+def write_export(path: Path) -> None:
+    """The class as Canvas's gradebook has it."""
+    rows = (f"Student {seed},{1000 + seed},A," for seed in range(STUDENTS))
+    path.write_text("\n".join(["Student,ID,Section,Homework (1)", *rows]), encoding="utf-8")
 
 
 def main() -> None:
@@ -60,13 +68,20 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         course, book, pages = (Path(scratch, name) for name in ("class.zip", "book.csv", "pages"))
         write_class(course, handin)
-        peer, _ = measured("-c", UNPACK, course)
-        seconds, megabytes = measured(
-            "-m", "ttt_core", "grade", course, "--csv", book, "--feedback", pages
+        write_export(export := Path(scratch, "export.csv"))
+        peer, *_ = measured("-c", UNPACK, course)
+        grade = ("-m", "ttt_core", "grade", "--csv", book, "--feedback", pages)
+        seconds, busy, megabytes = measured(
+            *grade, "--rubric", shutil.copy(RUBRIC, scratch), course
         )
+        adding_up, *_ = measured(*grade, "--into", export)
         rows = pd.read_csv(book)
         print(f"{STUDENTS} hand-ins, {course.stat().st_size / 1e6:,.0f} MB")
-    print(f"Grading, with gradebook and feedback: {seconds:.1f} s and {megabytes:.0f} MB")
+    print(
+        f"Grading, with rubric, gradebook and feedback: {seconds:.1f} s, {busy:.1f} s of processor "
+        f"time, and {megabytes:.0f} MB"
+    )
+    print(f"Adding up the marks and filling in the site's file: {adding_up:.1f} s")
     print(f"Unpacking alone: {peer:.1f} s, so grading takes {seconds / peer:.1f} times as long")
     score, alike = Counter(rows.score.round(4)).most_common(1)[0]
     print(f"{rows.fingerprint.nunique()} fingerprints; {alike} of the agents score {score}")

@@ -1,4 +1,4 @@
-"""Whose files are whose. docs/teaching.md has the rules.
+"""Whose files are whose. docs/gradebook.md has the rules.
 
 The layout is decided once for each folder of a download, before any agent is graded. Nothing
 inside a submission is ever taken for a student's name.

@@ -254,8 +254,8 @@ def _same_network(handin: HandIn, again: Agent) -> Line:
         handed = handin.network() or again
     except InputError as error:
         return False, str(error)
-    moves = [policy_of(agent.game, agent) for agent in (handed, again)]
-    if handed.game != again.game or not np.array_equal(*moves):
+    one, other = (policy_of(agent.game, agent) for agent in (handed, again))
+    if handed.game != again.game or not np.array_equal(one, other):
         return False, (
             f"The network that was handed in scores {grade(handed).expected_score:.4f}. Retraining "
             f"gives another, with {grade(again).expected_score:.4f}. An honest network can differ "

@@ -21,7 +21,7 @@ CANVAS, MOODLE = "Canvas", "Moodle"
 TOP = 20  # rows in which the heading may stand
 ASSIGNMENT = re.compile(r"(?s)(?P<title>.*?)\s*\((?P<id>\d+)\)")  # a heading of Canvas's
 CANVAS_ID = re.compile(r"'?([0-9]+)(?:[.,]0+)?")
-PARTICIPANT = re.compile(r"[^\W\d][^\d@]*([0-9]+)")  # Moodle's identifier
+PARTICIPANT = re.compile(r"[^\d@]+([0-9]+)")  # Moodle's identifier
 AMOUNT = re.compile(r"[0-9]+([.,][0-9]+)*")
 Row = list[Cell]
 
