@@ -1,5 +1,6 @@
 """From hand-ins to points in the gradebook, and on to the feedback."""
 
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -164,6 +165,24 @@ def test_a_changed_rubric_reaches_every_row(course, graded, capsys):
     Path("rubric.toml").unlink()
     assert main(["grade", "class.zip", *WRITE]) == 1
     assert "Give --rubric" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("comment", ["Good.", "Good; 1"])
+def test_cells_that_a_spreadsheet_has_split_at_semicolons(course, graded, capsys, comment):
+    type_in("ann", Essay="1", comment=comment)
+    rows = [list(book()["ann"]), *(row.values() for row in book().values())]
+    split = [
+        [x for cell in row for x in ([cell] if "," in cell else cell.split(";"))] for row in rows
+    ]
+    assert len(split[1]) > len(split[0])
+    with Path("book.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(split)
+    if ";" in comment:  # then no checksum tells where the marks belong
+        assert main(["grade", *WRITE]) == 1 and "moved sideways" in capsys.readouterr().err
+    else:
+        graded(*WRITE)
+        assert [list(row.values()) for row in book().values()][1] == list(rows[2])
+        assert book()["ann"]["to_mark"] == "Learner" and "typed_earlier" not in book()["ann"]
 
 
 def test_marks_that_are_saved_while_it_grades_are_kept(course, graded, monkeypatch):

@@ -35,7 +35,7 @@ GERMAN = """ID,"Vollständiger Name",Status,Bewertung,Bestwertung,"Bewertung kan
 Teilnehmer/in11,"Ann Lée",Abgegeben,@1,"10,00",Ja,-,-
 Teilnehmer/in12,"Bo B",Abgegeben,@2,"10,00",Ja,-,-
 """
-JAPANESE = """ID,フルネーム,IDナンバー,ステータス,評点,最大評点,評定は変更可能です,最終更新日時 (評定)
+JAPANESE = """ID,フルネーム,IDナンバー,ステータス,評点,最大評点,変更可能,最終更新日時 (評定)
 参加者11,山田,7,提出済み,@1,10.00,Yes,-
 参加者12,佐藤,8,提出済み,@2,10.00,Yes,-
 """

@@ -218,7 +218,7 @@ def _on_points(entries: list["Entry"], rows: list["MarkedRow"], book: "Gradebook
         return told + rows[0].sheet.lines()
     if not book.path:  # so the points stand nowhere else
         told += [f"  {row.student}: {row.sheet.summary()}" for row in rows]
-    return told + list(summary(rows, book.rubric))
+    return told + list(summary(rows))
 
 
 def verify(options: argparse.Namespace) -> int:

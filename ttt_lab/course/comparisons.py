@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from ttt_lab.course.checksums import NUMBER
 from ttt_lab.course.columns import text_cell
 from ttt_lab.course.ranks import Standing, ranks
-from ttt_lab.course.sheet import NUMBER, Row, Sheet
+from ttt_lab.course.sheet import Row, Sheet
 
 IS_SOUND = {"unbeatable": True, "beatable": False, "sound": True, "unsound": False}
 Trait = tuple[str, str]  # a name, and a hash

@@ -18,9 +18,9 @@ from ttt_lab.course.points import MarkedRow
 from ttt_lab.grading import soundness, text
 from ttt_lab.grading.blunders import Blunder
 from ttt_lab.grading.foreign.rows import SURE_WAY
-from ttt_lab.marking.scoring import points_text
+from ttt_lab.marking.scoring import Marksheet, points_text
 from ttt_lab.support.templates import templates_in
-from ttt_lab.support.wording import listed
+from ttt_lab.support.wording import grouped, listed
 from ttt_lab.views.svg import board_svg
 
 WRONG, BETTER = ("wrong", "?"), ("better", "✓")  # a shade and a sign
@@ -83,10 +83,21 @@ def _templates() -> Environment:
         "board_svg": board_svg,
         "drawn_game": _drawn_game,
         "drawn_blunder": _drawn_blunder,
+        "to_mark_by_reason": _to_mark_by_reason,
         "SURE_WAY": SURE_WAY,
     }
     environment.globals |= names
     return environment
+
+
+def _to_mark_by_reason(sheet: Marksheet) -> dict[str, list[str]]:
+    return grouped(
+        (
+            f"{award.fault[:40]!r} is no mark for it." if award.fault else award.reason,
+            f"{award.item.name} ({points_text(award.item.points)})",
+        )
+        for award in sheet.to_mark
+    )
 
 
 def _file_name(path: str) -> str:

@@ -10,7 +10,7 @@ from ttt_lab.course.sheet import Row, Sheet
 from ttt_lab.marking.findings import Work
 from ttt_lab.marking.rubric import Rubric
 from ttt_lab.marking.scoring import Award, Marksheet, points_text, scored
-from ttt_lab.support.wording import count, first_few
+from ttt_lab.support.wording import count, first_few, grouped
 
 # With either decimal mark. In 1,000 or 1.000 that could be a separator of thousands.
 AMOUNT = re.compile(r"[0-9]{1,9}([.,][0-9]*)?|[.,][0-9]+")
@@ -51,18 +51,20 @@ def mark_rows(sheet: Sheet, rubric: Rubric) -> list[MarkedRow]:
     return found
 
 
-def summary(rows: Sequence[MarkedRow], rubric: Rubric) -> Iterator[str]:
+def summary(rows: Sequence[MarkedRow]) -> Iterator[str]:
     """Sentences on what is left to do, and on marks that a person should look at again."""
     done = sum(row.sheet.total is not None for row in rows)
     yield f"Points: {done:,} of {count(len(rows), 'row')} {'has' if done == 1 else 'have'} a total."
-    for at, item in enumerate(rubric.items):
-        awards = [(row.student, row.sheet.awards[at]) for row in rows]
-        if left := [student for student, award in awards if award.points is None]:
-            yield f'  Still to mark "{item.name}": {first_few(left)}.'
+    if unmarked := [row.student for row in rows if row.sheet.is_unmarked]:
+        yield f"  Still to mark in every item: {first_few(unmarked)}."
+    others = [row for row in rows if not row.sheet.is_unmarked]
+    left = grouped((x.item.name, row.student) for row in others for x in row.sheet.to_mark)
+    for name, students in left.items():
+        yield f'  Still to mark "{name}": {first_few(students)}.'
     if any("not been verified" in award.reason for row in rows for award in row.sheet.to_mark):
         yield "--verify settles the checks of the students' code. It runs that code."
-    if others := [row.student for row in rows if _is_overruled(row.sheet)]:
-        yield f"What you typed stands in place of other points for {first_few(others)}."
+    if overruled := [row.student for row in rows if _is_overruled(row.sheet)]:
+        yield f"What you typed stands in place of other points for {first_few(overruled)}."
 
 
 def faults(rows: Sequence[MarkedRow]) -> Iterator[str]:
@@ -107,15 +109,14 @@ def _write(sheet: Sheet, row: Row, marks: Marksheet) -> None:
     cells |= {column_of(award.item): _cell(award.measured) for award in marks.awards}
     sheet.offer(row, cells | {"points": _cell(marks.sum)})
     if marks.awards:
-        notes = [
-            f"{award.item.name}: {award.reason}"
+        reasons = grouped(
+            (award.reason, award.item.name)
             for award in marks.awards
             if award.reason and award.measured != award.item.points
-        ]
-        to_mark = "; ".join(award.item.name for award in marks.to_mark)
-        sheet.update(
-            row, {"to_mark": text_cell(to_mark), "points_notes": text_cell(" ".join(notes))}
         )
+        notes = " ".join(f"{'; '.join(names)}: {reason}" for reason, names in reasons.items())
+        to_mark = "; ".join(award.item.name for award in marks.to_mark)
+        sheet.update(row, {"to_mark": text_cell(to_mark), "points_notes": text_cell(notes)})
 
 
 def _cell(points: float | None) -> str | float:

@@ -1,6 +1,7 @@
 """Running Python in an unpacked hand-in, under a deadline. It is no sandbox."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -71,4 +72,5 @@ def _last_message(text: str) -> str:
     frames = [at for at, line in enumerate(lines) if line.startswith('  File "')]
     starts = [at for at, line in enumerate(lines) if not line.startswith(" ")] or [0]
     start = next((at for at in starts if frames and at > frames[-1]), starts[-1])
-    return " ".join(" ".join(lines[start:]).split())[:400]
+    message = " ".join(" ".join(lines[start:]).split())
+    return re.sub(r"^ttt_core\.[\w.]+: ", "", message)[:400]  # our errors speak for themselves

@@ -1,35 +1,23 @@
 """A CSV file that we write and a person edits. Nothing that the person typed is ever lost.
 
 Each row of ours ends in a checksum of each cell as we wrote it, which shows what was typed since.
-A checksum goes by its column's name, so columns may come, go and move.
 """
 
-import base64
 import csv
-import hashlib
 import io
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ttt_core.support.errors import InputError
+from ttt_lab.course.checksums import BLANK, as_cell, checksum_of, checksums_in, key_of, plain
+from ttt_lab.course.split_cells import realigned
 from ttt_lab.grading.foreign.cells import decimal_mark
 from ttt_lab.tables import SEPARATORS, as_text, cells_of
 
 CHECKSUMS, TYPED_EARLIER = "checksums", "typed_earlier"
-PREFIX = "h3-"  # of the cell with a row's checksums, which has a key before each of them
-KEY_WIDTH, WIDTH = 6, 4  # characters
-IN_FORMAT_2 = (  # that has no keys, and a checksum for each of these in turn
-    "student", "id", "late", "author", "file", "rank", "seats", "score", "score_low", "score_high",
-    "as_x", "as_o", "verdict", "gamble", "blunders", "games_trained", "seed", "learner", "check",
-    "verified", "verification", "changed_files", "ten_games", "ten_games_minutes", "attempt",
-    "network_score", "fingerprint", "same_play_as", "common_play", "team", "reading", "conventions",
-    "notes", "error", "submission", "standing", "verified_files",
-)  # fmt: skip
 TOP = 50  # lines in which the heading may stand
-NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][+-]\d\d?)?")
 Row = list[str]
 
 
@@ -44,7 +32,7 @@ class Sheet:
     moved: int = 0  # cells that went into the column typed_earlier
 
     def get(self, row: Row, column: str) -> str:
-        return _plain(self._cell(row, column))
+        return plain(self._cell(row, column))
 
     def untouched(self, row: Row, column: str) -> str:
         """A cell of ours; nothing if it has been typed over."""
@@ -70,34 +58,34 @@ class Sheet:
         checksums = dict(self._checksums(row) or {})
         for column, value in cells.items():
             new = self._written(value)
-            checksum = _checksum(new)
-            is_new = not is_tracked or checksum != checksums.get(_key(column), BLANK)
+            checksum = checksum_of(new)
+            is_new = not is_tracked or checksum != checksums.get(key_of(column), BLANK)
             is_typed = (
-                self._is_typed(row, column) and _checksum(self._cell(row, column)) != checksum
+                self._is_typed(row, column) and checksum_of(self._cell(row, column)) != checksum
             )
             if is_typed and is_new:
                 self._move_aside(row, column)
             if not is_typed or is_new:
                 self._put(row, column, new)
-            checksums[_key(column)] = checksum
-        self._put_checksums(row, checksums)
+            checksums[key_of(column)] = checksum
+        self._put(row, CHECKSUMS, as_cell(checksums))
 
     def offer(self, row: Row, cells: Mapping[str, str | float]) -> None:
         """For marks: what was typed stays, even where we come to agree, until it is cleared."""
         checksums = dict(self._checksums(row) or {})
         for column, value in cells.items():
             if self._is_typed(row, column):
-                checksums.pop(_key(column), None)
+                checksums.pop(key_of(column), None)
             else:
                 self._put(row, column, self._written(value))
-                checksums[_key(column)] = _checksum(self._written(value))
-        self._put_checksums(row, checksums)
+                checksums[key_of(column)] = checksum_of(self._written(value))
+        self._put(row, CHECKSUMS, as_cell(checksums))
 
     def once_ours(self, row: Row) -> list[str]:
         """The columns that we no longer write, in which this row still has a value of ours."""
         checksums = self._checksums(row) or {}
-        names = (_plain(name) for name in self.heading)
-        return [name for name in names if name not in self.columns and _key(name) in checksums]
+        names = (plain(name) for name in self.heading)
+        return [name for name in names if name not in self.columns and key_of(name) in checksums]
 
     def add_columns(self) -> None:
         """Put each of ours that is lacking in its place, or last if that would upset a formula."""
@@ -151,16 +139,12 @@ class Sheet:
         return value if isinstance(value, str) else str(value).replace(".", self.decimal_mark)
 
     def _checksums(self, row: Row) -> Mapping[str, str] | None:
-        return _checksums_in(self.get(row, CHECKSUMS))
-
-    def _put_checksums(self, row: Row, checksums: Mapping[str, str]) -> None:
-        pairs = sorted(key + checksum for key, checksum in checksums.items() if checksum != BLANK)
-        self._put(row, CHECKSUMS, PREFIX + "".join(pairs))
+        return checksums_in(self.get(row, CHECKSUMS))
 
     def _is_typed(self, row: Row, column: str) -> bool:
         """Without checksums, anything may have been."""
         cell, checksums = self._cell(row, column), self._checksums(row) or {}
-        return bool(cell.strip()) and _checksum(cell) != checksums.get(_key(column))
+        return bool(cell.strip()) and checksum_of(cell) != checksums.get(key_of(column))
 
 
 def find_heading(text: str, wanted: set[str]) -> tuple[int, str] | None:
@@ -183,10 +167,13 @@ def read_sheet(text: str, start: int, separator: str, columns: Sequence[str]) ->
     except csv.Error as error:
         raise InputError(f"A quotation mark is out of place ({error}).") from None
     if twice := [
-        name for name in (*columns, CHECKSUMS) if list(map(_plain, heading)).count(name) > 1
+        name for name in (*columns, CHECKSUMS) if list(map(plain, heading)).count(name) > 1
     ]:
         raise InputError(f"Two columns are called {twice[0]}. Give your own another name.")
     sheet = Sheet(columns, heading, above, rows, separator)
+    names = list(map(plain, heading))
+    if CHECKSUMS in names:
+        sheet.rows = rows = [realigned(row, names, names.index(CHECKSUMS)) for row in rows]
     sheet.decimal_mark = decimal_mark(sheet.get(row, "score") for row in rows) or "."
     return sheet
 
@@ -194,42 +181,6 @@ def read_sheet(text: str, start: int, separator: str, columns: Sequence[str]) ->
 @lru_cache(maxsize=8)
 def _indices(heading: tuple[str, ...], ours: tuple[str, ...]) -> dict[str, int]:
     """A heading may be ours in other letter case, unless we have one that is spelled just so."""
-    names = list(map(_plain, heading))
+    names = list(map(plain, heading))
     found = {name.lower(): at for at, name in enumerate(names) if name not in ours}
     return found | {name: names.index(name) for name in names}
-
-
-@lru_cache(maxsize=8)
-def _checksums_in(cell: str) -> dict[str, str] | None:
-    """By the keys of their columns. None unless we wrote the cell."""
-    if re.fullmatch(rf"{PREFIX}([a-z2-7]{{{KEY_WIDTH + WIDTH}}})*", cell):
-        return dict(re.findall(rf"(.{{{KEY_WIDTH}}})(.{{{WIDTH}}})", cell.removeprefix(PREFIX)))
-    if re.fullmatch(rf"[a-z2-7_]{{{WIDTH * len(IN_FORMAT_2)}}}", cell):
-        return dict(zip(map(_key, IN_FORMAT_2), re.findall("." * WIDTH, cell), strict=True))
-    return None
-
-
-def _plain(cell: str) -> str:
-    """Without the apostrophe that marks text, and with each accent joined to its letter."""
-    return unicodedata.normalize("NFC", cell.strip().removeprefix("'"))
-
-
-def _checksum(cell: str) -> str:
-    """The same for all the ways in which a spreadsheet may save the cell."""
-    text = " ".join(_plain(cell).split())
-    if NUMBER.fullmatch(text):
-        text = repr(float(text.replace(",", ".")))
-    return _hash(text)[:WIDTH]
-
-
-def _key(column: str) -> str:
-    return _hash(column)[:KEY_WIDTH]
-
-
-@lru_cache(maxsize=4096)
-def _hash(text: str) -> str:
-    digest = hashlib.sha256(text.encode(errors="replace")).digest()
-    return base64.b32encode(digest[:5]).decode().lower()
-
-
-BLANK = _checksum("")  # it is left out of a row's checksums

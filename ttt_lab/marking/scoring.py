@@ -36,7 +36,9 @@ class Marksheet:
 
     @property
     def to_mark(self) -> list[Award]:
-        return [award for award in self.awards if award.points is None]
+        """A typed total settles them all, as a 0 does for an empty submission."""
+        unmarked = [award for award in self.awards if award.points is None]
+        return unmarked if self.typed_total is None else []
 
     @property
     def so_far(self) -> float:
@@ -45,7 +47,8 @@ class Marksheet:
     @property
     def sum(self) -> float | None:
         """There is none until every item has a mark."""
-        return self.so_far if self.awards and not self.to_mark else None
+        marks = [award.points for award in self.awards]
+        return self.so_far if marks and None not in marks else None
 
     @property
     def total(self) -> float | None:
@@ -53,9 +56,16 @@ class Marksheet:
             return None
         return self.sum if self.typed_total is None else self.typed_total
 
+    @property
+    def is_unmarked(self) -> bool:
+        """Whether it has several items, and none of them has a mark."""
+        return len(self.to_mark) == len(self.awards) > 1
+
     def summary(self) -> str:
         """For example, "80 of 100"."""
         out_of = f" of {points_text(self.rubric.full_marks)}" if self.rubric.full_marks else ""
+        if self.is_unmarked:
+            return "none given yet"
         if self.total is None:
             return f"{points_text(self.so_far)}{out_of} so far"
         return points_text(self.total) + out_of
