@@ -12,7 +12,7 @@ import ttt_core as ttt
 
 CORE = Path(ttt.__file__).parent
 DOORS = {
-    ("__init__.py", "ttt_lab.check.learner"),
+    ("__init__.py", "ttt_lab.check.own_work"),
     ("__main__.py", "ttt_lab.cli"),
     ("game/board.py", "ttt_lab.views.svg"),
     ("envs.py", "ttt_lab.views.drawing"),

@@ -132,12 +132,13 @@ def build(
         with chdir(project):  # where the notebooks have left their run
             options = replace(options, inserts={AUTHORS_GAMES: board_for(settings.training)})
     made, figures = _typeset(as_printed(cells), options), _figures(cells)
-    own = settings.training  # the names in these are no typos
+    own, network = settings.training, settings.network  # the names in these are no typos
     typos = misspellings(
         made.document,
         page,
         project / WORD_LIST,
-        f"{own.learner} {own.options} {own.opponent} {settings.network.learner} {game_words}",
+        f"{own.learner} {own.options} {own.opponent} {network.learner} {network.options} "
+        + game_words,
     )
 
     bad_rows = [row for ours in told for row in ours.get("bad_rows", ())]
