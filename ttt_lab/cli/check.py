@@ -44,16 +44,18 @@ def _show_standing(project: Path, file: "SettingsFile") -> bool:
 
 def _check_one(name: str, file: "SettingsFile") -> bool:
     from ttt_lab.check.own_work import is_page_of_rules, playable
+    from ttt_lab.check.simulator import check_simulator
 
     training, network = file.training, file.network
+    result: Any
     if _means(name, training.course_game and training.game):
-        result = ttt.check(training.game, game=training.course_game)
+        result = check_simulator(training.game, training.course_game)
     elif _means(name, training.learner):
         result = ttt.check(playable(training))
     elif _means(name, network.learner):
         result = ttt.check(playable(network))
     elif is_page_of_rules(name):
-        result = ttt.check(name, game=_game_to_hold_against(name, training))
+        result = check_simulator(name, _game_to_hold_against(name, training))
     elif Path(name.partition(".py")[0]).name == Path(NETWORK_FILE).stem:
         result = ttt.check(replace(playable(network), learner=name, options={}))
     else:  # the options in settings.toml are meant for the class that it names
