@@ -185,6 +185,16 @@ def test_cells_that_a_spreadsheet_has_split_at_semicolons(course, graded, capsys
         assert book()["ann"]["to_mark"] == "Learner" and "typed_earlier" not in book()["ann"]
 
 
+def test_headings_and_numbers_as_another_program_saves_them(course, graded):
+    type_in("ann", Essay="1E+00", Learner="2.00", id="11.0")
+    text = Path("book.csv").read_text(encoding="utf-8")
+    Path("book.csv").write_text(text.replace(",Essay,", ", ESSAY ,", 1), encoding="utf-8")
+    Path("export.csv").write_text("Student,ID,Homework (1)\nAnn,11,")
+    graded(*WRITE, "--into", "export.csv")
+    assert Path("export-marked.csv").read_text().endswith("Ann,11,5")
+    assert "Essay" not in book()["ann"]
+
+
 def test_marks_that_are_saved_while_it_grades_are_kept(course, graded, monkeypatch):
     flags = gradebook.Gradebook.earlier_flags
     monkeypatch.setattr(

@@ -121,6 +121,7 @@ def test_those_with_no_match_are_listed_on_both_sides(filled):
         ),
         (MOODLE, [Total("11", "ann", 10.5)], None, "above its maximum; raise that: Ann Lée (11)"),
         (MOODLE, [Total("11", "ann", 1), Total("11", "ann", 2)], None, "different totals: Ann"),
+        (MOODLE.replace("Submitted", "Team A"), [Total("11", "Team A", 1)], None, "are groups"),
         (SPANISH.replace(";A;@1", ""), [Total("11", "ann", 1)], None, "ends before that column"),
     ],
 )

@@ -13,7 +13,7 @@ from ttt_lab.marking.scoring import Award, Marksheet, points_text, scored
 from ttt_lab.support.wording import count, first_few, grouped
 
 # With either decimal mark. In 1,000 or 1.000 that could be a separator of thousands.
-AMOUNT = re.compile(r"[0-9]{1,9}([.,][0-9]*)?|[.,][0-9]+")
+AMOUNT = re.compile(r"(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][+-]0\d)?")
 THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,]000")
 RETIRED = "Another row now has this student's grade."
 
@@ -39,6 +39,8 @@ def mark_rows(sheet: Sheet, rubric: Rubric) -> list[MarkedRow]:
     """Apply the rubric to every student's row, and write the points into those that are ours."""
     found = []
     for row in sheet.rows:
+        if stale := sheet.once_ours(row):  # such as our points for an item that was renamed
+            sheet.offer(row, dict.fromkeys(stale, ""))
         marks = _marksheet(sheet, row, rubric)
         if sheet.is_tracked(row):
             _write(sheet, row, marks)
@@ -46,6 +48,7 @@ def mark_rows(sheet: Sheet, rubric: Rubric) -> list[MarkedRow]:
         error = sheet.get(row, "error")
         if is_students and error != RETIRED:
             student, site_id, late = (sheet.get(row, name) for name in ("student", "id", "late"))
+            site_id = re.sub(r"^(\d+)[.,]0+$", r"\1", site_id)  # as a spreadsheet may save it
             key, remarks = key_of(sheet, row), list(_remarks(sheet, row))
             found.append(MarkedRow(key, student, site_id, late, marks, error, remarks))
     return found
@@ -105,8 +108,7 @@ def _amount(text: str) -> float | None:
 
 
 def _write(sheet: Sheet, row: Row, marks: Marksheet) -> None:
-    cells: Cells = dict.fromkeys(sheet.once_ours(row), "")  # such as an item that was renamed
-    cells |= {column_of(award.item): _cell(award.measured) for award in marks.awards}
+    cells: Cells = {column_of(award.item): _cell(award.measured) for award in marks.awards}
     sheet.offer(row, cells | {"points": _cell(marks.sum)})
     if marks.awards:
         reasons = grouped(

@@ -182,5 +182,7 @@ def read_sheet(text: str, start: int, separator: str, columns: Sequence[str]) ->
 def _indices(heading: tuple[str, ...], ours: tuple[str, ...]) -> dict[str, int]:
     """A heading may be ours in other letter case, unless we have one that is spelled just so."""
     names = list(map(plain, heading))
-    found = {name.lower(): at for at, name in enumerate(names) if name not in ours}
+    loose = {name.casefold(): at for at, name in enumerate(names) if name not in ours}
+    wanted = (*ours, CHECKSUMS, TYPED_EARLIER)
+    found = {name: loose[name.casefold()] for name in wanted if name.casefold() in loose}
     return found | {name: names.index(name) for name in names}

@@ -5,6 +5,7 @@ Their headings are in the teacher's language, so the columns are known by their 
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -19,10 +20,10 @@ from ttt_lab.tables import SEPARATORS
 
 CANVAS, MOODLE = "Canvas", "Moodle"
 TOP = 20  # rows in which the heading may stand
-ASSIGNMENT = re.compile(r"(?s)(?P<title>.*?)\s*\((?P<id>\d+)\)")  # a heading of Canvas's
+ASSIGNMENT = re.compile(r"(?s)(?P<title>.*?)\s*[(（](?P<id>\d+)[)）]")  # a heading of Canvas's
 CANVAS_ID = re.compile(r"'?([0-9]+)(?:[.,]0+)?")
 PARTICIPANT = re.compile(r"[^\d@]+([0-9]+)")  # Moodle's identifier
-AMOUNT = re.compile(r"[0-9]+([.,][0-9]+)*")
+AMOUNT = re.compile(r"\d+([.,]\d+)*([eE][+-]?\d\d?)?")
 Row = list[Cell]
 
 
@@ -30,6 +31,7 @@ class Student(NamedTuple):
     id: str
     name: str
     mark: Cell | None  # None if the row ends before that column
+    cells: list[str]
 
 
 @dataclass(frozen=True)
@@ -91,12 +93,15 @@ def _site_file(
             site_id,
             ", ".join(filter(None, (_text(row, at) for at in layout.names))),
             row[layout.marks] if layout.marks < len(row) else None,
+            [cell.text for cell in row],
         )
         for site_id, row in layout.students
     ]
     numbers = filter(AMOUNT.fullmatch, [layout.most, *layout.numbers])
     mark = decimal_mark(numbers) or ("," if separator == ";" else ".")
-    most = number(layout.most, mark) if AMOUNT.fullmatch(layout.most) else None
+    most = None
+    with suppress(InputError):
+        most = number(layout.most, mark) if layout.most else None
     column = table.heading[layout.marks]
     return SiteFile(path, content, layout.site, separator, column, students, most, mark)
 
@@ -139,10 +144,10 @@ def _moodle(table: _Table, wanted: str | None) -> _Layout | None:
     others = [at for at, text in enumerate(table.heading) if text and at != ids]
     chosen = table.named(wanted) if wanted is not None else _moodles_grade(table, values)
     marks = _only(table, [at for at in chosen if at != ids], others, wanted)
-    following = max(values[marks + 1])
-    if "\n" in following and len(values[marks + 1]) == 1:
+    maxima = values[[*table.named("Maximum grade"), marks + 1][0]]
+    if len(maxima) == 1 and "\n" in max(maxima):
         raise InputError("This assignment is graded on a scale. In Moodle, change that to points.")
-    most = following if _is_one_amount(values[marks + 1]) else ""
+    most = max(maxima) if _is_one_amount(maxima) else ""
     names = table.named("Full name") or ([] if marks == ids + 1 else [ids + 1])
     return _Layout(MOODLE, students, names, marks, most, sorted(values[marks]))
 

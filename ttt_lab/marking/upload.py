@@ -22,6 +22,7 @@ SEVERAL = "Not filled in, as their rows in the gradebook have different totals"
 TOO_HIGH = "Not filled in, as Moodle would skip a mark above its maximum; raise that"
 IS_EXCUSED = "Not filled in, as they are excused"
 CUT_SHORT = "Not filled in, as their row ends before that column"
+GROUPS = "Not filled in, as these are groups, whose ids are not their members'"
 REPLACED = "Filled in over another mark"
 
 
@@ -33,11 +34,13 @@ class Total(NamedTuple):
 
 def write_marked(file: SiteFile, totals: Sequence[Total], full_marks: float = 0) -> list[str]:
     """Return sentences on what was done. A student with no total keeps what the site has."""
+    groups = _moodles_groups(file, totals)
+    totals = [total for total in totals if total not in groups]
     by_id = defaultdict(list)
     for total in totals:
         by_id[total.id].append(total)
     ids = {student.id for student in file.students}
-    if not ids & by_id.keys():
+    if not ids & by_id.keys() and not groups:
         raise InputError(
             f"No id in {file.path} is in the gradebook, so nothing was filled in. It has "
             f"{first_few(sorted(ids))}, and the gradebook has "
@@ -58,6 +61,7 @@ def write_marked(file: SiteFile, totals: Sequence[Total], full_marks: float = 0)
                 lists[REPLACED].append(_named(student.name, f"was {student.mark.text}"))
     has_marks = len(file.students) - sum(len(lists[x]) for x in list(lists) if x != REPLACED)
     lists[NO_PLACE] = [_named(x.name, x.id or "no id") for x in totals if x.id not in ids]
+    lists[GROUPS] = [_named(group.name, group.id or "no id") for group in groups]
 
     target = file.path.with_stem(f"{file.path.stem}-marked")
     write_outputs({target: file.content.with_cells(cells)})
@@ -74,6 +78,15 @@ def write_marked(file: SiteFile, totals: Sequence[Total], full_marks: float = 0)
         if names := list(dict.fromkeys(names)):
             told.append(f"{heading.format(file=file.path.name)}: {'; '.join(names)}.")
     return told
+
+
+def _moodles_groups(file: SiteFile, totals: Sequence[Total]) -> list[Total]:
+    """Since Moodle 4.1, a group's folder has the group's id, which may also be some student's."""
+    if file.site != MOODLE:
+        return []
+    names = {student.name for student in file.students}
+    others = {cell for student in file.students for cell in student.cells} - names
+    return [total for total in totals if total.name in others]
 
 
 def _obstacle(file: SiteFile, student: Student, points: set[float]) -> str:
