@@ -9,6 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 from hand_ins import SOLVED, as_bytes, book, hand_in, log_of, rubric_of, trained, type_in
 
+import ttt_core as ttt
 from ttt_lab.cli import main
 from ttt_lab.course import gradebook
 from ttt_lab.report.questions import PROMPT
@@ -314,6 +315,29 @@ def test_an_earlier_gradebook_gains_points_and_loses_nothing(graded, version):
         Path("class/bo_LATE_12_600_q.csv").write_text("board,move\n.........,4\nX........,4\n")
         graded("class", "--csv", "book.csv")
         assert book()["bo"]["typed_earlier"] == "notes: See me."
+
+
+def test_another_game(graded, zipped):
+    start_project(Path("given"), is_exercise=True, game="nim")
+    paths = [path for path in Path("given").rglob("*") if path.is_file()]
+    files = {path.relative_to("given").as_posix(): path.read_bytes() for path in paths}
+    for name, epochs in (("ann", {}), ("bo", {"epochs": 0})):
+        agent = ttt.train(ttt.Settings.preset("nim", **epochs)).agent
+        Path(f"{name}.zip").write_bytes(zipped(files | {"agent.npz": as_bytes(agent)}))
+    rubric = shutil.copy("given/rubric.toml", ".")
+    ann, bo = graded("ann.zip", "bo.zip", "--game", "nim", "--rubric", rubric)
+    assert [[item["points"] for item in x["items"][2:4]] for x in (ann, bo)] == [[10, 10], [0, 0]]
+    assert ann["same_code"] == {} and ann["handin"]["simulator"] == "simulator.py:Nim, as shipped"
+
+
+@pytest.mark.parametrize(
+    "flags", [["--csv", "no.csv"], [*WRITE, "--verify"], ["class.zip", "--into", "export.csv"]]
+)
+def test_flags_that_would_do_nothing_are_refused(tmp_path, monkeypatch, flags):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(SAMPLES / "gradebook-2.csv", "book.csv")
+    with pytest.raises(SystemExit, match="2"):
+        main(["grade", *flags])
 
 
 def test_a_record_of_any_shape_stops_nothing(items):

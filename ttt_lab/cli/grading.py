@@ -90,9 +90,11 @@ def add_arguments(grading: argparse.ArgumentParser, verifying: argparse.Argument
 
 def grade(options: argparse.Namespace) -> int:
     """Grade anyone's agent exactly: one in full, or a whole class, with points by a rubric."""
-    has_gradebook = options.csv and options.csv.is_file() and not options.gradescope
-    if not options.files and not options.program and not has_gradebook:
-        options.usage_error("give a FILE, or --program COMMAND, or --csv with an earlier gradebook")
+    if not options.files and not options.program:
+        if not options.csv or not options.csv.is_file():
+            options.usage_error("give a FILE, --program COMMAND, or --csv with your gradebook")
+        if options.verify or options.read or options.gradescope:
+            options.usage_error("--verify, --read and --gradescope need the submissions")
     if options.column is not None and not options.into:
         options.usage_error("--column goes with --into")
     if options.into and not (options.csv or options.rubric):

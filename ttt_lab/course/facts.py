@@ -9,6 +9,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from ttt_core.game.board import Game
 from ttt_core.game.players import grade
 from ttt_core.learning.agent import Agent
 from ttt_core.support.errors import InputError
@@ -93,8 +94,11 @@ class Facts:
         return found + self.notes
 
 
-def facts_of(handin: HandIn, agent: Agent, handout: Handout | None) -> Facts:
-    """A part that can't be read gets a note, and leaves the grade alone."""
+def facts_of(handin: HandIn, agent: Agent, game: Game, handout: Handout | None) -> Facts:
+    """A part that can't be read gets a note, and leaves the grade alone.
+
+    `game` is the course's. The agent's own may have any name that its file gives.
+    """
     facts = Facts(has_network=(NETWORK,) in handin.files)
     names = {"learner": str(agent.settings.learner)}
     tables: Tables = {}
@@ -112,7 +116,7 @@ def facts_of(handin: HandIn, agent: Agent, handout: Handout | None) -> Facts:
             names["network"] = str(network.settings.learner)
     with _noting_faults(facts):
         parts = facts.parts or [1, 2, 3]
-        handouts = [handout] if handout else our_handouts(agent.game, _is_exercise(handin, tables))
+        handouts = [handout] if handout else our_handouts(game, _is_exercise(handin, tables))
         facts.classes = {
             role: named_class(handin, role, name, handouts) for role, name in names.items()
         }

@@ -89,7 +89,7 @@ class Round:
             return replace(entry, error=str(error))
         entry.mark, entry.read_with = mark(found.player, game), self.options.given_for(submission)
         if found.handin and isinstance(found.player, Agent):
-            entry.facts = facts_of(found.handin, found.player, self.handout)
+            entry.facts = facts_of(found.handin, found.player, game, self.handout)
             if self.verifies:
                 deadline = self.deadline or verify.DEADLINE
                 entry.verdict = verify.verify(found.handin, self.game, deadline)

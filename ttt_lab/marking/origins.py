@@ -1,6 +1,8 @@
 """Whether a class that a student names is code that they were given. Nothing is run."""
 
 import ast
+import threading
+import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -20,6 +22,7 @@ SOLUTIONS = (
     *_PAGES,
     *(f"ttt_core.learning.{name}" for name in ("update", "q_learning", "q_network")),
 )
+_parsing = threading.Lock()  # in Python 3.11, two threads that parse at once can fail
 Tables = Mapping[str, Mapping[str, Any]]
 
 
@@ -64,7 +67,8 @@ def _parsed(content: bytes) -> tuple[str, frozenset[str]]:
     if len(text) > LARGEST_PARSED:
         return text, frozenset()
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-        tree = ast.parse(text)
+        with _parsing, warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text)
         for node in ast.walk(tree):
             if isinstance(node, ast.Import):
                 imported |= {alias.name for alias in node.names}
