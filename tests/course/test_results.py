@@ -267,7 +267,8 @@ def all_kinds(graded, zipped, run):
         )[0],
     }
     Path("class.zip").write_bytes(zipped(files))
-    graded("class.zip", "--feedback", "pages", "--read", "first=X", status=1)
+    rubric = str(Path(__file__).parents[1] / "samples/rubric-1.toml")
+    graded("class.zip", "--rubric", rubric, "--feedback", "pages", "--read", "first=X", status=1)
 
 
 def test_what_the_pages_say(all_kinds):
