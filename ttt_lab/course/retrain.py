@@ -8,26 +8,28 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import ttt_core as ttt
 
 
 def check_agent(folder: Path) -> None:
     from ttt_core.learning.settings import has_simulator
+    from ttt_lab.check.own_work import playable
     from ttt_lab.check.simulator import check_simulator
 
     settings = ttt.Settings.load()
     if has_simulator(settings):
         _write(folder, "simulator", check_simulator(settings.game, settings.course_game).findings)
     if settings.learner:
-        _write(folder, "learner", ttt.check(_playable(settings)).findings)
+        _write(folder, "learner", ttt.check(playable(settings)).findings)
 
 
 def check_network(folder: Path) -> None:
+    from ttt_lab.check.own_work import playable
+
     settings = ttt.NetworkSettings.load()
     if settings.learner:
-        _write(folder, "network", ttt.check(_playable(settings)).findings)
+        _write(folder, "network", ttt.check(playable(settings)).findings)
 
 
 def retrain_agent(folder: Path) -> None:
@@ -42,17 +44,6 @@ def retrain_network(folder: Path) -> None:
         untrained = ttt.train_network(replace(settings, epochs=0)).agent
         untrained.save(folder / "untrained-network.npz")
     ttt.train_network(settings).agent.save(folder / "network.npz")
-
-
-def _playable(settings: Any) -> Any:
-    """The course's game stands in for a wrong simulator, which says nothing about a learner."""
-    from ttt_core.learning.settings import game_of
-
-    try:
-        game_of(settings)
-    except ttt.InputError:
-        return replace(settings, game=settings.course_game or settings.game)
-    return settings
 
 
 def _write(folder: Path, role: str, findings: list[str]) -> None:
