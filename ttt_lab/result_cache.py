@@ -25,7 +25,7 @@ from ttt_core.learning.settings import OPPONENTS, UNSAVED_PLAYER, game_of
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_bytes
 from ttt_core.support.project import PACKAGE
-from ttt_core.support.threads import one_blas_thread
+from ttt_core.support.threads import one_blas_thread, silently
 from ttt_core.support.user_source import path_of, read_source
 from ttt_core.support.version import LOADED_CORE, source_hash
 from ttt_lab.support.named_files import files_named_in
@@ -102,6 +102,7 @@ def installed_versions() -> list[str]:
 
 
 @one_blas_thread()
+@silently()
 def sample_of_play(settings: AnySettings, games: int = SAMPLE_GAMES) -> str:
     """A hash of what a learner learns from a few games. It shows what its source can't, such as a
     change in a package of the author's."""

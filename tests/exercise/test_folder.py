@@ -89,6 +89,13 @@ def test_check_leads_through_every_step(ttt):
         student.write_learner(step)
     ttt("check learner.py", 0)
 
+    edit("learner.py", ", default=0", "")
+    assert "). A finished board has no legal moves" in ttt("check learner.py", 1)
+    edit("learner.py", r"values\(\)\)\n        row", "values(), default=0)\n        row")
+
+    edit("simulator.py", "class TicTacToe", "class Mine")
+    assert "no class in simulator.py called TicTacToe" in ttt("check simulator.py", 1)
+    edit("simulator.py", "class Mine", "class TicTacToe")
     edit("simulator.py", "NotImplemented\n", "'.' * 9\n")
     assert "Step 2 of 4" in ttt("check simulator.py", 1)
     student.write_simulator()

@@ -16,6 +16,7 @@ def text(source, *tags):
         ("", [text(PROMPT)], ""),
         ("", [text(" \n")], ""),
         ("", [], ""),
+        ("", [text("#### A heading alone"), text(PROMPT)], ""),
         ("", [new_code_cell("1"), text("# Part 3", "supplied"), text("On Part 3.")], ""),
         ("", [new_code_cell("1"), text("Mine.")], "Mine."),
         ("", [text(f"{PROMPT}\n\nMine.")], "Mine."),
@@ -33,4 +34,6 @@ def test_an_answer_is_found_wherever_it_was_typed(typed_below, after, answer):
     assert unanswered(cells) == ([] if answer else ["The method"])
     printed = "\n".join(cell.source for cell in as_printed(cells))
     assert (NOT_ANSWERED in printed) == (not answer) and PROMPT not in printed
+    assert printed.index("## The method") < printed.index("*What is it?*")
+    assert answer[:5] in printed.partition("*What is it?*")[2]
     assert [cell.source for cell in cells] == before

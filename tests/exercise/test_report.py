@@ -28,6 +28,8 @@ def test_the_report_is_the_students_own_work(game, tmp_path, monkeypatch, capsys
     monkeypatch.chdir(tmp_path)
     assert main(["init", "--exercise", "--game", game]) == 0
     student.write_everything(game)
+    for name in ("simulator.py", "learner.py", "network.py"):
+        student.edit(name, r"(    def (moves|learn)\(.*\n)", '\\1        print("de" + "bug")\n')
     assert main(["report", "--strict"]) == 0
     first, whole = pages()[0], " ".join(pages())
     assert "code in simulator.py, learner.py and network.py" in first and "tool supplied" in first
@@ -44,6 +46,7 @@ def test_the_report_is_the_students_own_work(game, tmp_path, monkeypatch, capsys
     assert main(["handin"]) == 0
     said = capsys.readouterr().out
     assert "[ ] Questions: not answered are The simulator; The method; Exploration;" in said
+    assert "debug" not in said + " ".join(pages())
     assert "Games: 1 of 10" in said and "Agents: agent.npz and network.npz" in said
     assert "leaves these out" not in said and "Besides the usual" not in said
     assert "15 of 15  The simulator" in said
@@ -68,7 +71,7 @@ def test_a_report_on_our_simulator_says_so(tmp_path, monkeypatch):
     student.edit("settings.toml", "simulator.py:TicTacToe", "tic-tac-toe")
     student.edit("settings.toml", r"parts = \[1, 2, 3\]", "parts = [1]")
     assert main(["report", "--strict"]) == 0
-    assert "code in learner.py, and" in pages()[0] and "skeletons, the simulator" in pages()[0]
+    assert "code in learner.py. " in pages()[0] and "supplied the simulator" in pages()[0]
     assert "NotImplementedError" not in " ".join(pages())
 
 

@@ -82,7 +82,7 @@ def test_what_is_true_of_a_learner_is_found_by_trying(shipped_learner, project):
     assert not nb.method(short(learner=OwnRewards)).has("rewards")
     zeros = short(learner=Arrays)
     assert re.search(r"starts at \$0\$.*learned separately", nb.method(zeros).matrix)
-    assert list(nb.parameters(Mine=zeros).Mine[:4]) == ["0", "1, 0, −20", "no", "0.2, not used"]
+    assert list(nb.parameters(Mine=zeros).Mine[:4]) == ["0", "1, 0, −20", "no", "0.2"]
 
 
 def test_q_learning_with_a_step_of_its_own_is_still_q_learning(project):

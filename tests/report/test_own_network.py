@@ -48,7 +48,7 @@ def test_part_3_is_about_the_authors_network_alone(author, monkeypatch, game, ha
     assert "def future(self, next_board):" in text and "learned the assignment’s targets" in text
     assert "The assignment’s plot" in text and "the final agent’s exact score is" in text
     assert ("the loss that the network reports" in text) == has_loss
-    assert "Its setting hidden" in text and "Its setting batch_size" not in text
+    assert "Setting hidden" in text and "Setting batch_size" not in text
     assert not re.search(OURS, text) and "doesn't hold for your learner" not in author.said
 
     with zipfile.ZipFile("report/handin.zip") as handin:

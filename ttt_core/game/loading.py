@@ -18,6 +18,7 @@ from ttt_core.games import TIC_TAC_TOE
 from ttt_core.support.errors import InputError, suggestion
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_core.support.rules import whole
+from ttt_core.support.threads import silently
 from ttt_core.support.user_source import SourceError, describe_error
 
 LIMITS = {"max_positions": whole(1, 10_000_000), "max_moves": whole(1, 100_000)}
@@ -68,6 +69,7 @@ def rules_of(game: Any) -> Any:
 
 
 @lru_cache(maxsize=4)
+@silently()
 def _from_simulator(simulator: Any, course_game: str, _sources: object) -> Game:
     course, rules = load_game(course_game), rules_of(simulator)
     try:

@@ -20,6 +20,7 @@ from ttt_core.learning.training import self_contained, train_compiled, train_use
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import Workers, in_parallel
 from ttt_core.support.ranges import MAX_RUNS, check_size
+from ttt_core.support.threads import silently
 
 MIN_UPDATES_FOR_PROCESSES = 6_000  # this many updates take about as long as starting them
 
@@ -59,7 +60,8 @@ def sweep(
 def history_of(settings: AnySettings, seed: int | None = None) -> pd.DataFrame:
     settings = settings if seed is None else replace(settings, seed=seed)
     if settings.learner:
-        return train_user_learner(settings)[1]
+        with silently():
+            return train_user_learner(settings)[1]
     if isinstance(settings, NetworkSettings):
         return train_network(settings).history
     return train_compiled(settings)[1]

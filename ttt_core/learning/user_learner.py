@@ -213,6 +213,8 @@ class TrainingSession:
         if isinstance(error, NotImplementedError):  # as in the exercise's skeleton
             return LearnerError(cause.split("\n")[0].replace("NotImplementedError:", UNWRITTEN, 1))
         message = f"{cause}\n  That was {when} ({who})."
+        if re.search(r"(max|min)\(\) (arg|iterable argument) is (an )?empty", str(error)):
+            message += " A finished board has no legal moves."
         if isinstance(self._settings, NetworkSettings) and is_overflow(error):
             message += " If the network has diverged, a lower learning_rate may help."
         return LearnerError(message)

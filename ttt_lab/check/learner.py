@@ -18,6 +18,7 @@ from ttt_core.learning.settings import Settings, game_of, with_sources
 from ttt_core.learning.user_learner import TrainingSession
 from ttt_core.support.errors import InputError
 from ttt_core.support.parallel import progress
+from ttt_core.support.threads import silently
 from ttt_lab.check.choices import (
     CHOICES,
     GAMES,
@@ -41,6 +42,7 @@ TRIALS = {  # by ε
 ODD_STEPS = 40
 
 
+@silently()
 def check(
     learner: type | str | AnySettings, options: Mapping[str, Any] | None = None, game: Any = None
 ) -> Check:

@@ -41,9 +41,12 @@ class Check:
         verdict = "It differs from the assignment's rule"
         if UNWRITTEN in self.findings[0]:
             verdict = "It is not finished yet"
+        elif self.topics.get("failure"):
+            verdict = "It stops with an error"
         return "\n- ".join([f"{verdict}:", *self.findings])
 
 
 def failure(error: LearnerError) -> str:
     """The error as a finding: on one line, and without the quoted line of code."""
-    return re.sub(r"\n    .*|\n ", "", str(error))
+    without_code = re.sub(r"\n    .*", "", str(error))
+    return re.sub(r"\.?\n  ?", ". ", without_code)

@@ -7,6 +7,7 @@ from ttt_core.game.loading import load_game, rules_of
 from ttt_core.game.rules import Rules, picture_of
 from ttt_core.game.simulator import Twins, mistake_at, twins_of
 from ttt_core.support.errors import InputError
+from ttt_core.support.threads import silently
 from ttt_core.support.user_source import UNWRITTEN, SourceError
 
 
@@ -33,6 +34,7 @@ class SimulatorCheck:
         return f"It differs from {self.title}:\n- " + self.findings[0].replace("\n", "\n  ")
 
 
+@silently()
 def check_simulator(simulator: Any, course_game: Any) -> SimulatorCheck:
     """Both are anything that `load_game` takes. A file that can't be run is an error."""
     course, rules = load_game(course_game), rules_of(simulator)

@@ -11,6 +11,8 @@ from ttt_core.support.project import SETTINGS_FILE, find_project
 from ttt_lab.support.project import LEARNER_FILE, NETWORK_FILE, project_or_here
 
 if TYPE_CHECKING:
+    from ttt_lab.check.result import Check
+    from ttt_lab.check.simulator import SimulatorCheck
     from ttt_lab.settings_file import SettingsFile
 
 
@@ -47,7 +49,7 @@ def _check_one(name: str, file: "SettingsFile") -> bool:
     from ttt_lab.check.simulator import check_simulator
 
     training, network = file.training, file.network
-    result: Any
+    result: Check | SimulatorCheck
     if _means(name, training.course_game and training.game):
         result = check_simulator(training.game, training.course_game)
     elif _means(name, training.learner):

@@ -17,7 +17,12 @@ def checklist(packed: Packed) -> list[tuple[bool, str]]:
     pages = len(PdfReader(io.BytesIO(built.files[REPORT.pdf])).pages)
 
     on_games = f"Games: {games} of 10 recorded"
-    if games < 10:
+    if built.games is None:
+        on_games = (
+            "Games: the report shows none, as no code cell calls nb.ten_games. If you have changed "
+            "that cell, copy it from a new folder of `ttt init`"
+        )
+    elif games < 10:
         on_games += "; run ttt lab 05_play or ttt play"
     if built.bad_rows:
         on_games += f"; {count(built.bad_rows, 'row')} of the log left out, as listed above"

@@ -23,6 +23,7 @@ from ttt_core.learning.training import train
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_bytes, write_files
 from ttt_core.support.project import SETTINGS_FILE
+from ttt_core.support.threads import silently
 from ttt_lab.check.learner import check
 from ttt_lab.check.own_work import own_classes
 from ttt_lab.check.simulator import check_simulator
@@ -146,6 +147,7 @@ def _check_extras(built: Built, stage: Path) -> None:
             )
 
 
+@silently()
 def _agents_in(built: Built) -> dict[str, Agent]:
     """The agents of the settings that the report is about, by the names of their files."""
     cells = (cell for notebook in built.notebooks.values() for cell in notebook.cells)

@@ -19,7 +19,7 @@ from ttt_core.learning.settings import Settings, game_of
 from ttt_core.learning.training import new_learner, train_compiled
 from ttt_core.learning.user_learner import TrainingSession
 from ttt_core.support.arrays import Floats
-from ttt_core.support.threads import one_blas_thread
+from ttt_core.support.threads import one_blas_thread, silently
 from ttt_lab.check.learner import check, check_late
 from ttt_lab.check.result import Check
 from ttt_lab.method import replay
@@ -70,6 +70,7 @@ class Compiled:
         q_learning.learn_from_move(self.agent, board.edge(move), reward, best)
 
 
+@silently()
 def probed(settings: AnySettings) -> Profile:
     if isinstance(settings, Settings):
         found = _of_matrix(settings)

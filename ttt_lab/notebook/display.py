@@ -38,8 +38,12 @@ def say(text: str, *, into: str | None = None, topic: str | None = None) -> None
 
 
 def measured(text: str) -> None:
-    """Show a paragraph as a quotation, which sets the tool's words apart from the author's."""
-    say("> " + " ".join(text.split()) if text else "")
+    """Show a paragraph in a box, which sets the tool's words apart from the author's."""
+    say(boxed(text) if text else "")
+
+
+def boxed(text: str) -> str:
+    return f'<div class="alert alert-info">\n\n{" ".join(text.split())}\n\n</div>'
 
 
 def map_row(*, question: str, method: str, judge: str, answer: str) -> None:

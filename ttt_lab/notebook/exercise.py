@@ -15,7 +15,7 @@ from ttt_lab.check.learner import check
 from ttt_lab.check.own_work import own_classes
 from ttt_lab.check.simulator import check_simulator
 from ttt_lab.method.words import literal
-from ttt_lab.notebook.display import code, figure, measured
+from ttt_lab.notebook.display import boxed, code, figure, measured
 from ttt_lab.notebook.game_facts import example_boards
 from ttt_lab.notebook.runs import load_file
 from ttt_lab.plots.boards import draw_boards
@@ -45,14 +45,12 @@ def who_wrote_what() -> str:
     """What is the author's work, and what the tool supplied."""
     own = own_classes(load_file())
     files = [f"`{path.name}`" for path in _sources()]
-    supplied = ["the training games", "the schedule for ε", "the exact grades"]
-    if "simulator" not in own:
-        supplied.insert(0, "**the simulator**")
-    return (
-        f"> The author's work is the code in {listed(files)}, and all ordinary paragraphs. The "
-        f"`ttt-core` tool supplied the code's skeletons, {', '.join(supplied)}, the headings, the "
-        "questions in italics, the indented remarks, and the figures and tables unless the author "
-        "says otherwise."
+    simulator = "" if "simulator" in own else "**the simulator**, "
+    return boxed(
+        f"The author wrote the answers, and the code in {listed(files)}. The `ttt-core` tool "
+        f"supplied {simulator}code skeletons, default settings, the training loop, the exact "
+        "grades, the questions, these boxes, and the figures and tables unless the author says "
+        "otherwise."
     )
 
 
@@ -65,22 +63,27 @@ def show_simulator() -> None:
         return
     result = check_simulator(file.training.game, file.training.course_game)
     verdict = result.findings[0].partition("\n")[0] if result.findings else repr(result)
-    measured(f"The check of the simulator: {as_markdown(verdict)}")
+    measured(f"`{_file_of(file.training.game)}`: {as_markdown(verdict)}")
     figure(draw_boards([*boards.values()], [*boards], numbers=True), "boards", "Some boards.")
-    lines = [f"{_shortened(repr(board.state))}  # {heading}" for heading, board in boards.items()]
-    code("\n".join(lines), "encodings", "Their encodings.")
+    first_two = list(boards.items())[:2]
+    lines = [f"{_shortened(repr(board.state))}  # {heading}" for heading, board in first_two]
+    code("\n".join(lines), "encodings", "Two of them, as encoded.")
 
 
 def explain_check(settings: AnySettings) -> str:
     """What `ttt.check` finds in a learner or a network, as Markdown."""
-    found = " ".join(map(literal, check(settings).findings))
-    return f"The check of this code finds: **{found}**" if found else "This code passes its check."
+    name, found = _file_of(str(settings.learner)), " ".join(map(literal, check(settings).findings))
+    return f"The check of `{name}` finds: **{found}**" if found else f"`{name}` passes its check."
 
 
 def list_code() -> None:
     """Show the files with the student's classes, and those of theirs that they import."""
     for number, (path, text) in enumerate(_sources().items(), 1):
         code(text, f"own-code-{number}", f"`{path.name}`")
+
+
+def _file_of(name: str) -> str:
+    return list(read_source(name).texts)[-1].name
 
 
 def _sources() -> dict[Path, str]:

@@ -86,17 +86,18 @@ def explain_progress(run: Run[AnySettings]) -> str:
 def explain_verdict(run: Run[AnySettings], *, brief: bool = False) -> str:
     """The final agent's exact grade, whether it is sound, and unless `brief`, why."""
     result, game = grade(run.agent), run.agent.game
-    scores = (game.ceiling.expected_score, result.as_x, result.as_o, result.expected_score)
+    scores = (result.as_x, result.as_o, result.expected_score)
+    ceiling = score_text(game.ceiling.expected_score)
     # `ttt verify` finds the agent's numbers and its verdict in a PDF by these words.
-    text = (
-        "Beside a ceiling of {}, the final agent's exact score is {} as X and {} as O, or {} on "
-        "average. ".format(*(score_text(score or 0) for score in scores))
+    text = "The" if brief else f"Beside a ceiling of {ceiling}, the"
+    text += " final agent's exact score is {} as X and {} as O, or {} on average. ".format(
+        *(score_text(score or 0) for score in scores)
     )
     text += f"**It {verdict(game, result.sound)}"
     if game.value == 0.5:
         text += ", so it is sound" if result.sound else ", so it is not sound"
     if brief:
-        text += ".**"
+        text += f".** The ceiling is {ceiling}."
     elif result.losing_line is None:
         text += (
             ".** The judge followed every reply to every move that it might make, and found that "

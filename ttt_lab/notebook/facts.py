@@ -63,13 +63,16 @@ def _describe(s: AnySettings) -> dict[str, str]:
         rewards[REWARDS] = "see the code"
     schedule["Discount γ"] = shown("discount")
     who = _learner(s) if s.learner else {"Algorithm": method_name(s, found)}
-    rate, decay = shown("learning_rate"), shown("learning_rate_decay")
+    rate = {"Learning rate η": shown("learning_rate")}
+    if shown("learning_rate_decay") != "not used":
+        both = f"{shown('learning_rate')}, {shown('learning_rate_decay')}"
+        rate = {"Learning rate η, and its decay d": both}
     return {
         "Starting value of Q": signed(low)
         if low == high
         else f"{signed(low, '.3g')} to {signed(high, '.3g')}",
         **rewards,
-        "Learning rate η, and its decay d": f"{rate}, {decay}",
+        **rate,
         **schedule,
         **who,
         "Training opponent": s.opponent_name,
@@ -81,9 +84,7 @@ def _of_own_network(
     s: NetworkSettings, traits: frozenset[str], schedule: dict[str, str]
 ) -> dict[str, str]:
     """A setting is shown only if the probes saw it make a difference."""
-    used = {
-        f"Its setting {key}": _as_typed(getattr(s, key)) for key in NETWORK_KEYS if key in traits
-    }
+    used = {f"Setting {key}": _as_typed(getattr(s, key)) for key in NETWORK_KEYS if key in traits}
     rewards = ", ".join(map(signed, reversed(s.rewards)))
     return {
         **_learner(s),

@@ -18,6 +18,7 @@ from ttt_core.learning.sweeps import all_self_contained, history_of, workers_for
 from ttt_core.learning.training import Run
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import in_parallel
+from ttt_core.support.threads import silently
 from ttt_lab import result_cache, settings_file
 from ttt_lab.support.project import project_or_here
 from ttt_lab.support.seeds import seeds_from
@@ -45,6 +46,7 @@ def part3() -> Run[NetworkSettings]:
     return train(network)
 
 
+@silently()
 def train(settings: Kind) -> Run[Kind]:
     """Train a matrix or a network, unless that run is kept. Each call gives a copy of its own."""
     expect(settings, AnySettings, "train takes a Settings or NetworkSettings")

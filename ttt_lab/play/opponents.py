@@ -27,6 +27,7 @@ from ttt_core.learning.training import train
 from ttt_core.support.archives import read_archive
 from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError
+from ttt_core.support.threads import silently
 from ttt_lab.grading.fingerprints import fingerprint
 from ttt_lab.grading.soundness import winner_and_loser
 from ttt_lab.play.log import AGENTS
@@ -90,6 +91,7 @@ def trained(settings: AnySettings) -> Opponent:
 
 
 @lru_cache(maxsize=16)
+@silently()
 def _trained(settings: AnySettings, *_versions: object) -> Opponent:
     run = train(settings) if isinstance(settings, Settings) else train_network(settings)
     return Opponent.of(run.agent)

@@ -97,7 +97,7 @@ def forecast(settings: SettingsFile, tell: Callable[[str], None]) -> None:
         span = count(minutes, "minute") if minutes < 120 else count(round(minutes / 60), "hour")
         tell(
             f"This build will take about {span}, unless its runs are kept from an earlier one. "
-            "Fewer seeds or epochs would shorten it."
+            f"Fewer epochs would shorten it, as would fewer seeds, down to {FEW_SEEDS}."
         )
 
 

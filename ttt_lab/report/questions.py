@@ -35,11 +35,15 @@ class Question:
         return str(self.cell.source.strip().partition("\n")[0].lstrip("# "))
 
     @property
+    def typed_below(self) -> str:
+        """What the student has added to the question's own cell."""
+        return re.sub(r"\A\s*#.*\s*(\*[^*]*\*)?", "", self.cell.source).strip()
+
+    @property
     def answer(self) -> str:
-        """It may also stand in the question's own cell, below the question."""
-        below = re.sub(r"\A\s*#.*\s*(\*[^*]*\*)?", "", self.cell.source)
-        texts = [below, *(cell.source for cell in self.answer_cells)]
-        return "\n\n".join(texts).replace(PROMPT, "").strip()
+        texts = [self.typed_below, *(cell.source for cell in self.answer_cells)]
+        answer = "\n\n".join(texts).replace(PROMPT, "").strip()
+        return answer if re.sub(r"(?m)^#+ .*", "", answer).strip() else ""  # headings say nothing
 
 
 def questions_in(cells: Sequence[NotebookNode]) -> list[Question]:
@@ -63,18 +67,25 @@ def unanswered(cells: Sequence[NotebookNode]) -> list[str]:
 
 
 def as_printed(cells: Sequence[NotebookNode]) -> list[NotebookNode]:
-    """An open question says so, and the summary goes to the first page, under its own heading."""
+    """Each question moves down to its answer, past the figures. An open one says that it is open.
+
+    The summary goes to the first page, which has a heading for it.
+    """
     printed = [copy.copy(cell) for cell in cells]
     for question in questions_in(printed):
-        is_open, last = not question.answer, [question.cell, *question.answer_cells][-1]
-        for cell in (question.cell, *question.answer_cells):
-            cell.source = cell.source.replace(PROMPT, "")
+        is_open, own = not question.answer, [question.cell, *question.answer_cells]
+        for cell in own:
+            cell.source = cell.source.replace(PROMPT, "").strip()
         if is_open:
-            last.source = f"{last.source.strip()}\n\n{NOT_ANSWERED}"
+            own[-1].source += f"\n\n{NOT_ANSWERED}"
+        heading, _, asked = question.cell.source.partition("\n")
         if SUMMARY in tags(question.cell):
-            question.cell.source = question.cell.source.strip().partition("\n")[2]
+            question.cell.source = asked
             for cell in question.answer_cells:
                 cell.metadata = cell.metadata | {"tags": [*tags(cell), SUMMARY]}
+        elif question.answer_cells and not question.typed_below:
+            question.cell.source = heading
+            own[1].source = f"{asked}\n\n{own[1].source}"
     return printed
 
 
