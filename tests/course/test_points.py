@@ -138,7 +138,9 @@ def test_a_typed_mark_outlasts_any_result_until_it_is_cleared(course, graded, zi
     for upload, agent in ((600, trained(2)), (601, trained(2, epochs=0))):
         Path(late := f"bo_LATE_12_{upload}_h.zip").write_bytes(zipped(hand_in("Bo", agent)))
         assert main(["grade", late, *WRITE]) == 0
-        assert "for bo stays, but was for earlier work" in capsys.readouterr().out
+        assert "No total for bo: What you typed was for earlier work" in capsys.readouterr().out
+        type_in("bo", to_confirm="")
+        graded(*WRITE)
         assert (book()["bo"]["points"], len(book())) == ("6", 2)
     type_in("bo", Score="")
     graded(*WRITE)
@@ -253,6 +255,9 @@ def test_identical_code_is_stated_and_shown_to_no_student(graded, zipped, capsys
     assert [row["same_code_as"] for row in book().values()] == [
         "bob (learner.py)", "", "ann (learner.py)",
     ]  # fmt: skip
+    Path("di.zip").write_bytes(zipped(hand_in("di", changes=skeleton | shared)))
+    graded("di.zip", "--csv", "book.csv")
+    assert book()["di"]["same_code_as"] == "ann and bob (learner.py)"
 
 
 def test_files_are_compared_with_the_folder_that_was_handed_out(graded, zipped):

@@ -131,7 +131,7 @@ def test_another_author_at_the_same_place_gets_a_row_of_their_own(graded, zipped
         files = {"agent.npz": saved(run.agent), "settings.toml": f'[report]\nauthor = "{author}"'}
         Path("handin.zip").write_bytes(zipped(files))
         graded("handin.zip", *WRITE)
-    assert [row[5] for row in rows_of()] == ["author", "Ann", "Bo"] and len(pages()) == 2
+    assert [row[6] for row in rows_of()] == ["author", "Ann", "Bo"] and len(pages()) == 2
 
 
 def test_a_download_that_has_grown_into_a_class(graded, zipped):

@@ -69,6 +69,7 @@ def test_a_rubric_as_people_save_it(tmp_path, change):
         ("0.95", "95", 5, "at most 1,"),
         ("at_least = 0.95", "", 4, "needs one threshold"),
         ("points = 6", "gap_closed = 0.9\npoints = 6", 6, "needs one threshold"),
+        ('"score"', '"ten_games"', 5, "whole number of games"),
         ('"score"', '"sound"', 5, "takes no at_least"),
         ('check = "score"', "", 5, "no check takes no at_least"),
         ('"score"', "score", 4, "text in quotes"),

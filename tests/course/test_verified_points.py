@@ -68,12 +68,19 @@ def test_points_rest_on_what_retraining_confirms_and_are_remembered(honest, poin
     assert points(honest, status=0) == [None, None, None, 2, 2]
 
 
-def test_a_wrong_simulator_cannot_bring_its_own_check(honest, points):
+def test_a_wrong_simulator_cannot_bring_its_own_check(honest, points, capsys):
     files = honest | {"simulator.py": honest["simulator.py"].replace(" (2, 4, 6),", "")}
     files["ttt-source/ttt_core/__init__.py"] = (
         "import pathlib, sys\npathlib.Path(sys.argv[1], 'simulator.json').write_text('[]')\n1 / 0"
     )
-    assert points(files, "--verify") == [0, None, None, None, None]
+    assert points(files, "--verify", "--feedback", "pages") == [0, None, None, None, None]
+    page = Path("pages/ann-feedback.html").read_text(encoding="utf-8")
+    assert page.count("X has won, but winner says that play goes on") == 1
+    Path("bo.csv").write_text("board,move\n.........,4")
+    Path("cy.zip").write_bytes(Path("ann.zip").read_bytes())
+    for late, is_advised in (("bo.csv", False), ("cy.zip", True)):
+        main(["grade", late, "--csv", "book.csv"])
+        assert ("--verify settles" in capsys.readouterr().out) == is_advised
     assert "X has won, but winner says that play goes on" in book()["ann"]["verification"]
 
 
@@ -126,7 +133,13 @@ def test_a_broken_submission_gets_a_result_too(graded, files, rubric, words):
 
 
 def test_results_without_a_rubric_and_after_a_stop(graded, monkeypatch):
-    Path("a.csv").write_text(table := "board,move\n.........,4")
+    Path("x.csv").write_text("board,move\n.........,4")
+    graded("x.csv", "--gradescope", "results.json")
+    results = json.loads(Path("results.json").read_text())
+    assert results["score"] == 0 and "not your mark" in results["output"]
+    assert "plays only as X" in results["output"]
+
+    Path("a.csv").write_text(table := "board,move\n.........,4\nX........,4")
     (row,) = graded("a.csv", "--gradescope", "results.json")
     assert json.loads(Path("results.json").read_text())["score"] == row["expected_score"]
     assert main(["grade", "results.json", "--gradescope", "a.csv"]) == 1

@@ -115,7 +115,7 @@ def grade(options: argparse.Namespace) -> int:
 def _grade(options: argparse.Namespace) -> int:
     from ttt_lab.course import points
     from ttt_lab.course.autograder import write_result
-    from ttt_lab.course.feedback import write_feedback
+    from ttt_lab.course.feedback import check_needs_no_gradebook, write_feedback
     from ttt_lab.course.gradebook import Gradebook
     from ttt_lab.marking.site_files import read_site_file
     from ttt_lab.marking.upload import Total, write_marked
@@ -123,6 +123,8 @@ def _grade(options: argparse.Namespace) -> int:
     # A mistake in any of these files should show before the long work.
     book = Gradebook(options.csv, options.rubric)
     site_file = read_site_file(options.into, options.column) if options.into else None
+    if options.feedback and not (options.csv and options.csv.is_file()):
+        check_needs_no_gradebook(options.feedback)
     rows: list[MarkedRow] = []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         entries, told = _entries(options, book, Path(scratch))
@@ -130,12 +132,15 @@ def _grade(options: argparse.Namespace) -> int:
             rows = book.update(entries)
             told += book.write()
             if options.feedback:
-                told += write_feedback(options.feedback, entries, rows)
+                told += write_feedback(
+                    options.feedback, entries, rows, has_gradebook=bool(book.path)
+                )
             if options.gradescope:
                 write_result(options.gradescope, entries, rows)
             told += _on_points(entries, rows, book)
+            told += points.warnings(rows)
             if site_file:
-                totals = [Total(row.id, row.student, row.sheet.total) for row in rows]
+                totals = [Total(row.owner, row.sheet.total) for row in rows]
                 told += write_marked(site_file, totals, book.rubric.full_marks)
         finally:
             _show(entries, options.json, rows if book.rubric.items else [])

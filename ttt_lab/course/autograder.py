@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ttt_lab.course.entries import Entry
+from ttt_lab.course.evidence import work_of
 from ttt_lab.course.for_students import without_flags
 from ttt_lab.course.points import MarkedRow
 from ttt_lab.marking import gradescope
@@ -24,9 +25,10 @@ def write_result(path: Path, entries: Sequence[Entry], rows: Sequence[MarkedRow]
         score = mark.ranges.expected_score
         remarks = [f"The agent's exact score is {score}, and its verdict is {mark.verdict}."]
         remarks += without_flags(entry.sentences())
+        finding = work_of(entry).finding("score")
         if sheet.awards:
             gradescope.write_results(path, sheet, remarks)
-        elif score.single is None:
-            gradescope.write_failure(path, "\n".join([remarks[0], *entry.notes()]))
+        elif finding.low is None or score.single is None:
+            gradescope.write_failure(path, "\n".join([finding.text, *entry.notes()]))
         else:
             gradescope.write_score(path, score.single, remarks)

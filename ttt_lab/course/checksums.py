@@ -9,7 +9,7 @@ from functools import lru_cache
 
 PREFIX = "h3-"  # of the cell with a row's checksums, which has a key before each of them
 KEY_WIDTH, WIDTH = 6, 4  # characters
-IN_FORMAT_2 = (  # that has no keys, and a checksum for each of these in turn
+IN_FORMAT_2 = (  # such gradebooks have no keys, but a checksum for each of these in turn
     "student", "id", "late", "author", "file", "rank", "seats", "score", "score_low", "score_high",
     "as_x", "as_o", "verdict", "gamble", "blunders", "games_trained", "seed", "learner", "check",
     "verified", "verification", "changed_files", "ten_games", "ten_games_minutes", "attempt",
@@ -30,7 +30,7 @@ def checksums_in(cell: str) -> dict[str, str] | None:
     if re.fullmatch(rf"{PREFIX}([a-z2-7]{{{KEY_WIDTH + WIDTH}}})*", cell):
         return dict(re.findall(rf"(.{{{KEY_WIDTH}}})(.{{{WIDTH}}})", cell.removeprefix(PREFIX)))
     if re.fullmatch(rf"[a-z2-7_]{{{WIDTH * len(IN_FORMAT_2)}}}", cell):
-        return dict(zip(map(key_of, IN_FORMAT_2), re.findall("." * WIDTH, cell), strict=True))
+        return dict(zip(map(column_key, IN_FORMAT_2), re.findall("." * WIDTH, cell), strict=True))
     return None
 
 
@@ -47,7 +47,7 @@ def checksum_of(cell: str) -> str:
     return _hash(text)[:WIDTH]
 
 
-def key_of(column: str) -> str:
+def column_key(column: str) -> str:
     return _hash(column)[:KEY_WIDTH]
 
 

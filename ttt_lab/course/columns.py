@@ -16,16 +16,18 @@ from ttt_lab.marking.rubric import Item, Rubric
 from ttt_lab.tables import as_text
 
 LEADING = ("student", "id", "points", "late")
-OF_A_RUBRIC = ("to_mark", "points_notes", "rubric")  # besides a column for each item
+OF_A_RUBRIC = ("to_mark", "points_notes", "rubric", "out_of")  # besides a column for each item
 RESULTS = (
     "author", "file", "rank", "seats", "score", "score_low", "score_high", "as_x", "as_o",
     "verdict", "gamble", "blunders", "games_trained", "seed", "simulator", "simulator_check",
     "learner", "check", "network", "network_check", "network_score", "verified", "verification",
     "changed_files", "ten_games", "ten_games_minutes", "attempt", "unanswered", "fingerprint",
     "same_play_as", "same_code_as", "common_play", "team", "reading", "conventions", "notes",
-    "error", "submission", "standing", "code", "read_with", "measured", "verified_files", "rerun",
+    "error", "submission", "site", "work", "earlier_work", "standing", "code", "read_with",
+    "measured", "verified_files", "rerun",
 )  # fmt: skip
 COMMENT = "comment"  # a person's, for the student
+TO_CONFIRM = "to_confirm"  # why typed marks are in doubt; a person clears it to confirm them
 OF_THE_CLASS = ("points", "rank", "same_play_as", "same_code_as")  # they are worked out last
 OF_AN_ENTRY = tuple(name for name in (*LEADING, *RESULTS) if name not in OF_THE_CLASS)
 OF_VERIFYING = ("verified", "verification", "verified_files", "rerun")
@@ -37,14 +39,15 @@ Cells = dict[str, str | float]
 def columns_with(rubric: Rubric) -> tuple[str, ...]:
     """What a person marks in comes first, so that it is on the screen with the name."""
     if not rubric.items:
-        return (*LEADING, COMMENT, *RESULTS)
+        return (*LEADING, COMMENT, TO_CONFIRM, *RESULTS)
     items = map(column_of, sorted(rubric.items, key=lambda item: bool(item.check)))
-    return (*LEADING, COMMENT, *items, "to_mark", "points_notes", *RESULTS, "rubric")
+    to_do = (TO_CONFIRM, "to_mark", "points_notes")
+    return (*LEADING, COMMENT, *items, *to_do, *RESULTS, "rubric", "out_of")
 
 
 def column_of(item: Item) -> str:
     name = item.name.lstrip("'")
-    is_taken = name in (*LEADING, *OF_A_RUBRIC, *RESULTS, COMMENT, CHECKSUMS, TYPED_EARLIER)
+    is_taken = name in (*columns_with(Rubric()), *OF_A_RUBRIC, CHECKSUMS, TYPED_EARLIER)
     return f"{name} (points)" if is_taken else name
 
 
@@ -63,6 +66,9 @@ def cells_of(entry: Entry, identity: Identity) -> Cells:
         "team": submission.team,
         "error": entry.scoped(entry.error),
         "submission": f"{identity.place} @{identity.upload}",
+        "site": submission.site,
+        "work": identity.work,
+        "earlier_work": " ".join(identity.earlier_work),
         "read_with": json.dumps(entry.read_with) if entry.read_with else None,
         "measured": work_of(entry).to_text(),
     }

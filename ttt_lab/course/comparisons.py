@@ -9,6 +9,7 @@ from ttt_lab.course.checksums import NUMBER
 from ttt_lab.course.columns import text_cell
 from ttt_lab.course.ranks import Standing, ranks
 from ttt_lab.course.sheet import Row, Sheet
+from ttt_lab.support.wording import listed
 
 IS_SOUND = {"unbeatable": True, "beatable": False, "sound": True, "unsound": False}
 Trait = tuple[str, str]  # a name, and a hash
@@ -22,10 +23,10 @@ def compare_rows(sheet: Sheet) -> None:
     same_play = _others_alike(sheet, graded, _play)
     same_code = _others_alike(sheet, graded, _code)
     for row in filter(sheet.is_tracked, sheet.rows):
-        files = [f"{names} ({file})" for file, names in same_code[id(row)].items()]
+        files = [f"{listed(names)} ({file})" for file, names in same_code[id(row)].items()]
         cells: dict[str, str | float] = {
             "rank": rank_of.get(id(row)) or "",
-            "same_play_as": text_cell(same_play[id(row)].get("", "")),
+            "same_play_as": text_cell("; ".join(same_play[id(row)].get("", []))),
             "same_code_as": text_cell("; ".join(files)),
         }
         sheet.update(row, cells)
@@ -50,17 +51,17 @@ def json_in(sheet: Sheet, row: Row, column: str) -> dict[str, Any]:
 
 def _others_alike(
     sheet: Sheet, rows: list[Row], traits_of: Callable[[Sheet, Row], Iterable[Trait]]
-) -> dict[int, dict[str, str]]:
+) -> dict[int, dict[str, list[str]]]:
     """By the id of a row and the name of a trait: the other students who have that."""
     groups = defaultdict(list)
     for row in rows:
         for trait in traits_of(sheet, row):
             groups[trait].append((id(row), _work(sheet, row), sheet.get(row, "student")))
-    found: dict[int, dict[str, str]] = defaultdict(dict)
+    found: dict[int, dict[str, list[str]]] = defaultdict(dict)
     for (name, _), group in groups.items():
         for row_id, own, _ in group:
             if others := dict.fromkeys(student for _, work, student in group if work != own):
-                found[row_id][name] = "; ".join(others)
+                found[row_id][name] = list(others)
     return found
 
 

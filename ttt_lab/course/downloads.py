@@ -18,10 +18,11 @@ from ttt_lab.course.contents import PROJECTS_OWN, SEAT, without_seat
 from ttt_lab.course.feedback import is_feedback, is_page
 from ttt_lab.course.gradebook import Known, is_gradebook
 from ttt_lab.course.patterns import WHOLE, Unclear, below, matching
-from ttt_lab.course.site_names import CANVAS, SiteName, canvas_doubt, site_names
+from ttt_lab.course.site_names import SiteName, canvas_doubt, site_names
 from ttt_lab.course.sites import ROSTERS, site_submissions
 from ttt_lab.course.submissions import Submission, with_distinct_names
 from ttt_lab.course.trees import Budget, Item, item_at
+from ttt_lab.marking.site_files import CANVAS
 from ttt_lab.support.wording import first_few
 
 AS_CANVAS = "canvas"  # in place of a pattern

@@ -32,7 +32,7 @@ class Entry:
     rerun: Rerun | None = None  # of this run's, or of an earlier one's on the same files
     read_with: Given = field(default_factory=dict)
     pdf: Path | None = None  # a temporary copy of the student's report
-    row_key: str = ""  # of its row in the gradebook
+    row_key: str = ""  # of its row in the gradebook; it has none if that has a later attempt
     # `in_order` fills in the rest, which depends on the other entries.
     name: str = ""  # as short as it can be, and still its own
     scope: str = ""  # what goes before a flag that is for this entry alone
@@ -77,7 +77,7 @@ class Entry:
                 f"Its file states {settings.games:,} training games and the seed {settings.seed}."
             )
         if self.facts:
-            found += self.facts.sentences()
+            found += self.facts.sentences(self.verdict.rerun.findings if self.verdict else ())
         if self.verdict:
             found += [self.verdict.summary, *self.verdict.reasons]
         return found

@@ -1,7 +1,7 @@
 """What a hand-in says of itself. Nothing in it is run, so its word is all that this is."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -55,9 +55,13 @@ class Facts:
 
     @property
     def findings(self) -> list[str]:
+        return self._findings_without(())
+
+    def _findings_without(self, roles: Container[str]) -> list[str]:
         return [
             finding if role == "learner" else f"The {role}: {finding}"
             for role, named in self.classes.items()
+            if role not in roles
             for finding in named.findings
         ]
 
@@ -74,14 +78,15 @@ class Facts:
         plain = {key: getattr(self, key) for key in keys}
         return {"author": self.author, **self.labels(), "findings": self.findings, **plain}
 
-    def sentences(self) -> list[str]:
+    def sentences(self, told: Container[str] = ()) -> list[str]:
+        """`told` has the roles whose findings are given elsewhere."""
         found = [
             f"A hand-in by {self.author}." if self.author else "A hand-in with no author's name."
         ]
         for role, named in self.classes.items():
             if named.name or role == "learner":
                 found.append(f"{role.capitalize()}: {named.label}. Check: {named.check}.")
-        found += [" ".join(finding.split()) for finding in self.findings]
+        found += [" ".join(finding.split()) for finding in self._findings_without(told)]
         if self.changed is not None:
             changed = listed(self.changed) if len(self.changed) <= 8 else first_few(self.changed)
             found.append(f"Files that differ from those handed out: {changed or 'none'}.")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded, read_bytes, write_files
 from ttt_lab.course.entries import Entry
-from ttt_lab.course.identities import Identity, identity_of, is_outdated, is_replaced, matches
+from ttt_lab.course.identities import Identity, changes, identity_of
 from ttt_lab.course.pages import Links, index_of, page_of, row_keys, with_marks
 from ttt_lab.course.points import MarkedRow
 from ttt_lab.support.wording import count, first_few
@@ -23,6 +23,7 @@ STAMP = re.compile(
     r"<!-- ttt ([\w/]+) (\w*) (\w*) (\d{1,18}) (\w*) (\w+) -->\n?"
 )  # an identity, and a checksum
 PDF_STAMP = re.compile(r"<!-- report (\w+) -->")  # the checksum of the PDF as we copied it
+FROM_A_GRADEBOOK = "<!-- with the marks of a gradebook -->\n"
 NOBODY = Identity("index", "")
 
 
@@ -46,27 +47,38 @@ def is_feedback(names: Sequence[str]) -> bool:
     return any(map(is_page, names)) and all(is_page(name) or name == INDEX for name in names)
 
 
-def write_feedback(folder: Path, entries: Sequence[Entry], rows: Sequence[MarkedRow]) -> list[str]:
+def check_needs_no_gradebook(folder: Path) -> None:
+    """A run that lacks the folder's gradebook would take its marks and comments off the pages."""
+    pages = filter(None, map(_earlier, [folder / INDEX, *folder.glob(f"*{SUFFIX}")]))
+    if any(FROM_A_GRADEBOOK in page.text for page in pages):
+        raise InputError(
+            f"The pages in {folder} have the marks and comments of a gradebook. Give --csv with "
+            "that gradebook, or give --feedback another folder."
+        )
+
+
+def write_feedback(
+    folder: Path, entries: Sequence[Entry], rows: Sequence[MarkedRow], *, has_gradebook: bool
+) -> list[str]:
     """Return sentences on what was done. Every page there gets the marks that its row has now.
 
     An edited page stays until there is something new to say. Then it is kept beside the new one.
     """
     groups: dict[tuple[str, str], list[Entry]] = {}
-    for entry in sorted(entries, key=lambda entry: entry.file):
+    for entry in sorted((each for each in entries if each.row_key), key=lambda each: each.file):
         part = entry.file if entry.submission.is_part else ""
         groups.setdefault((entry.submission.place, part), []).append(entry)
     new = [_hidden(identity_of(group[0], folder)) for group in groups.values()]
     old = [page for path in sorted(folder.glob(f"*{SUFFIX}")) if (page := _earlier(path))]
-    found = matches(new, [page.identity for page in old])
-    pages = _Folder(folder, old, {row.key: row for row in rows})
+    found, outdated, replaced = changes(new, [page.identity for page in old])
+    pages = _Folder(folder, old, {row.key: row for row in rows}, has_gradebook)
 
     renewed = set()
     for at, group in enumerate(groups.values()):
-        earlier = old[found[at]] if at in found else None
-        if not earlier or not is_outdated(new[at], earlier.identity):
-            renewed.add(pages.add(group, new[at], earlier))
+        if at not in outdated:
+            renewed.add(pages.add(group, new[at], old[found[at]] if at in found else None))
     for at, page in enumerate(old):
-        if at not in found.values() and not page.is_edited and is_replaced(page.identity, new):
+        if at in replaced and not page.is_edited:
             pages.remove(page)
         elif page.path not in renewed:
             pages.refresh(page)
@@ -77,8 +89,10 @@ def write_feedback(folder: Path, entries: Sequence[Entry], rows: Sequence[Marked
 class _Folder:
     """Gathers the changes, so that the pages are written together or not at all."""
 
-    def __init__(self, path: Path, old: Sequence[_Page], rows: Mapping[str, MarkedRow]) -> None:
-        self._path, self._rows = path, rows
+    def __init__(
+        self, path: Path, old: Sequence[_Page], rows: Mapping[str, MarkedRow], has_gradebook: bool
+    ) -> None:
+        self._path, self._rows, self._has_gradebook = path, rows, has_gradebook
         self._taken = {page.path.name.casefold() for page in old}  # some disks ignore case
         self._taken |= {each.name.casefold() for each in path.glob("*-edited.*")}
         self._texts: dict[Path, str] = {}  # of every page that there will be
@@ -130,6 +144,8 @@ class _Folder:
         return told
 
     def _put(self, path: Path, text: str, identity: Identity, earlier: _Page | None) -> None:
+        if self._has_gradebook and FROM_A_GRADEBOOK not in text:
+            text += FROM_A_GRADEBOOK
         self._texts[path] = text
         if earlier and earlier.is_edited and earlier.written == _checksum(text):
             self._left += 1

@@ -15,20 +15,20 @@ from ttt_core.game.board import tic_tac_toe
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded, read_bytes, read_text, write_files
 from ttt_lab.course.columns import (
-    COMMENT,
     OF_AN_ENTRY,
     OF_VERIFYING,
     Cells,
     cells_of,
-    column_of,
     columns_with,
     text_cell,
 )
 from ttt_lab.course.comparisons import compare_rows, json_in, standing_of
+from ttt_lab.course.confirming import doubt_earlier_work
 from ttt_lab.course.entries import Entry
-from ttt_lab.course.identities import Identity, identity_of, is_outdated, is_replaced, matches
-from ttt_lab.course.points import RETIRED, MarkedRow, key_of, mark_rows
+from ttt_lab.course.identities import Identity, changes, identity_of
+from ttt_lab.course.points import MarkedRow, mark_rows
 from ttt_lab.course.read_options import Given
+from ttt_lab.course.rows import identity_in, row_key
 from ttt_lab.course.sheet import CHECKSUMS, TYPED_EARLIER, Row, Sheet, find_heading, read_sheet
 from ttt_lab.course.verify import Rerun
 from ttt_lab.marking.rubric import Rubric, read_rubric
@@ -37,6 +37,7 @@ from ttt_lab.support.wording import count, first_few
 
 SIGNS = ({"submission", CHECKSUMS}, {"student", "file", "verdict", "fingerprint"})  # either will do
 RULES = re.compile(r" rules=(\w+)$")  # ends a standing, unless the game is tic-tac-toe
+RETIRED = "Another row now has this student's grade."
 Known = dict[Path, tuple[str, str]]  # a file or a folder, and its student and place
 
 
@@ -59,7 +60,7 @@ class Gradebook:
         """The places and files of the rows that no course site has named."""
         sheet, known = self._sheet, Known()
         for row in sheet.rows:
-            identity = _identity(sheet, row, self._folder)
+            identity = identity_in(sheet, row, self._folder)
             if identity.place and not sheet.get(row, "id") and not identity.upload:
                 within = self._folder / identity.place
                 place, file = within.resolve(), Path(identity.file).resolve()
@@ -125,38 +126,46 @@ class Gradebook:
 
     def _enter(self, entries: list[Entry]) -> None:
         sheet, rows = self._sheet, list(self._sheet.rows)
-        new = [identity_of(entry, self._folder) for entry in entries]
-        old = [_identity(sheet, row, self._folder) for row in rows]
-        found, outdated, renewed = matches(new, old), [], []
+        new = [
+            identity_of(entry, self._folder)._replace(work=entry.submission.checksum())
+            for entry in entries
+        ]
+        old = [identity_in(sheet, row, self._folder) for row in rows]
+        found, outdated, replaced = changes(new, old)
+        resubmitted = []
         for at, entry in enumerate(entries):
-            if at not in found:
+            if at in found:
+                row, was = rows[found[at]], old[found[at]]
+                if self._renew(row, entry, _with_earlier_work(new[at], was, old), was):
+                    resubmitted.append(entry.submission.student)
+            elif at not in outdated:
                 sheet.rows.append(row := [])
-            elif is_outdated(new[at], old[found[at]]):
-                outdated.append(entry.submission.student)
-                continue
-            else:
-                row = rows[found[at]]
-            before = self._work_in(row)
-            self._fill(row, entry, new[at])
-            if self._has_typed_marks(row) and before not in (None, self._work_in(row)):
-                renewed.append(entry.submission.student)
+                self._fill(row, entry, new[at])
+        for at in replaced:
+            _retire(sheet, rows[at])
 
-        left = 0
-        for at in sorted(set(range(len(rows))) - set(found.values())):
-            if old[at].place and is_replaced(old[at], new):
-                _retire(sheet, rows[at])
-            elif old[at].file:
-                left += 1
-        if left:
-            added = count(len(entries) - len(found), "row")
+        touched = replaced | set(found.values())
+        if left := sum(bool(each.file) for at, each in enumerate(old) if at not in touched):
+            added = count(len(entries) - len(found) - len(outdated), "row")
             self._told.append(f"This run added {added}, and did not touch {left:,} earlier.")
+        if resubmitted:
+            self._told.append(f"Other files replaced the work of {first_few(resubmitted)}.")
         if outdated:
-            self._told.append(f"It has a later attempt of {first_few(outdated)}, and keeps that.")
-        if renewed:
-            self._told.append(
-                f"What you typed for {'; '.join(renewed)} stays, but was for earlier work. "
-                "Look at it again."
-            )
+            students = first_few([entries[at].submission.student for at in sorted(outdated)])
+            self._told.append(f"It has a later attempt of {students}, and keeps that.")
+
+    def _renew(self, row: Row, entry: Entry, new: Identity, old: Identity) -> bool:
+        """Return whether its files are others now. A flag can give another agent from the same."""
+        sheet = self._sheet
+        fingerprint = sheet.get(row, "fingerprint")
+        self._fill(row, entry, new)
+        if old.work:
+            has_other_files = (new.upload, new.work) != (old.upload, old.work)
+        else:  # an older gradebook has no checksum of the files
+            has_other_files = bool(old.place) and (new.upload, new.place) != (old.upload, old.place)
+        if has_other_files or sheet.get(row, "fingerprint") != fingerprint:
+            doubt_earlier_work(sheet, row, self.rubric)
+        return has_other_files
 
     def _fill(self, row: Row, entry: Entry, identity: Identity) -> None:
         """What was verified, and the flags that a file was read with, outlast this run."""
@@ -169,19 +178,15 @@ class Gradebook:
         if not entry.mark:
             kept.append("read_with")
         sheet.update(row, {k: v for k, v in cells_of(entry, identity).items() if k not in kept})
-        entry.row_key = key_of(sheet, row)
+        entry.row_key = row_key(sheet, row)
 
-    def _work_in(self, row: Row) -> tuple[str, ...] | None:
-        """It changes with a new upload, or with other code or another agent in the same place."""
-        sheet = self._sheet
-        if not sheet.get(row, "measured"):
-            return None
-        upload = sheet.get(row, "submission").rpartition("@")[2]
-        return upload, sheet.get(row, "code"), sheet.get(row, "fingerprint")
 
-    def _has_typed_marks(self, row: Row) -> bool:
-        columns = ("points", COMMENT, *map(column_of, self.rubric.items))
-        return any(self._sheet.typed(row, column) for column in columns)
+def _with_earlier_work(new: Identity, replaced: Identity, old: Sequence[Identity]) -> Identity:
+    """Only an upload that has an owner and no number needs that memory."""
+    if not new.label or new.upload:
+        return new
+    earlier = {work for each in old if each.label == new.label for work in each.earlier_work}
+    return new._replace(earlier_work=tuple(sorted((earlier | {replaced.work}) - {new.work, ""})))
 
 
 def _open(path: Path | None, rubric: Rubric) -> Sheet:
@@ -212,23 +217,11 @@ def _heading(text: str) -> tuple[int, str] | None:
     return next(filter(None, (find_heading(text, signs) for signs in SIGNS)), None)
 
 
-def _identity(sheet: Sheet, row: Row, folder: Path) -> Identity:
-    """A row with no `submission`, as in an older gradebook, is known by its file alone."""
-    file, author = sheet.get(row, "file"), sheet.untouched(row, "author")
-    match = re.fullmatch(r"(.*) @(\d{1,18})", sheet.get(row, "submission"))
-    if not match:
-        return Identity("", file, is_lost=True)
-    place, label = match[1], match[1].rpartition("/")[2]
-    within = folder / place
-    is_there = os.path.exists(within) or any(map(os.path.isfile, within.parents))  # noqa: PTH110
-    return Identity(place, file, label, int(match[2]), author, is_lost=not is_there)
-
-
 def _retire(sheet: Sheet, row: Row) -> None:
     """The row of an agent that its submission no longer has."""
     if not sheet.is_edited(row):
         sheet.rows = [other for other in sheet.rows if other is not row]
         return
-    kept = ("student", "id", "file", "submission")
+    kept = ("student", "id", "file", "submission", "site", "work", "earlier_work")
     cells: Cells = {column: "" for column in OF_AN_ENTRY if column not in kept}
     sheet.update(row, cells | {"error": RETIRED})

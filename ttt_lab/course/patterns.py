@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ttt_core.support.errors import InputError
-from ttt_lab.course.site_names import CANVAS, canvas_doubt, site_names
+from ttt_lab.course.site_names import canvas_doubt, site_names
 from ttt_lab.course.sites import site_submissions
 from ttt_lab.course.submissions import Submission
 from ttt_lab.course.trees import Item
 from ttt_lab.grading.text import printable
+from ttt_lab.marking.site_files import CANVAS
 from ttt_lab.support.wording import first_few
 
 WILDCARDS = {"*": ".*", "?": ".", "{name}": "(?P<name>.+)"}

@@ -1,13 +1,15 @@
 """The points in a gradebook: the rubric's, and in their place any that a person has typed."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ttt_lab.course.columns import COMMENT, Cells, column_of, text_cell
+from ttt_lab.course.columns import COMMENT, TO_CONFIRM, Cells, column_of, text_cell
+from ttt_lab.course.confirming import doubt_earlier_rubric
+from ttt_lab.course.rows import is_retired, owner_of, row_key
 from ttt_lab.course.sheet import Row, Sheet
 from ttt_lab.marking.findings import Work
+from ttt_lab.marking.owners import Owner
 from ttt_lab.marking.rubric import Rubric
 from ttt_lab.marking.scoring import Award, Marksheet, points_text, scored
 from ttt_lab.support.wording import count, first_few, grouped
@@ -15,43 +17,55 @@ from ttt_lab.support.wording import count, first_few, grouped
 # With either decimal mark. In 1,000 or 1.000 that could be a separator of thousands.
 AMOUNT = re.compile(r"(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][+-]0\d)?")
 THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,]000")
-RETIRED = "Another row now has this student's grade."
+HOW_TO_CONFIRM = f"Check the row's marks, and then clear its cell {TO_CONFIRM}."
+NO_ID = "It has no id, so it has replaced nobody's work, and its mark can't go to the course site."
 
 
 @dataclass(frozen=True)
 class MarkedRow:
     key: str
     student: str
-    id: str
+    owner: Owner
     late: str
     sheet: Marksheet
     error: str
     remarks: list[str]  # for the instructor alone
 
 
-def key_of(sheet: Sheet, row: Row) -> str:
-    """By this a feedback page finds its row. A later upload has another key."""
-    text = f"{sheet.get(row, 'submission')}\n{sheet.get(row, 'file')}"
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-
-
 def mark_rows(sheet: Sheet, rubric: Rubric) -> list[MarkedRow]:
     """Apply the rubric to every student's row, and write the points into those that are ours."""
     found = []
     for row in sheet.rows:
+        if sheet.is_tracked(row):
+            doubt_earlier_rubric(sheet, row, rubric)
         if stale := sheet.once_ours(row):  # such as our points for an item that was renamed
             sheet.offer(row, dict.fromkeys(stale, ""))
         marks = _marksheet(sheet, row, rubric)
         if sheet.is_tracked(row):
             _write(sheet, row, marks)
         is_students = any(sheet.get(row, column) for column in ("id", "file", "submission"))
-        error = sheet.get(row, "error")
-        if is_students and error != RETIRED:
-            student, site_id, late = (sheet.get(row, name) for name in ("student", "id", "late"))
-            site_id = re.sub(r"^(\d+)[.,]0+$", r"\1", site_id)  # as a spreadsheet may save it
-            key, remarks = key_of(sheet, row), list(_remarks(sheet, row))
-            found.append(MarkedRow(key, student, site_id, late, marks, error, remarks))
+        if is_students and not is_retired(sheet, row):
+            student, late, error = (sheet.get(row, name) for name in ("student", "late", "error"))
+            key, owner, remarks = row_key(sheet, row), owner_of(sheet, row), _remarks(sheet, row)
+            found.append(MarkedRow(key, student, owner, late, marks, error, list(remarks)))
+    for marked in _lacking_an_id(found):
+        marked.remarks.append(NO_ID)
     return found
+
+
+def warnings(rows: Sequence[MarkedRow]) -> Iterator[str]:
+    """Sentences on the rows whose marks can't be sent back as they are."""
+    doubts = grouped((row.sheet.doubt, row.student) for row in rows if row.sheet.doubt)
+    for doubt, students in doubts.items():
+        yield f"No total for {first_few(students)}: {doubt}"
+    if doubts:
+        yield HOW_TO_CONFIRM
+    for row in _lacking_an_id(rows):
+        yield (
+            f'Note: "{row.student}" has a row of its own. {NO_ID} If it is a late submission, '
+            "delete that row, name the file or its folder as the site's download does, and grade "
+            "it again."
+        )
 
 
 def summary(rows: Sequence[MarkedRow]) -> Iterator[str]:
@@ -64,7 +78,7 @@ def summary(rows: Sequence[MarkedRow]) -> Iterator[str]:
     left = grouped((x.item.name, row.student) for row in others for x in row.sheet.to_mark)
     for name, students in left.items():
         yield f'  Still to mark "{name}": {first_few(students)}.'
-    if any("not been verified" in award.reason for row in rows for award in row.sheet.to_mark):
+    if any(award.awaits_verifying for row in rows for award in row.sheet.to_mark):
         yield "--verify settles the checks of the students' code. It runs that code."
     if overruled := [row.student for row in rows if _is_overruled(row.sheet)]:
         yield f"What you typed stands in place of other points for {first_few(overruled)}."
@@ -79,10 +93,19 @@ def faults(rows: Sequence[MarkedRow]) -> Iterator[str]:
                     f"number from 0 to {points_text(award.item.points)}, or clear the cell."
                 )
         if row.sheet.fault:
+            most = row.sheet.rubric.most_points
+            limit = f" from 0 to {points_text(most)}" if most else ""
             yield (
-                f"{row.student} has {row.sheet.fault[:40]!r} under points. Type a number, or "
-                "clear the cell."
+                f"{row.student} has {row.sheet.fault[:40]!r} under points. Type a number{limit}, "
+                "or clear the cell."
             )
+
+
+def _lacking_an_id(rows: Sequence[MarkedRow]) -> list[MarkedRow]:
+    """In a gradebook of a course site's download, the rows that the site has not named."""
+    if not any(row.owner.site and row.owner.id for row in rows):
+        return []
+    return [row for row in rows if not row.owner.site and not row.owner.id]
 
 
 def _marksheet(sheet: Sheet, row: Row, rubric: Rubric) -> Marksheet:
@@ -91,8 +114,18 @@ def _marksheet(sheet: Sheet, row: Row, rubric: Rubric) -> Marksheet:
     awards = [_with_typed(each, sheet.typed(row, column_of(each.item))) for each in marks.awards]
     typed = sheet.typed(row, "points")
     total = _amount(typed)
+    if total is not None and rubric.items and total > rubric.most_points:
+        total = None
     fault = typed if total is None else ""
+    if doubt := sheet.get(row, TO_CONFIRM):  # then nothing that was typed counts, or is shown
+        return Marksheet(rubric, list(map(_unconfirmed, awards)), fault=fault, doubt=doubt)
     return Marksheet(rubric, awards, total, fault, sheet.get(row, COMMENT))
+
+
+def _unconfirmed(award: Award) -> Award:
+    if award.typed is None:
+        return award
+    return Award(award.item, None, "The instructor has still to confirm this mark.")
 
 
 def _with_typed(award: Award, typed: str) -> Award:
@@ -133,6 +166,8 @@ def _is_overruled(marks: Marksheet) -> bool:
 
 
 def _remarks(sheet: Sheet, row: Row) -> Iterator[str]:
+    if doubt := sheet.get(row, TO_CONFIRM):
+        yield f"No total: {doubt} {HOW_TO_CONFIRM}"
     if error := sheet.get(row, "error"):
         yield f"Not graded: {error}"
     if sheet.get(row, "verified") == "no":

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ttt_core.support.errors import InputError
-from ttt_lab.course.checksums import BLANK, as_cell, checksum_of, checksums_in, key_of, plain
+from ttt_lab.course.checksums import BLANK, as_cell, checksum_of, checksums_in, column_key, plain
 from ttt_lab.course.split_cells import realigned
 from ttt_lab.grading.foreign.cells import decimal_mark
 from ttt_lab.tables import SEPARATORS, as_text, cells_of
@@ -45,6 +45,10 @@ class Sheet:
     def is_tracked(self, row: Row) -> bool:
         return self._checksums(row) is not None
 
+    def has_written(self, row: Row, column: str) -> bool:
+        """Whether we put anything into that cell, whatever it holds now."""
+        return (self._checksums(row) or {}).get(column_key(column), BLANK) != BLANK
+
     def is_edited(self, row: Row) -> bool:
         ours = self._index(CHECKSUMS)
         untouched = {self._index(name) for name in self.columns if not self._is_typed(row, name)}
@@ -59,7 +63,7 @@ class Sheet:
         for column, value in cells.items():
             new = self._written(value)
             checksum = checksum_of(new)
-            is_new = not is_tracked or checksum != checksums.get(key_of(column), BLANK)
+            is_new = not is_tracked or checksum != checksums.get(column_key(column), BLANK)
             is_typed = (
                 self._is_typed(row, column) and checksum_of(self._cell(row, column)) != checksum
             )
@@ -67,7 +71,7 @@ class Sheet:
                 self._move_aside(row, column)
             if not is_typed or is_new:
                 self._put(row, column, new)
-            checksums[key_of(column)] = checksum
+            checksums[column_key(column)] = checksum
         self._put(row, CHECKSUMS, as_cell(checksums))
 
     def offer(self, row: Row, cells: Mapping[str, str | float]) -> None:
@@ -75,17 +79,19 @@ class Sheet:
         checksums = dict(self._checksums(row) or {})
         for column, value in cells.items():
             if self._is_typed(row, column):
-                checksums.pop(key_of(column), None)
+                checksums.pop(column_key(column), None)
             else:
                 self._put(row, column, self._written(value))
-                checksums[key_of(column)] = checksum_of(self._written(value))
+                checksums[column_key(column)] = checksum_of(self._written(value))
         self._put(row, CHECKSUMS, as_cell(checksums))
 
     def once_ours(self, row: Row) -> list[str]:
         """The columns that we no longer write, in which this row still has a value of ours."""
         checksums = self._checksums(row) or {}
         names = (plain(name) for name in self.heading)
-        return [name for name in names if name not in self.columns and key_of(name) in checksums]
+        return [
+            name for name in names if name not in self.columns and column_key(name) in checksums
+        ]
 
     def add_columns(self) -> None:
         """Put each of ours that is lacking in its place, or last if that would upset a formula."""
@@ -144,7 +150,7 @@ class Sheet:
     def _is_typed(self, row: Row, column: str) -> bool:
         """Without checksums, anything may have been."""
         cell, checksums = self._cell(row, column), self._checksums(row) or {}
-        return bool(cell.strip()) and checksum_of(cell) != checksums.get(key_of(column))
+        return bool(cell.strip()) and checksum_of(cell) != checksums.get(column_key(column))
 
 
 def find_heading(text: str, wanted: set[str]) -> tuple[int, str] | None:

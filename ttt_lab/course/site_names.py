@@ -11,10 +11,9 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded
 from ttt_lab.course.trees import Budget, Item
 from ttt_lab.grading.players import NOT_DATA
+from ttt_lab.marking.site_files import CANVAS, MOODLE
 
-MOODLE, BLACKBOARD, BRIGHTSPACE, GRADESCOPE, CANVAS = (
-    "Moodle", "Blackboard", "Brightspace", "Gradescope", "Canvas",
-)  # fmt: skip
+BLACKBOARD, BRIGHTSPACE, GRADESCOPE = "Blackboard", "Brightspace", "Gradescope"
 _LATE = "(?P<late>LATE_|late_)?"
 _CANVAS_END = r"(?:(?P<upload>\d{1,18})_(?P<own>.+)|(?:text|link)\.html)"
 PATTERNS = [  # `own` is the name that the student gave the file
@@ -53,6 +52,12 @@ def site_names(items: Sequence[Item]) -> list[SiteName]:
         else name
         for name in names
     ]
+
+
+def site_in(path: str, label: str) -> str:
+    """The site that named a part of this path for the student with that label, if any did."""
+    names = (_parsed(Item(part, part, [], is_folder=True)) for part in path.split("/"))
+    return next((name.site for name in names if name and name.label == label), "")
 
 
 def canvas_doubt(names: Sequence[SiteName]) -> str:

@@ -7,9 +7,10 @@ import yaml
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import decoded
-from ttt_lab.course.site_names import CANVAS, GRADESCOPE, MOODLE, SiteName
+from ttt_lab.course.site_names import GRADESCOPE, SiteName
 from ttt_lab.course.submissions import Submission
 from ttt_lab.course.trees import Budget, File, Item
+from ttt_lab.marking.site_files import CANVAS, MOODLE
 from ttt_lab.support.wording import listed
 from ttt_lab.tables import parse_table
 
@@ -41,6 +42,7 @@ def _last_attempt(names: list[SiteName]) -> Submission:
         place="/".join(filter(None, [newest.item.parent, newest.label])),
         path=last[0].item.path,
         files=[file for name in last for file in _own_files(name)],
+        site=newest.site,
         id=newest.id,
         late=None if newest.late is None else any(name.late for name in last),
         is_labelled=bool(newest.id) or newest.site == CANVAS,

@@ -7,7 +7,7 @@ pieces belong together, so nothing is guessed.
 from collections.abc import Mapping, Sequence
 
 from ttt_core.support.errors import InputError
-from ttt_lab.course.checksums import BLANK, checksum_of, checksums_in, key_of
+from ttt_lab.course.checksums import BLANK, checksum_of, checksums_in, column_key
 
 JOINTS = (";", ",", "; ", ", ")
 
@@ -35,7 +35,7 @@ def _joined(
     cells, left = list[str](), pieces
     for name in heading:
         surplus = len(left) - (len(heading) - len(cells))
-        ours = checksums.get(key_of(name), BLANK)
+        ours = checksums.get(column_key(name), BLANK)
         ways = ((n, joint.join(left[:n])) for n in range(1, surplus + 2) for joint in JOINTS)
         way = next((way for way in ways if checksum_of(way[1]) == ours), None)
         is_in_place = len(cells) + len(left) == len(pieces)

@@ -2,12 +2,14 @@
 
 import hashlib
 import re
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ttt_core.support.errors import InputError
-from ttt_lab.course.trees import Budget, File, Item
+from ttt_lab.course.trees import LARGEST_ZIP, Budget, File, Item
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class Submission:
     place: str  # where it lies; on a course site's download, the same for all its attempts
     path: str  # of its file or folder, or of the first of them
     files: list[File]
+    site: str = ""  # the course site that named its files
     id: str | None = None  # the site's
     late: bool | None = None  # None unless the site says
     is_labelled: bool = False  # the place ends in words that are its own in every download
@@ -38,6 +41,20 @@ class Submission:
         except InputError:
             return ""
         return f"sha256-{hashlib.sha256(b''.join(hashes)).hexdigest()[:16]}"
+
+    def checksum(self) -> str:
+        """It tells uploads apart with no unpacking. Unlike `digest`, it can be forged."""
+        budget = Budget()
+        files = sorted((file.size, _crc(file, budget)) for file in self.files if file.name)
+        return f"w-{hashlib.sha256(str(files).encode()).hexdigest()[:12]}"
+
+
+def _crc(file: File, budget: Budget) -> int:
+    if file.crc is not None:
+        return file.crc
+    with suppress(InputError):
+        return zlib.crc32(budget.read(file, LARGEST_ZIP))
+    return 0
 
 
 def _hashes(files: list[File], budget: Budget) -> Iterator[bytes]:

@@ -42,6 +42,7 @@ class File:
     size: int
     read: Callable[[int], bytes]  # takes the most bytes that are wanted
     depth: int = 0  # the zips around it
+    crc: int | None = None  # as its zip lists it
 
     @property
     def name(self) -> str:
@@ -176,7 +177,7 @@ def _members(source: Path | IO[bytes], outer: File) -> list[File]:
             else:
                 read = partial(lambda each, _: unpacked(archive, each), member)
                 path = "/".join([outer.path, *parts])
-                found.append(File(parts, path, member.file_size, read, outer.depth + 1))
+                found.append(File(parts, path, member.file_size, read, outer.depth + 1, member.CRC))
         elif kept:
             found.append(_folder(outer.path, kept))
     return found

@@ -8,7 +8,6 @@ from ttt_core.game.judge import Grade
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import read_bytes, read_text
 from ttt_core.support.project import SETTINGS_FILE
-from ttt_lab.grading.soundness import verdict
 from ttt_lab.grading.text import wrapped
 from ttt_lab.marking import findings, origins
 from ttt_lab.marking.findings import Work
@@ -45,19 +44,18 @@ def points_so_far(
 
     found = dict.fromkeys(["score", "sound"], findings.failed("There is no trained agent yet."))
     if grade is not None:
-        found["score"] = findings.on_score("agent", grade.expected_score, grade.expected_score)
-        found["sound"] = findings.on_soundness(grade.sound, verdict(game, grade.sound))
+        found = findings.on_agent(game, grade.expected_score, grade.expected_score, grade.sound)
     for role, passes in zip(origins.ROLES, (simulator, learner, network), strict=True):
-        found[role] = findings.on_class(role, passes)
-        if passes and origin[role]:
-            found[role] = findings.on_borrowed(role, origin[role])
+        if passes is None:
+            found[role] = findings.on_missing_class(role)
+        else:
+            found[role] = findings.on_class(role, passes, origin[role])
     whose = origins.BUILT_IN if network is None else origin["network"]
     found["network_score"] = findings.on_network_score(network_score, whose)
     found["ten_games"] = findings.on_games(games)
     found["discussions"] = findings.on_questions(unanswered)
 
-    scores = game.floor.expected_score, game.ceiling.expected_score
-    lines = scored(rubric, Work(found, "", *scores, origins.parts_in(tables))).lines()
+    lines = scored(rubric, Work.at(game, found, origins.parts_in(tables))).lines()
     lines.append(f"This goes by your copy of {RUBRIC_FILE}. Your instructor's copy decides.")
     return [wrapped(line, " " * 12) for line in lines]
 

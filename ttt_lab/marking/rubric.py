@@ -44,7 +44,12 @@ class Rubric:
 
     @property
     def full_marks(self) -> float:
-        return sum(item.points for item in self.items if not item.optional)
+        return round(sum(item.points for item in self.items if not item.optional), 6)
+
+    @property
+    def most_points(self) -> float:
+        """The full marks and all the optional points."""
+        return round(sum(item.points for item in self.items), 6)
 
     def doubts(self, floor: float, ceiling: float) -> Iterator[str]:
         """Sentences on the thresholds that were probably meant for another game."""
@@ -151,7 +156,9 @@ def _check_threshold(given: Mapping[str, Any], check: str) -> None:
         if check in SCORES:
             _check_number(given, key, 1)
         elif (check, key) == ("ten_games", "at_least"):
-            _check_number(given, key, 10)
+            if given[key] not in range(1, 11) or isinstance(given[key], bool):
+                games = f"a whole number of games from 1 to 10, not {given[key]!r:.40}"
+                raise _Mistake(key, f"{key} must be {games}.")
         else:
             owner = f'The check "{check}"' if check else "An item with no check"
             raise _Mistake(key, f"{owner} takes no {key}.")

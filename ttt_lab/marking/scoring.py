@@ -18,6 +18,7 @@ class Award:
     reason: str = ""
     typed: float | None = None  # a person's, which count in their place
     fault: str = ""  # what a person typed, if that is no mark
+    awaits_verifying: bool = False
 
     @property
     def points(self) -> float | None:
@@ -31,8 +32,9 @@ class Marksheet:
     rubric: Rubric
     awards: Sequence[Award]
     typed_total: float | None = None  # a person's, as after a penalty for lateness
-    fault: str = ""  # what a person typed as the total, if that is no number
+    fault: str = ""  # what a person typed as the total, if that can't be one
     comment: str = ""
+    doubt: str = ""  # why a person has to confirm the marks before there is a total
 
     @property
     def to_mark(self) -> list[Award]:
@@ -48,7 +50,7 @@ class Marksheet:
     def sum(self) -> float | None:
         """There is none until every item has a mark."""
         marks = [award.points for award in self.awards]
-        return self.so_far if marks and None not in marks else None
+        return self.so_far if marks and None not in marks and not self.doubt else None
 
     @property
     def total(self) -> float | None:
@@ -106,10 +108,10 @@ def _award(item: Item, work: Work) -> Award:
         return Award(item, 0, f"The report leaves out Part {item.part}.")
     if not item.check:
         return Award(item, None)
-    low, high, reason = work.finding(item.check)
+    low, high, reason, awaits_verifying = work.finding(item.check)
     needed = item.threshold(work.floor, work.ceiling)
     if low is None or high is None:
-        return Award(item, None, reason)
+        return Award(item, None, reason, awaits_verifying=awaits_verifying)
     if item.check in SCORES:
         reason += f" It needs {_threshold_text(needed, high)}."
     elif item.at_least is not None:

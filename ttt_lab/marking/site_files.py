@@ -24,6 +24,7 @@ ASSIGNMENT = re.compile(r"(?s)(?P<title>.*?)\s*[(（](?P<id>\d+)[)）]")  # a he
 CANVAS_ID = re.compile(r"'?([0-9]+)(?:[.,]0+)?")
 PARTICIPANT = re.compile(r"[^\d@]+([0-9]+)")  # Moodle's identifier
 AMOUNT = re.compile(r"\d+([.,]\d+)*([eE][+-]?\d\d?)?")
+GROUP = ("Group", "Gruppe", "Groupe", "Grupo", "Gruppo", "Groep")  # a heading of Moodle's
 Row = list[Cell]
 
 
@@ -32,6 +33,8 @@ class Student(NamedTuple):
     name: str
     mark: Cell | None  # None if the row ends before that column
     cells: list[str]
+    identifier: str  # the whole cell with the id
+    group: str  # in Moodle, if the work is done in groups
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,8 @@ class _Table(NamedTuple):
 class _Layout(NamedTuple):
     site: str
     students: list[tuple[str, Row]]
-    names: Sequence[int]  # these are columns
+    ids: int  # these are columns
+    names: Sequence[int]
     marks: int
     most: str
     numbers: list[str]  # cells that show the file's decimal mark
@@ -88,12 +92,15 @@ class _Layout(NamedTuple):
 def _site_file(
     path: Path, content: ExactCsv, separator: str, table: _Table, layout: _Layout
 ) -> SiteFile:
+    groups = [at for heading in GROUP for at in table.named(heading)]
     students = [
         Student(
             site_id,
             ", ".join(filter(None, (_text(row, at) for at in layout.names))),
             row[layout.marks] if layout.marks < len(row) else None,
             [cell.text for cell in row],
+            _text(row, layout.ids),
+            _text(row, groups[0]) if len(groups) == 1 else "",
         )
         for site_id, row in layout.students
     ]
@@ -128,7 +135,7 @@ def _canvas(table: _Table, wanted: str | None) -> _Layout | None:
     most = next(filter(AMOUNT.fullmatch, (_text(row, marks) for row in leading)), "")
     numbers = [_text(row, at) for row in table.rows for at in assignments]
     names = table.named("Student") or range(min(ids, 2))
-    return _Layout(CANVAS, students, names, marks, most, numbers)
+    return _Layout(CANVAS, students, ids, names, marks, most, numbers)
 
 
 def _moodle(table: _Table, wanted: str | None) -> _Layout | None:
@@ -149,7 +156,7 @@ def _moodle(table: _Table, wanted: str | None) -> _Layout | None:
         raise InputError("This assignment is graded on a scale. In Moodle, change that to points.")
     most = max(maxima) if _is_one_amount(maxima) else ""
     names = table.named("Full name") or ([] if marks == ids + 1 else [ids + 1])
-    return _Layout(MOODLE, students, names, marks, most, sorted(values[marks]))
+    return _Layout(MOODLE, students, ids, names, marks, most, sorted(values[marks]))
 
 
 def _moodles_grade(table: _Table, values: list[set[str]]) -> list[int]:

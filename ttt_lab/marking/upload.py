@@ -9,64 +9,63 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.written import write_outputs
 from ttt_lab.grading.foreign.cells import number
 from ttt_lab.marking.exact_csv import Cell
+from ttt_lab.marking.owners import Owner, students_of
 from ttt_lab.marking.scoring import points_text
 from ttt_lab.marking.site_files import MOODLE, SiteFile, Student
-from ttt_lab.support.wording import count, first_few
+from ttt_lab.support.wording import count, first_few, listed
 
 EXCUSED = "ex"  # Canvas's word, in any case
 # Each heads a list of students.
 NO_WORK = "In {file}, but with no submission in the gradebook"
 NO_PLACE = "In the gradebook, but not in {file}"
-NO_TOTAL = "Not filled in, as they have no total yet"
+NO_TOTAL = "Not filled in, as a row of theirs has no total yet"
 SEVERAL = "Not filled in, as their rows in the gradebook have different totals"
-TOO_HIGH = "Not filled in, as Moodle would skip a mark above its maximum; raise that"
+TOO_HIGH = "Not filled in, as their total is above the maximum in {file}"
 IS_EXCUSED = "Not filled in, as they are excused"
 CUT_SHORT = "Not filled in, as their row ends before that column"
-GROUPS = "Not filled in, as these are groups, whose ids are not their members'"
+UNSURE = "Not filled in, as no participant has this id and name, and no single group this name"
 REPLACED = "Filled in over another mark"
 
 
 class Total(NamedTuple):
-    id: str
-    name: str
+    owner: Owner
     points: float | None
 
 
 def write_marked(file: SiteFile, totals: Sequence[Total], full_marks: float = 0) -> list[str]:
     """Return sentences on what was done. A student with no total keeps what the site has."""
-    groups = _moodles_groups(file, totals)
-    totals = [total for total in totals if total not in groups]
-    by_id = defaultdict(list)
+    owners = list(dict.fromkeys(total.owner for total in totals))
+    _check_site(file, owners)
+    students = students_of(file, owners)
+    if not any(students.values()):
+        raise _no_match(file, owners)
+    by_id = defaultdict(set)
     for total in totals:
-        by_id[total.id].append(total)
-    ids = {student.id for student in file.students}
-    if not ids & by_id.keys() and not groups:
-        raise InputError(
-            f"No id in {file.path} is in the gradebook, so nothing was filled in. It has "
-            f"{first_few(sorted(ids))}, and the gradebook has "
-            f"{first_few(sorted(filter(None, by_id))) or 'none'}. Both must come from the same "
-            "assignment, and an anonymous download has no ids."
-        )
+        for student in students[total.owner]:
+            by_id[student.id].add(total.points)
 
     cells: dict[Cell, str] = {}
     lists = defaultdict(list)
+    filled = set()
     for student in file.students:
-        points = {total.points for total in by_id[student.id] if total.points is not None}
-        obstacle = _obstacle(file, student, points) if by_id[student.id] else NO_WORK
-        if obstacle:
+        if obstacle := _obstacle(file, student, by_id[student.id], full_marks):
             lists[obstacle].append(_named(student.name, student.id))
-        elif student.mark and not _has(file, student.mark, mark := points.pop()):
+            continue
+        filled.add(student.id)
+        (mark,) = by_id[student.id]
+        if student.mark and mark is not None and not _has(file, student.mark, mark):
             cells[student.mark] = _written(file, mark)
             if student.mark.text.strip("-"):
                 lists[REPLACED].append(_named(student.name, f"was {student.mark.text}"))
-    has_marks = len(file.students) - sum(len(lists[x]) for x in list(lists) if x != REPLACED)
-    lists[NO_PLACE] = [_named(x.name, x.id or "no id") for x in totals if x.id not in ids]
-    lists[GROUPS] = [_named(group.name, group.id or "no id") for group in groups]
+    for owner, own in students.items():
+        if not own:
+            heading = UNSURE if owner.site == file.site == MOODLE else NO_PLACE
+            lists[heading].append(_named(owner.name, owner.id or "no id"))
 
     target = file.path.with_stem(f"{file.path.stem}-marked")
     write_outputs({target: file.content.with_cells(cells)})
     told = [
-        f"Wrote {target} for {file.site}, with marks for {has_marks:,} of "
+        f"Wrote {target} for {file.site}, with marks for {len(filled):,} of "
         f'{count(len(file.students), "student")} in the column "{file.column}".'
     ]
     if full_marks and file.most is not None and file.most != full_marks:
@@ -80,23 +79,46 @@ def write_marked(file: SiteFile, totals: Sequence[Total], full_marks: float = 0)
     return told
 
 
-def _moodles_groups(file: SiteFile, totals: Sequence[Total]) -> list[Total]:
-    """Since Moodle 4.1, a group's folder has the group's id, which may also be some student's."""
-    if file.site != MOODLE:
-        return []
-    names = {student.name for student in file.students}
-    others = {cell for student in file.students for cell in student.cells} - names
-    return [total for total in totals if total.name in others]
+def _check_site(file: SiteFile, owners: Sequence[Owner]) -> None:
+    sites = sorted({owner.site for owner in owners if owner.site})
+    if sites and file.site not in sites:
+        raise InputError(
+            f"{file.path} is a file of {file.site}, but the submissions came from {listed(sites)}. "
+            "The same id means another student there, so nothing was filled in."
+        )
 
 
-def _obstacle(file: SiteFile, student: Student, points: set[float]) -> str:
+def _no_match(file: SiteFile, owners: Sequence[Owner]) -> InputError:
+    theirs = first_few([_named(each.name, each.id) for each in file.students])
+    ours = first_few([_named(each.name, each.id or "no id") for each in owners])
+    advice = "An anonymous download has no ids."
+    if file.site == MOODLE:
+        advice = "The worksheet needs its column of names, and for groups its column Group."
+    return InputError(
+        f"Nobody in {file.path} is in the gradebook, so nothing was filled in. It has {theirs}, "
+        f"and the gradebook has {ours or 'nobody'}. Both must come from the same assignment. "
+        f"{advice}"
+    )
+
+
+def _obstacle(
+    file: SiteFile, student: Student, totals: set[float | None], full_marks: float
+) -> str:
+    """`totals` has that of each of the student's rows."""
+    points = [total for total in totals if total is not None]
+    if not totals:
+        return NO_WORK
     if student.mark is None:
         return CUT_SHORT
     if student.mark.text.casefold() == EXCUSED:
         return IS_EXCUSED
-    if len(points) != 1:
-        return SEVERAL if points else NO_TOTAL
-    if file.site == MOODLE and file.most is not None and max(points) > file.most:
+    if None in totals:
+        return NO_TOTAL
+    if len(points) > 1:
+        return SEVERAL
+    # Moodle would skip such a mark. Canvas takes a bonus, but only a rubric tells one from a typo.
+    has_limit = file.site == MOODLE or not full_marks
+    if has_limit and file.most is not None and points[0] > file.most:
         return TOO_HIGH
     return ""
 
