@@ -212,7 +212,7 @@ def test_an_agent_is_not_taken_for_one_of_another_game(tmp_path):
         "misère tic-tac-toe, not Nim": lambda: ttt.grade(agent, game="nim"),
         "plays Nim by other rules": lambda: ttt.grade(nim, game="nim(misere=true)"),
         "only for tic-tac-toe": lambda: ttt.export(agent, tmp_path / "table.csv"),
-        "plays only tic-tac-toe": lambda: ttt.NetworkSettings(game="nim"),
+        "plays only tic-tac-toe": lambda: ttt.train_network(ttt.NetworkSettings(game="nim")),
     }.items():
         with pytest.raises(ttt.InputError, match=cause):
             use()

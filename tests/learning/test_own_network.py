@@ -17,6 +17,7 @@ import ttt_core as ttt
 from ttt_core import notebook as nb
 from ttt_lab import result_cache
 from ttt_lab.cli import main
+from ttt_lab.course import retrain
 from ttt_lab.play.opponents import project_agents
 from ttt_lab.report.preflight import check_learner
 
@@ -233,3 +234,14 @@ def test_a_right_network_passes_whatever_its_design(network, game):
 def test_a_slip_is_found_and_given_no_false_cause(network, game):
     (finding,) = ttt.check(replace(OWN, learner=network, game=game)).findings
     assert MISTAKES[network] in finding and "\n" not in finding
+
+
+@pytest.mark.parametrize(("scale", "is_settled"), [("", True), (" / 10", False)])
+def test_probes_that_could_not_tell_earn_no_points(scale, is_settled, project):
+    Path("network.py").write_text(SOURCE.replace("target = reward", f"target = reward{scale}"))
+    Path("settings.toml").write_text(
+        '[network]\nlearner = "network.py"\nhidden = [64]\nlearning_rate = 0.01\nreward_loss = -1'
+    )
+    retrain.check_network(project)
+    assert Path("network.json").exists() == is_settled
+    assert ("passes its check" in nb.explain_check(nb.load_file().network)) == is_settled

@@ -184,7 +184,7 @@ def test_exercises_are_marked(number, code, hint, monkeypatch):
         ("tutorial", "TooEarly", "before the opponent's reply"),
         ("learners", "QLearner", None),
         ("learners", "Sarsa", "as SARSA's does"),
-        ("learners", "DoubleQ", "by η of the way"),
+        ("learners", "DoubleQ", "gives −1.975, and it gave −0.7375"),  # from 0.5, half as far
         ("learners", "QLambda", "also changes earlier moves"),
         ("learners", "MonteCarlo", "as Monte Carlo does"),
         ("learners", "Softmax", "not ε-greedy"),

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ttt_lab.cli import main
-from ttt_lab.report.starter import INSTALL_FILES, OWN_FILES
+from ttt_lab.report.starter import EXERCISE, INSTALL_FILES, OWN_FILES
 
 ROOT = Path(__file__).parents[2]
 
@@ -45,4 +45,4 @@ def test_init_can_be_repeated_until_something_is_edited(tmp_path):
 def test_the_wheel_carries_all_that_is_copied():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     hook = project["tool"]["hatch"]["build"]["targets"]["wheel"]["hooks"]["custom"]
-    assert set(hook["project-files"]) == {*OWN_FILES, *INSTALL_FILES}
+    assert set(hook["project-files"]) == {*OWN_FILES, EXERCISE, *INSTALL_FILES}

@@ -48,7 +48,7 @@ def report(options: argparse.Namespace) -> int:
     if built.games is not None:
         line = f"Your games against the agent: {built.games} of 10 are recorded."
         if built.games < 10:
-            line += " Play them with `ttt lab 05_play` or `ttt play`, then build again."
+            line += f" Play them with `{built.board_command}` or `ttt play`, then build again."
         print(line)
     return int(options.strict and bool(built.misspellings))
 

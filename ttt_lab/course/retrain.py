@@ -25,11 +25,14 @@ def check_agent(folder: Path) -> None:
 
 
 def check_network(folder: Path) -> None:
+    from ttt_lab.check.learner import check
     from ttt_lab.check.own_work import playable
 
     settings = ttt.NetworkSettings.load()
     if settings.learner:
-        _write(folder, "network", ttt.check(playable(settings)).findings)
+        result = check(playable(settings))
+        if result.findings or not result.is_open:  # probes that could not tell settle nothing
+            _write(folder, "network", result.findings)
 
 
 def retrain_agent(folder: Path) -> None:

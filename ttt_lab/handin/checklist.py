@@ -23,7 +23,7 @@ def checklist(packed: Packed) -> list[tuple[bool, str]]:
             "that cell, copy it from a new folder of `ttt init`"
         )
     elif games < 10:
-        on_games += "; run ttt lab 05_play or ttt play"
+        on_games += f"; run {built.board_command} or ttt play"
     if built.bad_rows:
         on_games += f"; {count(built.bad_rows, 'row')} of the log left out, as listed above"
     on_spelling = f"Spelling: {count(len(built.misspellings), 'unknown word')}"

@@ -72,8 +72,12 @@ def show_simulator() -> None:
 
 def explain_check(settings: AnySettings) -> str:
     """What `ttt.check` finds in a learner or a network, as Markdown."""
-    name, found = _file_of(str(settings.learner)), " ".join(map(literal, check(settings).findings))
-    return f"The check of `{name}` finds: **{found}**" if found else f"`{name}` passes its check."
+    name, result = _file_of(str(settings.learner)), check(settings)
+    if result.findings:
+        return f"The check of `{name}` finds: **{' '.join(map(literal, result.findings))}**"
+    if result.is_open:
+        return f"The check of `{name}` finds no fault, but not all its probes could tell."
+    return f"`{name}` passes its check."
 
 
 def list_code() -> None:

@@ -55,6 +55,11 @@ class Built:
     misspellings: list[str]
     notes: list[str]
 
+    @property
+    def board_command(self) -> str:
+        """What opens the board. An exercise has no Makefile."""
+        return "ttt lab 05_play" if self.settings.report.exercise else "make play"
+
 
 def build(
     project: Path, volume: Volume = REPORT, tell: Callable[[str], None] = print, fresh: bool = False
