@@ -161,7 +161,10 @@ def test_from_installing_to_the_hand_in(python, browser, classic_notebook, tmp_p
     page = browser.new_page(viewport={"width": 1366, "height": 900})
     page.set_default_timeout(600_000)
     expect.set_options(timeout=60_000)
-    page.goto(classic_notebook)
+    with page.expect_websocket() as connection:
+        page.goto(classic_notebook)
+    # For its first seconds the page looks for older widgets, and loses touch with any new ones.
+    connection.value.wait_for_event("framereceived", lambda frame: "comm_info_reply" in str(frame))
     page.wait_for_function(IS_IDLE)
     run_cells(0, after_the_board)
     assert before < installed()
