@@ -3,7 +3,6 @@
 Only a page of rules that `--game` names is ever run.
 """
 
-import threading
 from contextlib import suppress
 from dataclasses import replace
 
@@ -34,7 +33,6 @@ class CourseGame:
         self._first: tuple[str, str] | None = None  # a hash of rules, and words on who has them
         self._ours: dict[str, Game | None] = {}  # by name; None if it can't be listed
         self._unchecked: dict[str, Game] = {}  # by hash, so that a class shares one listing
-        self._lock = threading.Lock()
 
     @property
     def takes_tables(self) -> bool:
@@ -49,11 +47,10 @@ class CourseGame:
             return self.given
         if stated.rules is not None:
             return stated
-        with self._lock:
-            if not _is_shipped(stated.name):
-                return self._unchecked.setdefault(stated.rules_hash, stated)
-            if stated.name not in self._ours:
-                self._ours[stated.name] = _listed(stated.name)
+        if not _is_shipped(stated.name):
+            return self._unchecked.setdefault(stated.rules_hash, stated)
+        if stated.name not in self._ours:
+            self._ours[stated.name] = _listed(stated.name)
         if (ours := self._ours[stated.name]) is None:
             raise InputError(
                 f"Its file names the game {_shown(stated.name)}, which is too large to list on a "

@@ -1,13 +1,11 @@
 """One round of grading: from submissions to an entry for each agent."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from joblib import cpu_count
 from tqdm import tqdm
 
 from ttt_core.learning.agent import Agent
@@ -27,8 +25,6 @@ from ttt_lab.grading.foreign.rows import SURE_WAY
 from ttt_lab.grading.marks import mark
 from ttt_lab.support.wording import first_few
 
-MOST_THREADS = 3  # they only help with unpacking, and each holds a hand-in in memory
-
 
 @dataclass(frozen=True)
 class Round:
@@ -40,16 +36,11 @@ class Round:
     reports: Path | None = None  # a temporary folder for the students' PDFs, if those are wanted
 
     def each(self, submissions: list[Submission]) -> Iterator[Entry]:
-        pool = ThreadPoolExecutor(min(MOST_THREADS, cpu_count()))
-        try:
-            # A student's code is run from the main thread, where Ctrl-C can end it.
-            is_serial = self.verifies or len(submissions) < 2
-            found = map(self._of, submissions) if is_serial else pool.map(self._of, submissions)
-            look = {"unit": " students", "delay": 2, "leave": False, "disable": None}
-            for entries in tqdm(found, total=len(submissions), **look):  # type: ignore[call-overload]
-                yield from entries
-        finally:
-            pool.shutdown(cancel_futures=True)
+        """One after another. In Python 3.11, reading an array fails at times if another thread
+        parses code just then, and a sound agent would be called damaged."""
+        look = {"unit": " students", "delay": 2, "leave": False, "disable": None}
+        for submission in tqdm(submissions, **look):  # type: ignore[call-overload]
+            yield from self._of(submission)
 
     def together(self, submissions: list[Submission]) -> Iterator[Entry]:
         both = [found for each in submissions for found in self._agents(each)]

@@ -1,7 +1,6 @@
 """Whether a class that a student names is code that they were given. Nothing is run."""
 
 import ast
-import threading
 import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -22,7 +21,7 @@ SOLUTIONS = (
     *_PAGES,
     *(f"ttt_core.learning.{name}" for name in ("update", "q_learning", "q_network")),
 )
-_parsing = threading.Lock()  # in Python 3.11, two threads that parse at once can fail
+
 Tables = Mapping[str, Mapping[str, Any]]
 
 
@@ -67,7 +66,7 @@ def _parsed(content: bytes) -> tuple[str, frozenset[str]]:
     if len(text) > LARGEST_PARSED:
         return text, frozenset()
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-        with _parsing, warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text)
         for node in ast.walk(tree):
             if isinstance(node, ast.Import):
