@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 from conventions import Convention, written
+from hand_ins import type_in
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,15 +36,6 @@ def book():
     return {row[0]: dict(zip(heading, row, strict=True)) for row in rows}
 
 
-def edit(student, **cells):
-    rows = book()
-    rows[student] |= cells
-    with Path("book.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, list(rows[student]))
-        writer.writeheader()
-        writer.writerows(rows.values())
-
-
 def pages():
     paths = Path("pages").glob("*-feedback*")
     return {path.name: path.read_text(encoding="utf-8") for path in paths}
@@ -65,14 +57,14 @@ def test_a_second_run_changes_nothing(course, graded):
 
 def test_what_was_typed_stays_where_it_is(course, graded):
     typed = {"mark": "9", "comment": 'Good, but\n"slow"', "notes": "See me.", "score": "0.9"}
-    edit("bo", **typed, total="=AJ3*2")
+    type_in("bo", **typed, total="=AJ3*2")
     for _ in range(2):
         graded("class.zip", *WRITE)
         assert book()["bo"].items() >= (typed | {"total": "=AJ3*2", "rank": "2"}).items()
 
 
 def test_a_new_result_moves_what_was_typed_aside(course, graded):
-    edit("bo", score="0.9", mark="9")
+    type_in("bo", score="0.9", mark="9")
     Path("bo_LATE_12_600_q.csv").write_text(table(4))
     (row,) = graded("bo_LATE_12_600_q.csv", *WRITE)
     bo = book()["bo"]
@@ -115,7 +107,7 @@ def test_one_student_graded_again_keeps_their_row(graded, zipped, saved, run):
         files = {"handin/agent.npz": saved(run.agent), "handin/settings.toml": ""}
         Path("class", name, "handin.zip").write_bytes(zipped(files))
     graded("class/*/handin.zip", *WRITE)
-    edit("bo", mark="9")
+    type_in("bo", mark="9")
     graded("class/bo/handin.zip", *WRITE)
     graded("class", *WRITE, status=1)
     Path("class/cy/t.csv").write_text(CENTRE)

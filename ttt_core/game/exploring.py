@@ -122,11 +122,8 @@ class Exploration:
             winner = "draw"
         if winner is None:
             self._add_moves(board, seat, max(moves_left - 1, 0))
-        elif not isinstance(winner, str) or winner not in RESULTS:
-            raise InputError(
-                f'winner gave {brief(winner)}. It must give "X", "O", "draw", or None if play '
-                "goes on."
-            )
+        else:
+            check_winner(winner)
         self.result.append(RESULTS[winner or "draw"])
         self.first.append(len(self.child))
 
@@ -152,18 +149,13 @@ class Exploration:
 
     def _options(self, board: Hashable, seat: int) -> list[tuple[Any, Any]]:
         """The pairs (move, next board), in an order that is the same in every process."""
-        given = self.rules.moves(board, *PLAYERS[seat])
-        options = list(islice(given.items() if isinstance(given, dict) else given, MOST_MOVES + 1))
+        options = pairs_in(self.rules.moves(board, *PLAYERS[seat]))
         if len(options) > MOST_MOVES:
             raise InputError(f"It has more than {MOST_MOVES:,} moves.")
         if len(self.child) > self._most_edges:
             raise self._too_large(f"{self._most_edges:,} moves between its positions")
-        has_text = False
-        for option in options:
-            if type(option) is not tuple or len(option) != 2:
-                raise InputError(f"moves gave {brief(option)}, not a pair (move, next board).")
-            has_text = has_text or isinstance(option[0], str)
-        if has_text:  # it may come from a set, whose order changes each time that Python starts
+        # Text may come from a set, whose order changes each time that Python starts.
+        if any(isinstance(move, str) for move, _ in options):
             options.sort(key=lambda option: _alphabetical(option[0]))
         return options
 
@@ -254,6 +246,22 @@ class Exploration:
             "end it with the option max_moves=30. The option max_positions=10_000_000 raises the "
             "limit, and needs up to 5 GB of memory."
         )
+
+
+def check_winner(winner: object) -> None:
+    if winner is not None and not (isinstance(winner, str) and winner in RESULTS):
+        raise InputError(
+            f'winner gave {brief(winner)}. It must give "X", "O", "draw", or None if play goes on.'
+        )
+
+
+def pairs_in(given: Any) -> list[tuple[Any, Any]]:
+    """What `moves` gave, as pairs (move, next board). It stops one beyond the limit."""
+    pairs = list(islice(given.items() if isinstance(given, dict) else given, MOST_MOVES + 1))
+    for pair in pairs:
+        if type(pair) is not tuple or len(pair) != 2:
+            raise InputError(f"moves gave {brief(pair)}, not a pair (move, next board).")
+    return pairs
 
 
 def _alphabetical(move: object) -> list[str | int]:

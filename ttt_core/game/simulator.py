@@ -5,12 +5,11 @@ Boards are matched by the moves that lead to them, so the two may encode a board
 
 from collections import deque
 from collections.abc import Hashable
-from itertools import islice
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
 from ttt_core.game.board import Board, Game, plain_move
-from ttt_core.game.exploring import MOST_MOVES, RESULTS, UNHASHABLE, Limits
+from ttt_core.game.exploring import UNHASHABLE, Limits, check_winner, pairs_in
 from ttt_core.game.ordering import check_parts
 from ttt_core.game.rules import Move, Rules
 from ttt_core.games import Again
@@ -100,11 +99,8 @@ def _following(rules: Rules, twins: Twins) -> list[Twins]:
     return following
 
 
-def _compare_results(given: object, right: str | None) -> None:
-    if given is not None and not (isinstance(given, str) and given in RESULTS):
-        raise InputError(
-            f'winner gave {brief(given)}. It must give "X", "O", "draw", or None if play goes on.'
-        )
+def _compare_results(given: str | None, right: str | None) -> None:
+    check_winner(given)
     if given != right:
         said = VERDICTS[given] if given else "play goes on, so it allows a move after the end"
         raise InputError(f"By the rules {VERDICTS[right]}, but winner says that {said}.")
@@ -114,10 +110,7 @@ def _moves_of(rules: Rules, state: Hashable, players: tuple[str, str]) -> list[t
     given = rules.moves(state, *players)
     if given is None:
         raise InputError("moves gave None. It must return or yield pairs (move, next board).")
-    pairs = list(islice(given.items() if isinstance(given, dict) else given, MOST_MOVES + 1))
-    for pair in pairs:
-        if type(pair) is not tuple or len(pair) != 2:
-            raise InputError(f"moves gave {brief(pair)}, not a pair (move, next board).")
+    pairs = pairs_in(given)
     return [(move if plain_move(move) is None else plain_move(move), to) for move, to in pairs]
 
 

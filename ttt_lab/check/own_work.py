@@ -2,20 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ttt_core.game.names import is_in_a_file
 from ttt_core.games import TIC_TAC_TOE
-from ttt_core.learning.network_settings import NetworkSettings
-from ttt_core.learning.settings import Settings, game_of, has_simulator
+from ttt_core.learning.settings import Kind, game_of, has_simulator
 from ttt_core.support.errors import InputError
 from ttt_core.support.user_source import SourceError, class_in
 from ttt_lab.check.learner import check as check_learner
 from ttt_lab.check.result import Check
 from ttt_lab.check.simulator import SimulatorCheck, check_simulator
 from ttt_lab.settings_file import SettingsFile
-
-Kind = TypeVar("Kind", Settings, NetworkSettings)
 
 
 def own_classes(file: SettingsFile) -> dict[str, str]:

@@ -12,7 +12,7 @@ from ttt_lab.cli.workplace import in_project, tell_of_other_code
 from ttt_lab.report import outputs
 from ttt_lab.report.outputs import REPORT, STUDIES, ZIP, Volume
 from ttt_lab.report.starter import start_project
-from ttt_lab.support.project import README
+from ttt_lab.support.project import README, RUBRIC_FILE
 from ttt_lab.support.wording import count, first_few
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def handin(_: argparse.Namespace) -> None:
     print("Before you hand it in:")
     for done, line in checklist(packed):
         print(f"  [{'x' if done else ' '}] {line}")
-    if packed.built.settings.report.exercise:
+    if packed.built.settings.report.exercise and (project / RUBRIC_FILE).is_file():
         for line in Standing(project, load_file(project / SETTINGS_FILE)).points():
             print(line)
 

@@ -11,9 +11,10 @@ from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab.grading.text import wrapped
 from ttt_lab.marking import findings, origins
 from ttt_lab.marking.findings import Work
-from ttt_lab.marking.rubric import RUBRIC_FILE, read_rubric
+from ttt_lab.marking.rubric import read_rubric
 from ttt_lab.marking.scoring import scored
 from ttt_lab.settings_file import tables_in
+from ttt_lab.support.project import RUBRIC_FILE
 
 
 def points_so_far(

@@ -12,7 +12,6 @@ from ttt_lab.support.errors import error_context
 from ttt_lab.support.lenient_toml import LARGEST_FILE, parse
 from ttt_lab.support.wording import score_text
 
-RUBRIC_FILE = "rubric.toml"
 SCORES = ("score", "network_score")
 CHECKS = (*SCORES, "sound", "learner", "simulator", "network", "ten_games", "discussions")
 KEYS = ("name", "points", "check", "at_least", "gap_closed", "part", "optional")

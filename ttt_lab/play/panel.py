@@ -9,12 +9,12 @@ from IPython.display import display
 
 from ttt_core.support.errors import InputError
 from ttt_lab.support.templates import templates_in
+from ttt_lab.typeset.widgets import VIEW
 from ttt_lab.views import markup
 
 TEMPLATES = templates_in(Path(__file__).parent)
 CSS = markup.CSS + Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
 _SCRIPT = Path(__file__).with_name("widget.js").read_text(encoding="utf-8")
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _ADVICE = (
     '<p class="ttt-advice">If the widget above is missing or ignores you, it has lost its kernel. '
     "<b>Run the cells again: Run &gt; Run All Cells.</b></p>"
@@ -26,7 +26,7 @@ class _View(widgets.VBox):  # type: ignore[misc]
 
     def _ipython_display_(self) -> None:
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        display({WIDGET_VIEW: view, "text/plain": "<widget>"}, raw=True)  # and not all its CSS
+        display({VIEW: view, "text/plain": "<widget>"}, raw=True)  # and not all its CSS
         beside = {"text/html": f"{_ADVICE}<script>{_SCRIPT}</script>"}
         display(beside, metadata={"ttt": {"screen_only": True}}, raw=True)
 
