@@ -16,7 +16,7 @@ help: ## List these targets
 report: .venv/installed ## Train the agent; write report/report.pdf, report/report.html and figures/; FRESH=1 reuses nothing
 	@$(TTT) report $(if $(FRESH),--fresh)
 
-studies: .venv/installed ## Build the companion volume, report/studies.pdf; NOTEBOOK=05_blackjack builds one study alone
+studies: .venv/installed ## Build the companion volume, report/studies.pdf; NOTEBOOK=01_blackjack builds one study alone
 	@$(TTT) studies $(if $(FRESH),--fresh) $(foreach name,$(NOTEBOOK),'$(name)')
 
 lab: .venv/installed ## Open the notebooks in JupyterLab

@@ -94,7 +94,7 @@ def test_unusual_settings_are_described_and_the_try_it_cells_work(project, capsy
 @pytest.mark.usefixtures("no_kernels", "rough_figures")
 def test_the_studies_are_a_volume_of_their_own(project, capsys):
     Path("notebooks/studies").mkdir()
-    shutil.copy(NOTEBOOKS / "studies/01_network_parts.ipynb", "notebooks/studies")
+    shutil.copy(NOTEBOOKS / "studies/05_network_parts.ipynb", "notebooks/studies")
     shutil.copy(NOTEBOOKS.parent / "references.bib", ".")
     write("01_a.ipynb", DRAW.format("main"))
     Path("settings.toml").write_text("[network]\nepochs = 2\ntarget_every = 1")

@@ -94,7 +94,7 @@ def _parser() -> argparse.ArgumentParser:
         "notebooks",
         nargs="*",
         metavar="NOTEBOOK",
-        help="build only these, into files of their own: 05_blackjack, 5, blackjack or a path",
+        help="build only these, into files of their own: 01_blackjack, 1, blackjack or a path",
     )
     for build in (report, studies):
         flag = partial(build.add_argument, action="store_true")
