@@ -38,7 +38,7 @@ lint: .venv/installed-dev ## Check style, types and the order of imports
 	$(LINT_IMPORTS)
 	$(LINT_IMPORTS) ttt_studies/imports.toml
 
-bench: .venv/installed-peers ## Measure speed side by side with OpenSpiel and Gymnasium; about twenty minutes
+bench: .venv/installed-liteefg ## Measure speed side by side with OpenSpiel, LiteEFG and Gymnasium; about twenty minutes
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/peers.py
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/games.py
 	TQDM_DISABLE=1 $(VENV_PYTHON) benchmarks/search.py
@@ -74,3 +74,7 @@ clean: ## Remove the built PDFs, their figures and the caches; your own files an
 .venv/installed-peers: .venv/installed-dev
 	$(INSTALL) --prefer-binary -c requirements-dev.txt -e ".[peers]"
 	@touch $@
+
+# It is compiled from source, so the other benchmarks go on if that fails. Its CFR+ needs no JAX.
+.venv/installed-liteefg: .venv/installed-peers
+	-$(INSTALL) --no-deps liteefg==1.0.0 && touch $@

@@ -11,11 +11,11 @@ class QLearner:
         self.q: dict[int, dict[Move, float]] = {}  # a row for each position, a value for each move
 
     def q_values(self, board: Board) -> dict[Move, float]:
-        """A board's row of the Q-matrix, which is made when the board is first met."""
-        row = self.q.get(board.position)
-        if row is None:
-            row = self.q[board.position] = dict.fromkeys(board.legal_moves, self.settings.initial_q)
-        return row
+        """A board's row of the Q-matrix. It is made when the board or one like it is first met."""
+        if board.position not in self.q:
+            for image in board.symmetries():
+                self.q[image.position] = dict.fromkeys(image.legal_moves, self.settings.initial_q)
+        return self.q[board.position]
 
     def choose(self, board: Board, epsilon: float) -> Move:
         """A random move with probability ε; otherwise a best one."""
@@ -38,4 +38,4 @@ class QLearner:
         if new != old:  # many values settle for good, and need no writing
             shared = self.settings.symmetry
             for image, its_move in board.equivalents(move) if shared else [(board, move)]:
-                self.q_values(image)[its_move] = new
+                self.q[image.position][its_move] = new

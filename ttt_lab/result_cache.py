@@ -4,6 +4,7 @@ A result is some arrays in a file of its own. It can always be worked out again,
 missing, damaged or impossible to write costs time and nothing else.
 """
 
+import ast
 import hashlib
 import os
 import shutil
@@ -19,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from ttt_core.game.names import is_in_a_file
-from ttt_core.learning.learner_source import read_learner, source_of
+from ttt_core.learning.learner_source import read_learner
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.settings import OPPONENTS, UNSAVED_PLAYER, game_of
 from ttt_core.support.errors import InputError
@@ -45,7 +46,7 @@ def key_for(what: str, settings: AnySettings) -> str | None:
     if not all(isinstance(part, str) for part in (learner, game, opponent)):
         return None
     if isinstance(learner, str) and learner:
-        parts += [source_of(learner), sample_of_play(settings), _data_of(learner)]
+        parts += [sample_of_play(settings), _code_of(learner), _data_of(learner)]
     if is_in_a_file(game):
         parts += [list(read_source(game).texts.values()), game_of(settings).rules_hash]
     if opponent not in (*OPPONENTS, UNSAVED_PLAYER):
@@ -112,6 +113,11 @@ def sample_of_play(settings: AnySettings, games: int = SAMPLE_GAMES) -> str:
     session.table()  # an unfinished learner is asked for its table first
     session.play(games, 0.3)
     return hashlib.sha256(session.table().tobytes()).hexdigest()
+
+
+def _code_of(learner: str) -> list[str]:
+    """Without its comments and layout, which can't change what it learns."""
+    return [ast.dump(ast.parse(text)) for text in read_learner(learner).texts.values()]
 
 
 def _data_of(learner: str) -> list[str]:

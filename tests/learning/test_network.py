@@ -91,7 +91,8 @@ def test_the_remembered_steps_are_real_moves():
     settings = replace(SHORT, symmetry=False, reward_draw=0.25)
     steps = q_network.NetworkLearner(settings, streams(0)[0])._play(400, 1.0)
 
-    def board(features):
+    def board(row):
+        features = network_inputs(False).features[row]
         own, other = ("X", "O") if features[:9].sum() == features[9:18].sum() else ("O", "X")
         return "".join(own if a else other if b else "." for a, b in features[:18].reshape(2, 9).T)
 
@@ -114,7 +115,7 @@ def test_neither_testing_nor_the_judge_affects_learning(monkeypatch):
 
 
 OTHER_VALUES = {
-    "hidden": [5], "learning_rate": 0.01, "batch_size": 7, "games_per_update": 1000,
+    "hidden": [5], "learning_rate": 0.02, "batch_size": 7, "games_per_update": 1000,
     "replay_size": 50, "target_every": 1, "double": False, "focus": 0,
     "discount": 0.5, "epsilon": 0.1,
     "epsilon_step": 0.3, "epsilon_every": 1, "epochs": 0, "episodes_per_epoch": 401,
@@ -151,7 +152,7 @@ def test_a_loss_of_nan_is_never_a_result(monkeypatch):
         ttt.train_network(SHORT)
 
 
-def test_a_sweep_is_the_same_in_threads_and_in_processes(monkeypatch):
+def test_a_sweep_is_the_same_in_this_process_and_in_others(monkeypatch):
     grid = {"seeds": [1, 2], "hidden": [[8], (8, 8)]}
     swept = ttt.sweep(SHORT, **grid)
     alone = ttt.train_network(replace(SHORT, hidden=(8, 8), seed=2)).history
@@ -174,7 +175,10 @@ def test_a_saved_network_comes_back_whole(trained, tmp_path):
 
 def test_the_first_format_opens(tmp_path):
     agent = ttt.load_agent(SAMPLE)
-    assert agent.settings == ttt.NetworkSettings(hidden=[8], epochs=20)
+    steps = {"learning_rate": 0.003, "batch_size": 256, "games_per_update": 20, "target_every": 50}
+    assert agent.settings == ttt.NetworkSettings(
+        hidden=[8], epochs=20, epsilon=0.5, epsilon_step=0.02, **steps
+    )
     assert round(ttt.grade(agent).expected_score, 6) == 0.827364
     outputs = MLP(agent.settings.layers, agent._weights)(network_inputs(True).features).ravel()
     assert np.allclose(agent.q_values(boards()[0]), outputs[entries(True)[0]], atol=1e-5)

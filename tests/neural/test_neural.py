@@ -6,6 +6,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from ttt_core.neural.adam import Adam
 from ttt_core.neural.dqn import DQN, good_move_weights, loss_and_gradient
+from ttt_core.neural.lookup import Lookup
 from ttt_core.neural.mlp import MLP, parameter_count
 from ttt_core.neural.replay import ReplayBuffer, Transitions
 from ttt_core.support.threads import one_blas_thread
@@ -56,6 +57,37 @@ def test_the_weights_leave_the_mean_as_the_aim(focus):
     bad = 1 / (1 + 3 * focus) ** 2
     assert loss == pytest.approx((54 * bad + 1) / (3 * bad + 1))
     assert gradient[2:] == pytest.approx([0, 2 / (3 * bad + 1)])
+
+
+def plain_and_lookup(rng):
+    sizes, inputs = (4, 6, 5, 3), rng.normal(size=(10, 4))
+    plain = MLP(sizes, rng.normal(size=parameter_count(sizes)))
+    return plain, Lookup(sizes, plain.parameters, inputs).copy(), inputs
+
+
+@given(st.lists(st.integers(0, 9), max_size=30), st.integers(0, 999))
+def test_a_lookup_is_the_same_network(rows, seed):
+    rng, rows = np.random.default_rng(seed), np.array(rows, np.uint32)
+    (plain, lookup, inputs), delta = plain_and_lookup(rng), rng.normal(size=(len(rows), 3))
+    assert lookup(rows) == pytest.approx(plain(inputs[rows]))
+    expected = plain.backward(plain.forward(inputs[rows]), delta)
+    assert lookup.backward(lookup.forward(rows), delta) == pytest.approx(expected)
+
+
+@given(st.lists(st.lists(st.integers(0, 9), max_size=8), max_size=5))
+def test_a_frozen_lookup_keeps_its_answers_while_the_network_learns(batches):
+    plain, lookup, inputs = plain_and_lookup(np.random.default_rng(0))
+    frozen = lookup.frozen()
+    for rows in (np.array(batch, int) for batch in batches):
+        lookup.parameters += 1
+        assert frozen(rows) == pytest.approx(plain(inputs[rows]))
+
+
+def test_adam_leaves_no_subnormal_numbers_behind_an_idle_weight():
+    adam = Adam(np.zeros(1, np.float32))
+    for gradient in [1e-3] + [0] * 800:
+        adam.step(np.array([gradient], np.float32), 0.1)
+    assert adam._mean == 0
 
 
 def test_adam_by_hand():

@@ -59,11 +59,41 @@ def test_a_comparison_trains_only_the_seeds_that_it_lacks(trained):
     )
 
 
+def test_a_comparison_starts_from_the_kept_run_of_its_first_seed(trained):
+    run = nb.part3()
+    first, *_ = nb.compare({"ours": run.settings}, 6).histories("ours")
+    assert trained == [0, 1, 2, 3, 4, 5]
+    assert first.equals(run.history[list(first)]) and "overestimate" in first
+
+
+def test_a_new_comment_trains_nothing_but_is_in_the_agents_hash(trained):
+    Path("settings.toml").write_text(SHORT + "learner = 'mine.py:Plain'")
+    before = nb.part1().agent.source_hash
+    Path("mine.py").write_text("# A note.\n\n" + LEARNERS, encoding="utf-8")
+    after = nb.part1().agent.source_hash
+    assert trained == [0]
+    assert before != after == ttt.train(ttt.Settings.load()).agent.source_hash
+
+
+def test_a_change_to_one_part_trains_only_that_part(trained):
+    def runs_after(change):
+        Path("settings.toml").write_text(SHORT + change)
+        trained.clear()
+        file = nb.load_file()
+        nb.compare(nb.setups.rates(file, with_part_1=True), 6)
+        nb.compare({"network": file.network, "twin": nb.setups.twin(file)}, 6)
+        return len(trained)
+
+    assert runs_after("") == 6 * 7
+    assert runs_after("[network]\nfocus = 2") == 6
+    assert runs_after("[learning_rates]\nrates = [0.1, 0.4, 0.9]") == 6
+
+
 def test_other_settings_source_or_code_of_ours_train_again(trained, monkeypatch):
     settings = replace(ttt.Settings.load(), learner="mine.py:Plain")
     nb.train(settings)
     nb.train(replace(settings, discount=0.9499))
-    Path("mine.py").write_text(LEARNERS + "\n# edited", encoding="utf-8")
+    Path("mine.py").write_text(LEARNERS + "\nEDITED = True", encoding="utf-8")
     nb.train(settings)
     nb.train(settings)
     assert len(trained) == 3

@@ -34,6 +34,24 @@ def test_outputs_are_cleared_and_ordered_as_in_jupyterlab(author):
     assert shown(author, *cases) == list(cases.values())
 
 
+def test_our_notebooks_share_a_kernel_but_no_variables_and_an_authors_has_its_own(
+    author, monkeypatch
+):
+    monkeypatch.setattr("ttt_lab.report.execute.MOST_KERNELS", 1)
+    probe = "import os\nprint(os.getpid(), 'mine' in globals())\nmine = 1"
+    author.write("01_ours", probe, sealed=True)
+    author.write("02_ours", probe, "os._exit(1)", sealed=True)
+    author.write("03_ours", probe, sealed=True)
+    author.write("04_mine", probe)
+    notebooks = {path: read_notebook(path) for path in sorted(Path.cwd().glob("notebooks/0*"))}
+
+    assert [path.stem for path in execute(notebooks, print)] == ["02_ours"]
+    printed = [each.cells[0].outputs[0].text.split() for each in notebooks.values()]
+    kernels, inherited = zip(*printed, strict=True)
+    assert kernels[0] == kernels[1] and len(set(kernels)) == 3
+    assert set(inherited) == {"False"}
+
+
 def test_bad_input_is_traced_to_the_line_of_the_cell(author):
     author.write("01_a", "from ttt_core import Board\ndef f():\n    Board().play(9)\nf()\nx = 1")
     path = Path("notebooks/01_a.ipynb").absolute()

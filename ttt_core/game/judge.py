@@ -86,13 +86,19 @@ def grade_greedy(
     `graph` is the game's own or its folded one, and `entry[edge]` is an edge's place in a matrix.
     """
     scores, worst = np.zeros(len(tables)), np.empty((len(tables), 2))
-    visits = _new_visits(graph)
-    for n, table in enumerate(tables):
-        for seat in (X, O):
-            score, worst[n, seat] = _pass_on(graph, table, entry, GREEDY, seat, visits)
-            scores[n] += score / 2
+    _pass_on_greedily(graph, tables, entry, _new_visits(graph), scores, worst)
     sound, unbeatable = worst / 2 >= seat_values(game), worst > LOSS
     return scores, sound[:, X] & sound[:, O], unbeatable[:, X] & unbeatable[:, O]
+
+
+@compiled
+def _pass_on_greedily(
+    game: Graph, tables: Floats, entry: Indices, visits: Visits, scores: Floats, worst: Floats
+) -> None:
+    for n in range(len(tables)):
+        for seat in range(2):
+            score, worst[n, seat] = _pass_on(game, tables[n], entry, GREEDY, seat, visits)
+            scores[n] += score / 2
 
 
 def _visit(game: Listing, policy: Floats, kind: int, seat: int) -> tuple[float, int, Visits]:

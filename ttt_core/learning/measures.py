@@ -1,7 +1,6 @@
 """How far a network's values are above the exact ones. This is measured, never learned from."""
 
 from ttt_core.game.board import tic_tac_toe
-from ttt_core.game.listing import START
 from ttt_core.game.solver import exact_q
 from ttt_core.game.squares import move_entries
 from ttt_core.learning.network_settings import NetworkSettings
@@ -10,8 +9,8 @@ from ttt_core.support.arrays import Floats
 
 def overestimate(q: Floats, settings: NetworkSettings) -> float:
     """The learned value of the best first move minus the exact one, averaged over both seats."""
-    game = tic_tac_toe()
-    first_turns = [START, *game.start.next_positions.values()]
-    truth = game.largest(exact_q(game, settings.rewards, settings.discount))
-    excess = (game.largest(q[move_entries(settings.symmetry)]) - truth)[first_turns]
-    return float(excess[0] + excess[1:].mean()) / 2
+    game, entry = tic_tac_toe(), move_entries(settings.symmetry)
+    first_turns = [game.start, *map(game.start.play, game.start.legal_moves)]
+    truth = exact_q(game, settings.rewards, settings.discount)
+    as_x, *as_o = (q[entry[board.edges]].max() - truth[board.edges].max() for board in first_turns)
+    return float(as_x + sum(as_o) / len(as_o)) / 2

@@ -30,16 +30,16 @@ class NetworkSettings(RunSettings):
     game: Any = Settings.like("game", follows="training")
     course_game: str = Settings.like("course_game", follows="training")
     hidden: tuple[int, ...] = setting((64, 64), LAYERS)
-    learning_rate: float = setting(0.003, FRACTION)  # Adam's, at first; it falls evenly to 0
-    batch_size: int = setting(256, whole(1, 8192))
-    games_per_update: int = setting(20, whole(1, 1_000_000))
+    learning_rate: float = setting(0.01, FRACTION)  # Adam's, at first; it falls evenly to 0
+    batch_size: int = setting(384, whole(1, 8192))
+    games_per_update: int = setting(50, whole(1, 1_000_000))
     replay_size: int = setting(400_000, whole(1, 10_000_000))  # moves
-    target_every: int = setting(50, whole(1, 1_000_000_000))  # updates; 1 is no target network
+    target_every: int = setting(10, whole(1, 1_000_000_000))  # updates; 1 is no target network
     double: bool = setting(True, SWITCH)
     focus: float = setting(3.0, number(0, 1000))  # how little bad moves weigh in the loss; 0: alike
     discount: float = setting(0.95, FRACTION)  # γ
-    epsilon: float = setting(0.5, FRACTION)  # ε, Δ and m, as in Part 1
-    epsilon_step: float = setting(0.02, FRACTION)
+    epsilon: float = setting(0.75, FRACTION)  # ε, Δ and m, as in Part 1
+    epsilon_step: float = setting(0.03, FRACTION)
     epsilon_every: int = setting(10, EPOCHS)
     epochs: int = shared("epochs")
     episodes_per_epoch: int = shared("episodes_per_epoch")

@@ -19,6 +19,7 @@ from ttt_core.learning.q_learning import (
 )
 from ttt_core.learning.training import Run, run_of_user_learner
 from ttt_core.neural.dqn import DQN, good_move_weights
+from ttt_core.neural.lookup import Lookup
 from ttt_core.neural.mlp import MLP
 from ttt_core.neural.replay import ReplayBuffer, Transitions
 from ttt_core.support.arrays import Floats, Indices
@@ -70,8 +71,9 @@ class NetworkLearner:
         self._replay = ReplayBuffer(min(settings.replay_size, MAX_MOVES * settings.games))
         self._largest_loss = (DIVERGED * max(1.0, np.ptp([0, *settings.rewards]))) ** 2
         self._updates, self.first_loss = 0, np.nan
+        weights = MLP.random(settings.layers, self._rng).parameters
         self.dqn = DQN(
-            MLP.random(settings.layers, self._rng),
+            Lookup(settings.layers, weights, self._inputs.features),
             discount=settings.discount,
             target_every=settings.target_every,
             double=settings.double,
@@ -95,13 +97,15 @@ class NetworkLearner:
 
     def _values(self) -> Floats:
         """The network's answers for all boards in one batch, laid out as a Q-matrix is."""
-        *_, last_hidden, outputs = self.dqn.online.forward(self._inputs.features)
+        network = MLP(self._settings.layers, self.dqn.online.parameters)
+        *_, last_hidden, outputs = network.forward(self._inputs.features)
         if self._updates and not last_hidden.any():  # no gradient can reach those units again
             symptom = "its hidden units have died, so it gives every board the same values"
             raise InputError(_divergence(self._settings, self._games, symptom))
         return np.asarray(outputs, np.float64).ravel()
 
     def _play(self, games: int, epsilon: float) -> Transitions:
+        """The moves of some games. A state is given as its row of the network's inputs."""
         game, symmetry = tic_tac_toe(), self._settings.symmetry
         graph, entry, numbers = game.graph, move_entries(symmetry), (self._games, games)
         moves = np.empty((MAX_MOVES * games, 3), np.uint32)
@@ -113,8 +117,7 @@ class NetworkLearner:
         rewards = np.array(self._settings.rewards, np.float32)
         reward = rewards[graph.result[graph.mover[state], next_state]]
         reward[game.unfinished[next_state]] = 0
-        features, legal = self._inputs
-        return Transitions(features[row], output, reward, features[next_row], legal[next_row])
+        return Transitions(row, output, reward, next_row, self._inputs.legal[next_row])
 
     def _update(self) -> float:
         settings = self._settings

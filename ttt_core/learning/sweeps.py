@@ -22,7 +22,7 @@ from ttt_core.support.parallel import Workers, in_parallel
 from ttt_core.support.ranges import MAX_RUNS, check_size
 from ttt_core.support.threads import silently
 
-MIN_UPDATES_FOR_PROCESSES = 6_000  # this many updates take about as long as starting them
+MIN_UPDATES_FOR_PROCESSES = 20_000  # with fewer, starting them costs more than they save
 
 
 def sweep(
@@ -74,7 +74,7 @@ def all_self_contained(runs: Sequence[AnySettings]) -> list[AnySettings]:
 
 
 def workers_for(runs: Sequence[AnySettings]) -> Workers:
-    """Choose threads or processes.
+    """Choose threads, processes or neither.
 
     The matrix's compiled loops release the GIL. A network's many small NumPy calls don't, and nor
     does a user's learner.
@@ -82,7 +82,9 @@ def workers_for(runs: Sequence[AnySettings]) -> Workers:
     if own := [run for run in runs if run.learner]:
         return "processes" if all(map(_is_all_named, own)) else "fresh"
     updates = sum(run.updates for run in runs if isinstance(run, NetworkSettings))
-    return "processes" if len(runs) > 1 and updates > MIN_UPDATES_FOR_PROCESSES else "threads"
+    if not updates:
+        return "threads"
+    return "processes" if len(runs) > 1 and updates > MIN_UPDATES_FOR_PROCESSES else "serial"
 
 
 def _is_all_named(run: AnySettings) -> bool:

@@ -7,7 +7,8 @@ import numpy as np
 from ttt_core.neural.adam import Adam
 from ttt_core.neural.mlp import MLP
 from ttt_core.neural.replay import Transitions
-from ttt_core.support.arrays import Array
+from ttt_core.support.arrays import Array, Flags
+from ttt_core.support.compiled import compiled
 
 LossWeights = Callable[[Array], Array]  # from the played moves' values to their weights in the loss
 
@@ -22,8 +23,8 @@ class DQN:
         double: bool,
         loss_weights: LossWeights = np.ones_like,
     ) -> None:
-        self.online, self.target = network, network.copy()
-        self._discount, self._target_every, self._double = discount, target_every, double
+        self.online, self.target = network, network.frozen()
+        self._discount, self._target_every, self._double = float(discount), target_every, double
         self._adam, self._loss_weights = Adam(network.parameters), loss_weights
 
     def update(self, batch: Transitions, rate: float) -> float:
@@ -33,20 +34,46 @@ class DQN:
         )
         self._adam.step(gradient, rate)
         if self._adam.steps % self._target_every == 0:
-            self.target.parameters[:] = self.online.parameters
+            self.target = self.online.frozen()
         return loss
 
     def targets(self, batch: Transitions) -> Array:
         """r + γ·Q′(s′, a′), where Q′ is the target network; just r if the game is over."""
-        ongoing = np.flatnonzero(batch.next_legal.any(axis=1))
-        next_state, legal = batch.next_state[ongoing], batch.next_legal[ongoing]
+        ongoing = np.empty(len(batch.reward), np.intp)
+        ongoing = ongoing[: _find_ongoing(batch.next_legal, ongoing)]
+        next_state = batch.next_state.take(ongoing, axis=0)
         values = self.target(next_state)
         # In Double DQN, one network picks the move and the other says what it is worth.
         ranking = self.online(next_state) if self._double else values
-        best = np.where(legal, ranking, -np.inf).argmax(axis=1)
         targets = batch.reward.astype(values.dtype)
-        targets[ongoing] += self._discount * values[np.arange(len(ongoing)), best]
+        _add_next_values(targets, ongoing, batch.next_legal, ranking, values, self._discount)
         return targets
+
+
+@compiled
+def _find_ongoing(legal: Flags, ongoing: Array) -> int:
+    """List the steps that are followed by a legal move, and return their number."""
+    count = 0
+    for step in range(len(legal)):
+        moves = 0
+        for move in range(legal.shape[1]):
+            moves += legal[step, move]
+        ongoing[count] = step
+        count += moves > 0
+    return count
+
+
+@compiled
+def _add_next_values(
+    targets: Array, ongoing: Array, legal: Flags, ranking: Array, values: Array, discount: float
+) -> None:
+    """Add the discounted value of the legal move that ranks highest."""
+    for row, step in enumerate(ongoing):
+        best, highest = 0, -np.inf
+        for move in range(legal.shape[1]):
+            rank = ranking[row, move] if legal[step, move] else -np.inf
+            best, highest = move if rank > highest else best, max(rank, highest)
+        targets[step] += discount * values[row, best]
 
 
 def loss_and_gradient(

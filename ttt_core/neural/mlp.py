@@ -1,6 +1,6 @@
 """A multilayer perceptron: dense layers with ReLU between them, and its backpropagation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -33,6 +33,10 @@ class MLP:
 
     def copy(self) -> "MLP":
         return MLP(self.sizes, self.parameters.copy())
+
+    def frozen(self) -> Callable[[Array], Array]:
+        """What it answers now, whatever it goes on to learn."""
+        return self.copy()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """After unpickling, make the layers views of the parameters again."""

@@ -11,6 +11,7 @@ from ttt_core.learning.features import network_inputs
 from ttt_core.learning.network_settings import NetworkSettings
 from ttt_core.learning.opponents import scripted_opponent
 from ttt_core.learning.q_network import NetworkLearner, train_network
+from ttt_core.neural.mlp import MLP
 from ttt_core.neural.replay import Transitions
 from ttt_core.support.arrays import Array
 from ttt_core.support.streams import streams
@@ -48,9 +49,8 @@ def _replays(settings: NetworkSettings) -> bool:
     starts_at_zero = not learner.q.any()
 
     for epoch, epsilon in enumerate(scheduled(settings)):
-        values = (
-            learner.dqn.online(network_inputs(settings.symmetry).features).astype(float).ravel()
-        )
+        network = MLP(settings.layers, learner.dqn.online.parameters)
+        values = network(network_inputs(settings.symmetry).features).astype(float).ravel()
         first = epoch * settings.episodes_per_epoch
         for number in range(first, first + settings.episodes_per_epoch):
             for step in steps_of_a_game(
@@ -78,12 +78,10 @@ class _Referee:
     def expect(self, step: Step) -> None:
         """This move goes into the replay memory."""
         symmetry = self._settings.symmetry
-        inputs, legal = network_inputs(symmetry)
+        legal = network_inputs(symmetry).legal
         row, output = divmod(move_entries(symmetry)[step.action], 9)
         after = entries(symmetry)[step.next_state, 0] // 9
-        self._played.add(
-            tuple(np.hstack([inputs[row], output, step.reward, inputs[after], legal[after]]))
-        )
+        self._played.add(tuple(np.hstack([row, output, step.reward, after, legal[after]])))
 
     def update(self, batch: Transitions, rate: float) -> float:
         before = self._weights.astype(float)
@@ -132,9 +130,9 @@ class _Referee:
         size = np.sqrt(self._square / (1 - 0.999**self._updates)) + 1e-8
         return np.asarray(-rate * self._mean / (1 - 0.9**self._updates) / size)
 
-    def _activations(self, weights: Array, inputs: Array) -> list[Array]:
+    def _activations(self, weights: Array, rows: Array) -> list[Array]:
         *hidden, last = self._layers(weights)
-        found = [inputs.astype(float)]
+        found = [network_inputs(self._settings.symmetry).features[rows].astype(float)]
         for layer in hidden:
             found.append(np.maximum(found[-1] @ layer[:-1] + layer[-1], 0))
         return [*found, found[-1] @ last[:-1] + last[-1]]

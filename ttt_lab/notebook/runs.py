@@ -11,6 +11,7 @@ import pandas as pd
 
 from ttt_core.learning import training
 from ttt_core.learning.agent import Agent
+from ttt_core.learning.learner_source import hash_of
 from ttt_core.learning.network_settings import ONLY_TIC_TAC_TOE, AnySettings, NetworkSettings
 from ttt_core.learning.q_network import train_network
 from ttt_core.learning.settings import Settings, game_of, with_sources
@@ -54,13 +55,12 @@ def train(settings: Kind) -> Run[Kind]:
     name = result_cache.key_for("run", fixed)
     if not (arrays := result_cache.load(name)):
         run = training.train(fixed) if isinstance(fixed, Settings) else train_network(fixed)
-        arrays = {"q": run.agent._q, "source_hash": run.agent.source_hash}
-        arrays["history"] = run.history.to_records(index=False)
+        arrays = {"q": run.agent._q, "history": run.history.to_records(index=False)}
         if run.agent._weights is not None:
             arrays["weights"] = run.agent._weights
         result_cache.save(name, arrays)
-    weights, source_hash = arrays.get("weights"), str(arrays["source_hash"])
-    agent = Agent(game_of(fixed), arrays["q"], settings, weights, source_hash)
+    source_hash = hash_of(fixed.learner) if fixed.learner else ""
+    agent = Agent(game_of(fixed), arrays["q"], settings, arrays.get("weights"), source_hash)
     return Run(settings, agent, pd.DataFrame(arrays["history"]))
 
 
@@ -68,7 +68,10 @@ def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFra
     """Each set-up's histories on so many seeds, counting up from its own."""
     setups = list(map(with_sources, setups))
     names = [result_cache.key_for("histories", setup) for setup in setups]
-    found = [_kept_histories(name, seeds) for name in names]
+    found = [
+        _kept_histories(name, seeds) or _kept_run(setup)
+        for name, setup in zip(names, setups, strict=True)
+    ]
     unfinished = [n for n in range(len(setups)) if len(found[n]) < seeds]
 
     # Set-ups share a batch of workers, unless one needs threads and the next processes.
@@ -91,3 +94,9 @@ def _kept_histories(name: str | None, most: int) -> list[pd.DataFrame]:
         return []
     seeds = range(min(most, len(columns["games"])))
     return [pd.DataFrame({k: values[seed] for k, values in columns.items()}) for seed in seeds]
+
+
+def _kept_run(settings: AnySettings) -> list[pd.DataFrame]:
+    """The history of the first seed, if `train` has kept it."""
+    arrays = result_cache.load(result_cache.key_for("run", settings))
+    return [pd.DataFrame(arrays["history"]).filter(COMPARED)] if arrays else []

@@ -1,8 +1,8 @@
 """One look for every figure: sized for the page, colour-blind safe, and clear in greyscale."""
 
 import io
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import wraps
 from typing import Any, ParamSpec
 from weakref import WeakSet
@@ -75,8 +75,21 @@ def render(figure: Figure) -> tuple[bytes, str]:
     box = None if figure.get_layout_engine() else "tight"
     with _style_of(figure), matplotlib.rc_context({"svg.hashsalt": STYLE["svg.hashsalt"]}):
         figure.savefig(png, format="png", dpi=200, bbox_inches=box, metadata={"Software": None})
-        figure.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None, "Creator": None})
+        with _as_laid_out(figure):
+            metadata = {"Date": None, "Creator": None}
+            figure.savefig(svg, format="svg", bbox_inches=box, metadata=metadata)
     return png.getvalue(), svg.getvalue()
+
+
+@contextmanager
+def _as_laid_out(figure: Figure) -> Iterator[None]:
+    """Keep the margins as they are. Fitting them again would take longer than the drawing."""
+    engine = figure.get_layout_engine()
+    figure.set_layout_engine(None)
+    try:
+        yield
+    finally:
+        figure.set_layout_engine(engine)
 
 
 def quick_png(figure: Figure, **margins: float) -> bytes:

@@ -1,10 +1,11 @@
-"""Run notebooks, each in a kernel of its own.
+"""Run notebooks in kernels, two at a time.
 
 What only running needs is imported where it is used: a build that reuses everything does without.
 """
 
 import asyncio
 import tempfile
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,35 +40,7 @@ def read_notebook(path: Path) -> NotebookNode:
 
 def execute(notebooks: Mapping[Path, NotebookNode], tell: Callable[[str], None]) -> dict[Path, str]:
     """Fill in the outputs, up to each notebook's first error. Return where and why each failed."""
-    from joblib import cpu_count
     from tqdm import tqdm
-
-    from ttt_lab.report import kernel
-
-    faults: dict[Path, str] = {}
-
-    async def run_all() -> None:
-        kernels = asyncio.Semaphore(min(MOST_KERNELS, cpu_count()))
-
-        async def run(path: Path) -> None:
-            async with kernels:
-                watch.tell(f"Running {path.name}")
-                notebook, own = notebooks[path], tempfile.mkdtemp(dir=scratch)
-                async with kernel.started(notebook, path.parent, own) as client:
-                    if failure := await _run_cells(client, notebook, watch):
-                        faults[path] = failure
-                        watch.tell(f"{path.name} has failed. The cause follows when all have run.")
-                for cell in to_run(notebook).values():  # only now: displays are updated by index
-                    cell.outputs = kernel.joined(cell.outputs)
-
-        async def run_in_turn(paths: list[Path]) -> None:
-            for path in paths:
-                await run(path)
-
-        for batch in _batches(notebooks):
-            async with asyncio.TaskGroup() as group:
-                for paths in batch:
-                    group.create_task(run_in_turn(paths))
 
     total = sum(len(to_run(notebook)) for notebook in notebooks.values())
     look = "{bar:30} {n} of {total} cells [{elapsed}]"
@@ -76,33 +49,79 @@ def execute(notebooks: Mapping[Path, NotebookNode], tell: Callable[[str], None])
         tqdm(total=total, bar_format=look, leave=False, disable=None, miniters=1) as bar,
     ):
         watch = _Watch(bar, tell)
+        work = _Work(notebooks, scratch, watch)
         try:
             # The loop that Windows takes by default can't serve ZeroMQ's sockets.
             with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-                runner.run(run_all())
+                runner.run(work.run_all())
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
         except KeyboardInterrupt as stop:
             if watch.unfinished:
                 stop.add_note(f"It was running {listed(watch.unfinished, 'and also')}.")
-            for fault in faults.values():  # or a cell that never ends would hide them
+            for fault in work.faults.values():  # or a cell that never ends would hide them
                 watch.tell(fault)
             raise
-    return faults
+    return work.faults
 
 
-def _batches(notebooks: Mapping[Path, NotebookNode]) -> list[list[list[Path]]]:
-    """Batches run one after another. In a batch, lists run side by side, each in its order.
+class _Work:
+    """Hands the notebooks to kernels.
 
-    An author's notebook may read what an earlier one has written, so those share one list. One of
-    ours that fills all the cores with processes gains nothing from long company.
+    An author's notebook gets a fresh kernel, and runs after the author's earlier ones, whose files
+    it may read. Ours take turns in the same kernels, which saves importing everything again.
     """
-    ours = {path: each.metadata.ttt for path, each in notebooks.items() if is_sealed(each)}
-    authors = [path for path in notebooks if path not in ours]
-    alone = [[path] for path in ours if ours[path].get("alone")]
-    brief = [[path] for path in ours if ours[path].get("brief")]
-    others = [[path] for path in ours if [path] not in alone + brief]
-    return [[authors, *others], alone[:1] + brief, *([paths] for paths in alone[1:])]
+
+    def __init__(
+        self, notebooks: Mapping[Path, NotebookNode], scratch: str, watch: "_Watch"
+    ) -> None:
+        self._notebooks, self._scratch, self._watch = notebooks, scratch, watch
+        self.faults: dict[Path, str] = {}
+
+    async def run_all(self) -> None:
+        from joblib import cpu_count
+
+        ours = {path: x.metadata.ttt for path, x in self._notebooks.items() if is_sealed(x)}
+        authors = [path for path in self._notebooks if path not in ours]
+        alone = [path for path in ours if ours[path].get("alone")]
+        in_order = sorted(ours, key=lambda path: not ours[path].get("first"))
+        waiting = deque(path for path in in_order if path not in alone)
+
+        async def authors_and_then_ours() -> None:
+            for path in authors:
+                await self._run(deque([path]))
+            await self._run(waiting)
+
+        async with asyncio.TaskGroup() as group:
+            group.create_task(authors_and_then_ours())
+            for _ in range(min(MOST_KERNELS, cpu_count()) - 1):
+                group.create_task(self._run(waiting))
+        for path in alone:
+            await self._run(deque([path]))
+
+    async def _run(self, waiting: deque[Path]) -> None:
+        """Take notebooks until none is waiting. After a failure, go on in a new kernel."""
+        from ttt_lab.report import kernel
+
+        while waiting:
+            path = waiting.popleft()
+            async with kernel.started(path.parent, tempfile.mkdtemp(dir=self._scratch)) as client:
+                while await self._succeeds(client, path) and waiting:
+                    path = waiting.popleft()
+                    await client.forget_variables()
+
+    async def _succeeds(self, client: "Client", path: Path) -> bool:
+        from ttt_lab.report.kernel import joined
+
+        notebook = self._notebooks[path]
+        self._watch.tell(f"Running {path.name}")
+        client.turn_to(notebook)
+        if failure := await _run_cells(client, notebook, self._watch):
+            self.faults[path] = failure
+            self._watch.tell(f"{path.name} has failed. The cause follows when all have run.")
+        for cell in to_run(notebook).values():  # only now: displays are updated by index
+            cell.outputs = joined(cell.outputs)
+        return not failure
 
 
 def to_run(notebook: NotebookNode) -> dict[int, NotebookNode]:

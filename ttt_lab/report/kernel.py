@@ -12,6 +12,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_notebook
 
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import writing
@@ -36,6 +37,16 @@ class Client(NotebookClient):
         requests = execute_reply["content"].get("payload", ())
         self.is_leaving = any(request.get("source") == "ask_exit" for request in requests)
 
+    def turn_to(self, notebook: NotebookNode) -> None:
+        """From now on, outputs go to this notebook's cells."""
+        self.nb = notebook
+        self.reset_execution_trackers()
+
+    async def forget_variables(self) -> None:
+        clearing = new_code_cell("get_ipython().reset()")
+        self.turn_to(new_notebook(cells=[clearing]))
+        await self.async_execute_cell(clearing, 0, store_history=False)
+
 
 def joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
     """Between other outputs, one piece of stdout and one of stderr, however they were flushed."""
@@ -52,7 +63,7 @@ def joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
 
 
 @asynccontextmanager
-async def started(notebook: NotebookNode, folder: Path, scratch: str) -> AsyncIterator[Client]:
+async def started(folder: Path, scratch: str) -> AsyncIterator[Client]:
     log = Path(scratch, "kernel.log")
     for attempt in range(3):  # another program can take a kernel's port before it has started
         # With no folders to search, the only kernel is ours, whatever others the user has.
@@ -60,7 +71,11 @@ async def started(notebook: NotebookNode, folder: Path, scratch: str) -> AsyncIt
         manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=specs)
         manager.connection_file = str(Path(scratch, f"kernel-{attempt}.json"))
         client = Client(
-            notebook, km=manager, timeout=None, iopub_timeout=OUTPUT_TIMEOUT, record_timing=False
+            new_notebook(),
+            km=manager,
+            timeout=None,
+            iopub_timeout=OUTPUT_TIMEOUT,
+            record_timing=False,
         )
         ties = ExitStack()
         try:

@@ -4,8 +4,9 @@ Read rules.py and poker.py first; then tree.py, judge.py, cfr.py and training.py
 
 - The judge and CFR+ work on sequences of actions, and not on histories. Leduc poker's 9,457
   histories come down to one sparse product and one sweep for each player.
-- Each distinct input of a batch goes through the network once (lookup.py). That makes large batches
-  cheap. The listed games need them, or rare sets would drown in the noise of common ones.
+- Each distinct input of a batch goes through the network once (the core's neural/lookup.py). That
+  makes large batches cheap. The listed games need them, or rare sets would drown in the noise of
+  common ones.
 - In our NFSP, both seats share the two networks. The reservoir gets the Q-network's greedy move,
   also where it then explored.
 - Every 200 updates, hidden units that are silent on a whole batch get new weights. Without that,

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ttt_core.neural.lookup import Lookup
 from ttt_core.neural.mlp import MLP
 from ttt_core.support.arrays import Array, Flags, Floats
 from ttt_core.support.compiled import compiled
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.streams import Stream
-from ttt_studies.hidden.lookup import Lookup
 from ttt_studies.hidden.rules import CHANCE, HiddenRules, ListedRules
 from ttt_studies.hidden.settings import BluffingSettings
 from ttt_studies.hidden.tree import GameTree, Histories, build, draw

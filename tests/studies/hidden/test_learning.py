@@ -7,7 +7,6 @@ from ttt_core import InputError
 from ttt_core.neural.mlp import MLP
 from ttt_studies import hidden
 from ttt_studies.hidden import games, training
-from ttt_studies.hidden.lookup import Lookup
 from ttt_studies.hidden.networks import greedily, revive, softmax
 from ttt_studies.hidden.playing import choose, play
 from ttt_studies.hidden.supervised import Moves, Reservoir, cross_entropy
@@ -145,19 +144,6 @@ def test_the_gradient_of_the_masked_and_weighted_cross_entropy():
         assert (cross_entropy(moved, batch, weights)[0] - loss) / 1e-6 == pytest.approx(
             slope, abs=1e-4
         )
-
-
-def test_a_lookup_is_the_same_network():
-    rng = np.random.default_rng(0)
-    plain, inputs, rows = (
-        noisy((4, 6, 5, 3), rng),
-        rng.normal(size=(10, 4)),
-        rng.integers(1, 8, size=50),
-    )
-    lookup, slope = Lookup(plain.sizes, plain.parameters, inputs).copy(), rng.normal(size=(50, 3))
-    assert lookup(rows) == pytest.approx(plain(inputs[rows]))
-    expected = plain.backward(plain.forward(inputs[rows]), slope)
-    assert lookup.backward(lookup.forward(rows), slope) == pytest.approx(expected)
 
 
 def test_reviving_wakes_silent_units_and_changes_no_output():
