@@ -64,7 +64,7 @@ def type_into_a_slider(lab):
 
 def lose_the_kernel(page, board, path):
     """After a restart and on reopening, the page says what to do. No report does."""
-    advice, notice = page.locator(".ttt-advice").last, "Run the cells again"
+    advice, notice = page.locator(".ttt-advice").last, "Run its cell again"
     banners = "all => all.map(panel => getComputedStyle(panel, '::before').content)"
     expect(advice).to_be_hidden()
     assert set(page.locator(".ttt-panel").evaluate_all(banners)) == {"none"}

@@ -97,7 +97,9 @@ def test_the_studies_are_a_volume_of_their_own(project, capsys):
     shutil.copy(NOTEBOOKS / "studies/05_network_parts.ipynb", "notebooks/studies")
     shutil.copy(NOTEBOOKS.parent / "references.bib", ".")
     write("01_a.ipynb", DRAW.format("main"))
-    Path("settings.toml").write_text("[network]\nepochs = 2\ntarget_every = 1")
+    Path("settings.toml").write_text(
+        "[network]\nepochs = 2\ntarget_every = 1\n[network_study]\nseeds = 6"
+    )
     assert main(["report"]) == 0
     before = results()
     assert main(["studies"]) == 0
@@ -105,8 +107,7 @@ def test_the_studies_are_a_volume_of_their_own(project, capsys):
     html = Path("report/studies.html").read_text(encoding="utf-8")
     text = " ".join(BeautifulSoup(html, "html.parser").get_text().split())
     assert "no target network would change nothing" in text
-    assert re.search(r"For [^.]*Double DQN[^.]*, 6 seeds cannot tell", text)
-    assert "no clear effect" not in text
+    assert re.search(r"no measurable gain from [^.]*Double DQN", text)
     assert Path("figures/studies/parts-bias.svg").exists()
     assert main(["clean"]) == 0
     assert results() == {}

@@ -109,3 +109,11 @@ def test_the_map_of_thirteen_studies_fits_one_page():
     pages = Bound(*map(row, range(13))).pages
     (opening,) = (page for page in pages if "words of a cell" in page)
     assert "A map of the volume" in opening and opening.count("Question") == 1
+
+
+def test_what_comes_before_the_map_is_a_preface_on_a_page_of_its_own():
+    text = "| Question | Method | Judge | Answer |\n|--|--|--|--|\n| a | b | c | the answer |"
+    preface, row = (shown({"text/markdown": x}, ttt={"into": "summary"}) for x in ("Hello.", text))
+    pages = Bound([preface], ["# A study", row]).pages
+    assert "Preface" in pages[1] and "Hello." in pages[1]
+    assert "A map of the volume" in pages[2] and "the answer" in pages[2]

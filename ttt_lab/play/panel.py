@@ -17,7 +17,7 @@ CSS = markup.CSS + Path(__file__).with_name("widget.css").read_text(encoding="ut
 _SCRIPT = Path(__file__).with_name("widget.js").read_text(encoding="utf-8")
 _ADVICE = (
     '<p class="ttt-advice">If the widget above is missing or ignores you, it has lost its kernel. '
-    "<b>Run the cells again: Run &gt; Run All Cells.</b></p>"
+    "<b>Run its cell again.</b></p>"
 )
 
 

@@ -330,10 +330,12 @@
 }
 
 #let summary() = heading(numbering: none, outlined: false)[Summary]
-#let volume-map() = {
+#let front-page(title) = {
   if not web { pagebreak(weak: true) }
-  heading(numbering: none, outlined: false)[A map of the volume]
+  heading(numbering: none, outlined: false, title)
 }
+#let preface() = front-page[Preface]
+#let volume-map() = front-page[A map of the volume]
 
 #let references(sources) = {
   if not web { place.flush() }

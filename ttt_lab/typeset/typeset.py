@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 
 import typst
@@ -133,11 +134,14 @@ def _lines(document: Document, options: Options, references: References) -> list
     lines = [Line('#import "template.typ": *')]
     lines += [Line(f"#show: report.with(({title_page}))", "" if options.alone else about.place)]
     contents = [] if is_short or options.worksheet else [Line("#contents()")]
+    openings = {"#summary()": document.summary}
+    if book and not is_short and any(map(is_map, document.summary)):
+        preface = list(takewhile(lambda block: not is_map(block), document.summary))
+        openings = {"#preface()": preface, "#volume-map()": document.summary[len(preface) :]}
     summary = []
-    if document.summary:
-        has_map = book and not is_short and any(map(is_map, document.summary))
-        opening = "#volume-map()" if has_map else "#summary()"
-        summary = [Line(opening), *written(document.summary, floats=False)]
+    for opening, blocks in openings.items():
+        if blocks:
+            summary += [Line(opening), *written(blocks, floats=False)]
     lines += contents + summary if book else summary + contents
     lines += in_chapters(document.body, book)
     # It is lettered from A whatever is left out, and it may cite too.

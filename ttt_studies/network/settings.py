@@ -8,4 +8,4 @@ from ttt_lab.support.seeds import SEEDS
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkStudy(Checked):
-    seeds: int = setting(6, SEEDS)
+    seeds: int = setting(20, SEEDS)
