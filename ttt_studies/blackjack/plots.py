@@ -1,6 +1,6 @@
 """The figures of the blackjack study."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from matplotlib import ticker
@@ -62,13 +62,14 @@ def plot_learning(run: BlackjackRun) -> Figure:
 
 @in_our_style
 def plot_shortfalls(runs: Comparison) -> Figure:
-    """Each set-up's mean shortfall during training."""
+    """Each set-up's mean shortfall during training. The lines lie too close together for bands."""
     expect(runs, Comparison, "plot_shortfalls takes the result of nb.over_seeds")
     figure = new_figure(3.02 if len(runs.labels) > 3 else 2.8)  # room for a second row of legend
     axes, all_hands = figure.add_subplot(), []
     for look, label in enumerate(runs.labels):
         hands = runs.histories(label)[0]["games"].tolist()
-        curve(axes, hands, runs.curve(label, "shortfall"), look, label)
+        means = [each.value for each in runs.curve(label, "shortfall")]
+        _line(axes, hands, means, look, label)
         all_hands += hands
     rate_axis(axes, f"Shortfall in {PER:,} hands")
     _hands_axis(axes, min(all_hands), max(all_hands))
@@ -85,8 +86,7 @@ def plot_dealers(settings: BlackjackSettings) -> Figure:
     axes.axhline(0, color=INK, linewidth=0.6)
     for look, label in enumerate(("Best for each rule", f"Best for {usual}, unchanged")):
         grades = [grade(solve(usual if look else n), n, natural_wins=natural) for n in totals]
-        values = [each.expected_return for each in grades]
-        curve(axes, totals, [Estimate(value, value, value) for value in values], look, label)
+        _line(axes, totals, [each.expected_return for each in grades], look, label)
     axes.set(xlabel="The dealer stands on", ylabel="Return per hand", xticks=totals)
     axes.legend()
     return figure
@@ -110,6 +110,10 @@ def draw_strategies(policies: Mapping[str, Player], settings: BlackjackSettings)
     keys += [Patch(color=INK, label=f"The wrong choice, and its cost in {PER:,} hands")]
     figure.legend(handles=keys, loc="outside lower center", ncols=3)
     return figure
+
+
+def _line(axes: Axes, x: Sequence[float], values: list[float], look: int, label: str) -> None:
+    curve(axes, x, [Estimate(value, value, value) for value in values], look, label)
 
 
 def _draw_chart(axes: Axes, hits: Floats, costs: Floats) -> None:
