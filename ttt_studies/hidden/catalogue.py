@@ -8,6 +8,7 @@ from ttt_studies.hidden.duel.card_file import read_decks
 from ttt_studies.hidden.duel.game import Duel
 from ttt_studies.hidden.games import HiddenGame, ListedGame
 from ttt_studies.hidden.geister.game import Geister
+from ttt_studies.hidden.geister.graph import start_of
 from ttt_studies.hidden.geister.rules import GeisterRules
 from ttt_studies.hidden.phantom import Phantom
 from ttt_studies.hidden.poker import KUHN, LEDUC
@@ -24,8 +25,10 @@ def load(name: str, cards: str | PathLike[str] | None = None) -> HiddenGame:
         return ListedGame(POKER[name])
     if name.partition(" ")[0] == "phantom":
         return ListedGame(Phantom.parse(name.partition(" ")[2]))
-    if re.fullmatch(r"geister -?[\d.]+", name) and not (cards and name in read_decks(cards)):
-        return Geister(GeisterRules.parse(name.partition(" ")[2]))
+    if re.fullmatch(r"geister -?[\d.]+( .*)?", name) and not (cards and name in read_decks(cards)):
+        rules = GeisterRules.parse(name.partition(" ")[2])
+        start_of(rules.squares)  # which refuses a position that no game reaches
+        return Geister(rules)
     decks = read_decks(cards)
     if name not in decks:
         hint = suggestion(name, [*POKER, "phantom X4 O0 X8", "geister 8", *decks])

@@ -12,7 +12,7 @@ from ttt_core import InputError
 from ttt_studies import hidden
 from ttt_studies.hidden.geister import beliefs, notebook, sampling, solver, sweep
 from ttt_studies.hidden.geister.policy import BeliefPolicy
-from ttt_studies.hidden.geister.rules import ACTIONS, NAMES, GeisterHistory
+from ttt_studies.hidden.geister.rules import ACTIONS, HOMES, NAMES, GeisterHistory
 from ttt_studies.hidden.policies import TabularPolicy
 from ttt_studies.hidden.rules import OVER
 
@@ -29,7 +29,7 @@ def played(corners, moves):
 
 def arbitrary(game, seed, levels=3):
     """Any chances, some of them 0, and beliefs that jump anywhere."""
-    rng, states = np.random.default_rng(seed), beliefs.all_states(levels)
+    rng, states = np.random.default_rng(seed), beliefs.all_states(levels, game.rules.squares)
     legal = beliefs.legal(states)
     counts = (rng.random((len(legal), 2, 8)) - 0.3).clip(0) * legal
     updated = rng.integers(levels, size=(len(legal), 8), dtype=np.int8)
@@ -104,10 +104,13 @@ def test_the_sweep_agrees_with_the_judge_of_listed_games_at_eight_plies(trained)
     assert hidden.exploitability(game, hidden.uniform(game)) == pytest.approx(0.481, abs=5e-4)
 
 
-@pytest.mark.parametrize("plies", [1, 3, 4, 6])
-def test_the_judges_agree_on_arbitrary_policies(plies, monkeypatch):
+@pytest.mark.parametrize(
+    ("plies", "squares"),
+    [(1, ""), (3, ""), (4, ""), (6, ""), (4, "a3 b1 b4 c4"), (4, "c3 b1 b4 a4")],
+)
+def test_the_judges_agree_on_arbitrary_policies(plies, squares, monkeypatch):
     monkeypatch.setattr(sweep, "NODES_AT_ONCE", 7)  # so that the sweep is stopped and taken up
-    game = hidden.load(f"geister {plies}")
+    game = hidden.load(f"geister {plies} {squares}")
     one, other = arbitrary(game, plies), arbitrary(game, 9, levels=5)
     exact = hidden.exploitability(game, listed(one))
     assert hidden.exploitability(game, one) == pytest.approx(exact, abs=1e-9)
@@ -126,7 +129,7 @@ def test_the_bounds_close_in_on_the_exact_grade(trained, seed):
 
 
 def test_beliefs_follow_bayes_rule_and_stay_after_a_move_that_is_never_made():
-    states = beliefs.all_states(5)
+    states = beliefs.all_states(5, HOMES)
     updated, state = beliefs.unmoved(states), states.start - 5  # the mover's belief is 0.3
     counts = np.zeros((len(updated), 2, 8), np.float32)
     counts[state, :, :3] = [[90, 10, 35], [10, 90, 65]]
@@ -203,6 +206,23 @@ def test_a_run_goes_on_as_if_it_had_never_stopped():
     assert 45_000 <= run.visits < 46_000
 
 
+@pytest.mark.parametrize(
+    ("squares", "front", "corner"), [("a3 b1 b4 c4", "a3", "a4"), ("b1 c3 a4 b4", "c3", "c4")]
+)
+def test_the_guarded_exit_is_solved_as_by_hand(squares, front, corner, tmp_path):
+    game, step = hidden.load(f"geister 2 {squares}"), front + corner
+    policy = hidden.belief_cfr(game, 1, visits_per_ply=200_000, secrecy=0, softness=0)
+    policy.save(tmp_path / "policy.npz")
+    policy = hidden.load_policy(tmp_path / "policy.npz", game)
+    assert hidden.value(game, policy) == pytest.approx(1 / 4, abs=0.01)
+    assert policy.probabilities("b1")[step] == pytest.approx(1, abs=0.02)
+    assert policy.probabilities(front)[step] == pytest.approx(1 / 2, abs=0.05)
+    assert policy.beliefs(f"b4 {step}")[corner] == pytest.approx(0.3)
+    assert notebook.sizes(game)["Information sets"] == len(game.tree.sets)
+    with pytest.raises(InputError, match="not 'geister 2'"):
+        hidden.load_policy(tmp_path / "policy.npz", hidden.load("geister 2"))
+
+
 def test_the_bluff_is_a_real_game_with_beliefs_by_bayes_rule(trained):
     bluff = notebook.find_bluff(trained, seed=1)
     last, player = bluff.histories[-1], bluff.bluffer
@@ -259,13 +279,17 @@ def test_a_damaged_file_is_refused(tmp_path, change, cause):
         (lambda _: hidden.load("geister"), "geister 8"),
         (lambda _: hidden.load("geister 0"), "from 1 to 100"),
         (lambda _: hidden.load("geister 8.5"), "from 1 to 100"),
+        (lambda _: hidden.load("geister 8 a3 a3 b4 c4"), "four different squares"),
+        (lambda _: hidden.load("geister 8 a3 b1 b4"), "four different squares"),
+        (lambda _: hidden.load("geister 8 a4 b1 b4 c4"), "on one of its exits"),
+        (lambda _: hidden.load("geister 8 a3 c1 b4 c4"), "No game of Geister reaches"),
         (lambda _: hidden.belief_cfr(hidden.load("kuhn")), "Give a Geister"),
         (lambda p: hidden.belief_cfr(p.game, levels=4), "an odd number"),
         (lambda p: hidden.belief_cfr(p.game, dept=4), "Did you mean depth"),
         (lambda p: hidden.exploitability(p.game, p), "exploitability_bounds"),
         (lambda p: hidden.exploitability(hidden.load("geister 8"), p), "not 'geister 8'"),
         (lambda p: hidden.cfr_plus(p.game), "Up to 8 plies can be listed"),
-        (lambda p: p.probabilities("a4"), "'a4': name the .* corners are a1 and c1"),
+        (lambda p: p.probabilities("a4"), "'a4': name the .* squares are a1 and c1"),
         (lambda p: p.probabilities("a4 a1a3"), "move 1, 'a1a3', is not legal"),
         (lambda p: p.beliefs("a4 a1a2 a4a3 a2a3"), "the game is over after move 3"),
         (lambda p: p.beliefs(None), "no information set None"),

@@ -12,7 +12,8 @@ import numpy as np
 
 from ttt_core.support.arrays import Array
 from ttt_core.support.compiled import compiled
-from ttt_studies.hidden.geister.graph import WIDEST, graph
+from ttt_studies.hidden.geister.graph import WIDEST, graph, start_of
+from ttt_studies.hidden.geister.rules import Squares
 
 
 class States(NamedTuple):
@@ -34,10 +35,10 @@ class Machine(NamedTuple):
     onward: Array  # [state, move]: 4 × the next state + the move's flips
 
 
-def all_states(levels: int) -> States:
+def all_states(levels: int, squares: Squares) -> States:
     board, pairs = graph(), levels * levels
     columns = (each.repeat(pairs, axis=0) for each in (board.moves, board.result, board.seat))
-    return States._make([*columns, board.start * pairs + pairs // 2, levels])
+    return States._make([*columns, start_of(squares) * pairs + pairs // 2, levels])
 
 
 @compiled

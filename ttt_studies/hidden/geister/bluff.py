@@ -57,7 +57,7 @@ def _games(policy: BeliefPolicy, count: int, seed: int) -> Iterator[list[Geister
     expect(policy, BeliefPolicy, "Give a policy of hidden.belief_cfr")
     rng = np.random.default_rng(SEED.check("seed", seed))
     for _ in range(count):
-        game = [GeisterHistory.deal(rng)]
+        game = [policy.game.rules.deal(rng)]
         while policy.game.rules.turn(game[-1]) != OVER:
             chances = policy.chances_after(game[-1])
             game.append(game[-1].after(int(rng.choice(len(chances), p=chances))))
@@ -98,8 +98,12 @@ def draw_bluff(bluff: Bluff) -> Figure:
     plies = range(len(bluff.histories))[-WIDEST:]
     across = min(len(plies), WIDEST // 2) if len(plies) > 8 else len(plies)
     down = -(-len(plies) // across)
-    figure = new_figure(1.9 + 1.45 * down)
-    grid = figure.add_gridspec(2, height_ratios=[1.45 * down, 1.9])
+    if len(plies) <= 2:  # there is room for the belief beside the boards
+        figure = new_figure(1.9)
+        grid = figure.add_gridspec(1, 2, width_ratios=[2, 3])
+    else:
+        figure = new_figure(1.9 + 1.45 * down)
+        grid = figure.add_gridspec(2, height_ratios=[1.45 * down, 1.9])
     boards, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     for number, ply in enumerate(plies, 1):
         axes = boards.add_subplot(down, across, number, title=f"Ply {ply}" if ply else "Start")

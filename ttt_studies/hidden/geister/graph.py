@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt_core.support.arrays import Array
-from ttt_studies.hidden.geister.rules import COLUMNS, HOMES, STEPS, Pair
+from ttt_core.support.errors import InputError
+from ttt_studies.hidden.geister.rules import COLUMNS, HOMES, STEPS, Pair, Squares
 
 WIDEST = 8  # moves in a position
 TAKEN = (0, 1)  # [seat]: its position after any capture, in which its earlier ghost was taken
@@ -36,7 +37,6 @@ class Graph(NamedTuple):
     flips: Array  # [position, move]
     result: Array  # [position, the mover's secret]: 1 if it has won, −1 if it has lost, or else 0
     seat: Array  # [position]: of the mover
-    start: int
 
 
 START = GeisterPosition(0, *HOMES)
@@ -89,7 +89,24 @@ def graph() -> Graph:
         for move, edge in enumerate(edges(position)):
             after[n, move] = numbers()[edge.position] if edge.position else TAKEN[1 - position.seat]
             flips[n, move] = edge.flips
-    return Graph(moves, after, flips, result, seat, numbers()[START])
+    return Graph(moves, after, flips, result, seat)
+
+
+def opening(squares: Squares) -> tuple[GeisterPosition, bool]:
+    """The position in which a game begins, and whether the graph has it as its mirror image."""
+    a, b, c, d = (mirrored(square) for pair in squares for square in pair)
+    image = GeisterPosition(0, (min(a, b), max(a, b)), (min(c, d), max(c, d)))
+    real = GeisterPosition(0, *squares)
+    return min(real, image), image < real
+
+
+def start_of(squares: Squares) -> int:
+    if (position := opening(squares)[0]) not in numbers():
+        raise InputError(
+            "No game of Geister reaches that position with the first player to move. "
+            "Both players have to have made the same number of moves."
+        )
+    return numbers()[position]
 
 
 class Size(NamedTuple):
@@ -99,10 +116,10 @@ class Size(NamedTuple):
     sets: int
 
 
-def size(plies: int) -> Size:
+def size(plies: int, start: int) -> Size:
     """Counted level by level, with the ways to each position added up, and never listed."""
     board, both = graph(), frozenset((0, 1))
-    ways = {(board.start, both, both): 1}  # with the secrets that each side may still have
+    ways = {(start, both, both): 1}  # with the secrets that each side may still have
     positions, public, histories, sets = set(), 0, 1, 0
     for left in range(plies, -1, -1):
         level, ways = ways, {}

@@ -17,7 +17,8 @@ __all__ = ["draw_bluff", "find_bluff", "play", "share_moved", "sizes"]
 
 def sizes(game: HiddenGame) -> dict[str, int]:
     """Counted without listing anything. A position stands for its mirror image too."""
-    size = graph.size(checked_geister(game).plies)
+    rules = checked_geister(game).rules
+    size = graph.size(rules.plies, graph.start_of(rules.squares))
     return {
         "Positions": size.positions,
         "Sequences of moves": size.public,

@@ -9,16 +9,16 @@ import numpy as np
 from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError
 from ttt_studies.archives import write_archive
-from ttt_studies.hidden.games import HiddenGame, Seen
+from ttt_studies.hidden.games import Seen
 from ttt_studies.hidden.geister import beliefs
 from ttt_studies.hidden.geister.beliefs import Machine, States
-from ttt_studies.hidden.geister.graph import START, WIDEST, GeisterPosition, edges, mirrored
+from ttt_studies.hidden.geister.game import Geister
+from ttt_studies.hidden.geister.graph import WIDEST, GeisterPosition, edges, mirrored, opening
 from ttt_studies.hidden.geister.rules import (
     ACTIONS,
     NAMES,
     STEPS,
     GeisterHistory,
-    GeisterRules,
     Pair,
 )
 from ttt_studies.hidden.geister.settings import LEVELS
@@ -49,11 +49,11 @@ def _actions(place: Place) -> list[int]:
 
 class BeliefPolicy(Policy):
     kind = "belief-state"
+    game: Geister
 
-    def __init__(self, game: HiddenGame, states: States, counts: Array, updated: Array) -> None:
+    def __init__(self, game: Geister, states: States, counts: Array, updated: Array) -> None:
         """Each move's chance is in proportion to its count; even, where there are none."""
         super().__init__(game)
-        assert isinstance(game.rules, GeisterRules)
         self._rules, self._counts, self._updated = game.rules, counts.copy(), updated
         self.levels = states.levels
         chances = np.where(counts.any(axis=2, keepdims=True), counts, beliefs.legal(states))
@@ -109,7 +109,7 @@ class BeliefPolicy(Policy):
 
     def _place(self, history: GeisterHistory) -> Place:
         """Of a game that is not over."""
-        place = Place(START, False, self.machine.states.start)
+        place = Place(*opening(self._rules.squares), self.machine.states.start)
         for action in history.moves:
             move = place.actions().index(action)
             edge, link = edges(place.position)[move], self.machine.onward[place.state, move]
@@ -118,15 +118,15 @@ class BeliefPolicy(Policy):
         return place
 
 
-def random_play(game: HiddenGame) -> BeliefPolicy:
-    states = beliefs.all_states(1)
+def random_play(game: Geister) -> BeliefPolicy:
+    states = beliefs.all_states(1, game.rules.squares)
     counts = np.zeros((len(states.moves), 2, WIDEST), np.float32)
     return BeliefPolicy(game, states, counts, beliefs.unmoved(states))
 
 
-def parse(stored: np.lib.npyio.NpzFile, game: HiddenGame) -> BeliefPolicy:
+def parse(stored: np.lib.npyio.NpzFile, game: Geister) -> BeliefPolicy:
     levels = LEVELS.check("its number of levels", stored["levels"].item())
-    states = beliefs.all_states(levels)
+    states = beliefs.all_states(levels, game.rules.squares)
     counts, updated = stored["counts"].astype(np.float32), stored["updated"]
     legal = beliefs.legal(states)
     if counts.shape != (len(legal), 2, WIDEST) or updated.shape != (len(legal), WIDEST):

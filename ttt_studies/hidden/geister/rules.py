@@ -1,6 +1,7 @@
 """The rules, on real squares. Square 0 is a1, the first player's left corner, and 11 is c4."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -21,24 +22,21 @@ STEPS = tuple(
 ACTIONS = tuple(NAMES[start] + NAMES[end] for start, end in STEPS)
 MOST_PLIES = 100
 Pair = tuple[int, int]
+Squares = tuple[Pair, Pair]  # [player]: those of its ghosts, in order
 _NUMBERS = {name: number for number, name in enumerate(ACTIONS)}
 _FROM = tuple([n for n, (start, _) in enumerate(STEPS) if start == square] for square in SQUARES)
 
 
 class GeisterHistory(NamedTuple):
-    dealt: tuple[int, ...] = ()  # [player]: the corner in which its good ghost began
+    dealt: tuple[int, ...] = ()  # [player]: the square on which its good ghost began
     ghosts: tuple[Pair, ...] = ()  # [player]: the squares of its good ghost and of its evil one
     moves: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, first: int, second: int) -> "GeisterHistory":
-        """The start of a game, given the corners of the two good ghosts."""
+    def of(cls, first: int, second: int, squares: Squares = HOMES) -> "GeisterHistory":
+        """The start of a game, given which of its squares each good ghost has."""
         dealt = first, second
-        return cls(dealt, tuple((good, sum(HOMES[p]) - good) for p, good in enumerate(dealt)))
-
-    @classmethod
-    def deal(cls, rng: np.random.Generator) -> "GeisterHistory":
-        return cls.of(*(corners[rng.integers(2)] for corners in HOMES))
+        return cls(dealt, tuple((good, sum(squares[p]) - good) for p, good in enumerate(dealt)))
 
     @property
     def mover(self) -> int:
@@ -67,6 +65,7 @@ class GeisterHistory(NamedTuple):
 @dataclass(frozen=True)
 class GeisterRules:
     plies: int
+    squares: Squares = HOMES  # at the start
     actions: tuple[str, ...] = ACTIONS
     advice = (
         "Up to 8 plies can be listed, which networks and the other solvers need for training too. "
@@ -74,16 +73,33 @@ class GeisterRules:
     )
 
     @classmethod
-    def parse(cls, plies: str) -> "GeisterRules":
+    def parse(cls, text: str) -> "GeisterRules":
+        """Such as "8"; or "6 a3 b1 b4 c4", where the first player has a3 and b1."""
+        plies, *names = text.split()
         if plies not in map(str, range(1, MOST_PLIES + 1)):
             raise InputError(
                 f'Give Geister its limit of plies, from 1 to {MOST_PLIES}, as in "geister 8".'
             )
-        return cls(int(plies))
+        if not names:
+            return cls(int(plies))
+        if len(names) != 4 or len(set(names) & set(NAMES)) != 4:
+            raise InputError(
+                "After its plies, Geister takes four different squares from a1 to c4: the first "
+                "player's two and then the second's, as in \"geister 6 a3 b1 b4 c4\"."
+            )
+        a, b, c, d = map(NAMES.index, names)
+        if {a, b} & {*HOMES[1]} or {c, d} & {*HOMES[0]}:
+            raise InputError("A ghost can't begin on one of its exits.")
+        return cls(int(plies), ((min(a, b), max(a, b)), (min(c, d), max(c, d))))
 
     @property
     def name(self) -> str:
-        return f"geister {self.plies}"
+        names = [] if self.squares == HOMES else [NAMES[x] for pair in self.squares for x in pair]
+        return " ".join(["geister", str(self.plies), *names])
+
+    def deal(self, rng: np.random.Generator) -> GeisterHistory:
+        first, second = (pair[rng.integers(2)] for pair in self.squares)
+        return GeisterHistory.of(first, second, self.squares)
 
     def start(self) -> GeisterHistory:
         return GeisterHistory()
@@ -94,7 +110,8 @@ class GeisterRules:
         return OVER if history.result or len(history.moves) == self.plies else history.mover
 
     def luck(self, history: GeisterHistory) -> dict[GeisterHistory, float]:
-        return {GeisterHistory.of(first, second): 0.25 for first in HOMES[0] for second in HOMES[1]}
+        deals = product(*self.squares)
+        return {GeisterHistory.of(first, second, self.squares): 0.25 for first, second in deals}
 
     def moves(self, history: GeisterHistory) -> dict[int, GeisterHistory]:
         return {move: history.after(move) for move in history.legal()}
@@ -120,10 +137,10 @@ class GeisterRules:
 
         corner, *moves = (knowledge.split() if isinstance(knowledge, str) else None) or [""]
         mover = len(moves) % 2
-        if corner not in (corners := [NAMES[square] for square in HOMES[mover]]):
+        if corner not in (corners := [NAMES[square] for square in self.squares[mover]]):
             raise unknown(
-                "name the corner in which the mover's good ghost began, and then the moves, as in "
-                f"'c4 a1a2'. Here the mover's corners are {corners[0]} and {corners[1]}"
+                "name the square on which the mover's good ghost began, and then the moves, as in "
+                f"'c4 a1a2'. Here the mover's squares are {corners[0]} and {corners[1]}"
             )
         histories = [x for x in self.luck(GeisterHistory()) if NAMES[x.dealt[mover]] == corner]
         for ply, name in enumerate(moves, 1):

@@ -30,7 +30,7 @@ class GeisterSitting:
         self.begin(next(iter(opponents)))
 
     def begin(self, opponent: str) -> None:
-        self._go_on(GeisterHistory.deal(self._rng), opponent, self._results.total() % 2)
+        self._go_on(self.game.rules.deal(self._rng), opponent, self._results.total() % 2)
 
     @property
     def is_over(self) -> bool:

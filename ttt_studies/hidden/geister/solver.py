@@ -34,7 +34,7 @@ class BeliefCFR:
         self.game, self.settings = checked_geister(game), GeisterSettings(seed=seed, **settings)
         self.rounds = self.visits = 0  # so far
         plies, given = self.game.plies, self.settings
-        self._states = states = beliefs.all_states(given.levels)
+        self._states = states = beliefs.all_states(given.levels, self.game.rules.squares)
         self._updated, self._rng = beliefs.unmoved(states), streams(given.seed)[0]
         regret, counts = np.zeros((2, len(self._updated), 2, WIDEST), np.float32)
         values = np.tile(states.result.repeat(2, axis=1), (plies // 2 + 1, 1, 1))

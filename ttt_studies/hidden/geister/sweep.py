@@ -26,8 +26,8 @@ def best_wins(machine: Machine) -> list[float]:
             "far too many sequences of moves. hidden.exploitability_bounds gives a "
             "floor and a ceiling at any length."
         )
-    won = []
-    with progress(2 * size(plies).public, "nodes") as advance:  # at most
+    won, start = [], machine.states.start // machine.states.levels**2
+    with progress(2 * size(plies, start).public, "nodes") as advance:  # at most
         for seat in (0, 1):
             path, ply = np.zeros(plies + 2, FRAME), 0
             path[0]["link"], path[0]["reach"] = 4 * machine.states.start, 0.5

@@ -15,7 +15,9 @@ RULES = """<details><summary>How to play</summary>
 You have a good ghost and an evil one, and so has your opponent. Neither sees which is which.
 Move a ghost one square up, down or sideways. Landing on one of theirs takes it, and ends the game:
 <b>you win if it was good, and lose if it was evil</b>. You also win if your good ghost stands on
-one of the far corners, marked ↑, when your turn begins. A ply is one move by one player.
+one of the far corners, marked ↑, when your turn begins. <b>Your opponent can escape too</b>,
+by your own corners, so you have one move in which to take a ghost that gets there. A ply is one
+move by one player. If nobody has won or stands to escape after the last ply, the game is a draw.
 </details>"""
 
 
