@@ -59,6 +59,10 @@ def test_a_bar_leaves_no_trace_and_a_game_is_stepped_through_by_keyboard(page):
     expect(widget).to_contain_text("Game 1, step 2 of")
     page.keyboard.press("Enter")
     expect(widget).to_contain_text("Game 1, step 3 of")
+    widget.get_by_role("button", name="Back").dblclick()  # quick clicks all count here
+    expect(widget).to_contain_text("Game 1, step 1 of")
+    widget.get_by_role("button", name="Next step").dblclick()
+    expect(widget).to_contain_text("Game 1, step 3 of")
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(widget).to_contain_text("Game 1,002, step 1 of")

@@ -22,6 +22,12 @@ class FileBox(widgets.Text):  # type: ignore[misc]
         return path if path.suffix.lower() == ".npz" or path.is_file() else Path(f"{path}.npz")
 
 
+def let_repeat(*buttons: widgets.Button) -> None:
+    """Let two quick clicks count as two. Other buttons take a double click as one."""
+    for button in buttons:
+        button.add_class("ttt-repeats")
+
+
 def dim(button: widgets.Button, idle: bool) -> None:
     """Show that a click would do nothing."""
     (button.add_class if idle else button.remove_class)("ttt-idle")

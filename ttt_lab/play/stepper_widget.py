@@ -6,7 +6,7 @@ from pathlib import Path
 import ipywidgets as widgets
 
 from ttt_core.learning.learner_source import name_of
-from ttt_lab.play.controls import dim
+from ttt_lab.play.controls import dim, let_repeat
 from ttt_lab.play.panel import Panel, html, row, styled
 from ttt_lab.play.step_markup import as_html
 from ttt_lab.play.stepper import Stepper
@@ -24,6 +24,7 @@ class StepperWidget(Panel):
         self.forward = self.button("Next step", partial(stepper.go, 1))
         self.forward.button_style = "primary"
         self.next_game = self.button("Next game", stepper.next_game)
+        let_repeat(self.back, self.forward, self.next_game)
         self.train = self.button(f"Train {MORE:,} games more", self._train)
         self.restart = self.button("Start again", stepper.restart, "With an untrained learner")
         # The buttons come first, so that they stay under the pointer when the text grows.

@@ -10,7 +10,8 @@ if (!window.tttListens) {
   };
 
   // `detail` counts the clicks in a quick run at one spot, whatever is under it. A key gives 0.
-  on("click", ".ttt :is(button, label, summary, [type=checkbox])", (event) => {
+  // A button that is meant to be pressed again and again, such as Next step, takes every click.
+  on("click", ".ttt :is(button:not(.ttt-repeats), label, summary, [type=checkbox])", (event) => {
     if (event.detail === 2) {
       event.preventDefault();
       event.stopPropagation();
