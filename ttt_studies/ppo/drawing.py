@@ -115,11 +115,16 @@ def _goal(axes: Axes, row: float, column: float) -> None:
     axes.text(column, row, "★", ha="center", va="center", color="white", family="DejaVu Sans")
 
 
-def _key(axes: Axes, place: Any, scale: float = 1, alpha: float = 1) -> None:
+def key_outline() -> Array:
+    """[corner]: x and y, within a cell around 0."""
     turn = np.linspace(0.5, 2 * np.pi - 0.5, 14)
     bow = np.stack([0.18 * np.cos(turn) - 0.2, -0.18 * np.sin(turn)], axis=1)
     blade = [(0.14, 0.07), (0.14, 0.2), (0.38, 0.2), (0.38, -0.07)]
-    outline = np.vstack([bow, blade]) * scale + place[::-1]
+    return np.vstack([bow, blade])
+
+
+def _key(axes: Axes, place: Any, scale: float = 1, alpha: float = 1) -> None:
+    outline = key_outline() * scale + place[::-1]
     axes.add_patch(Polygon(outline, facecolor=GOLD, edgecolor=INK, lw=0.5, alpha=alpha, zorder=5))
 
 

@@ -1,6 +1,8 @@
 """The exact grade of any policy without a memory, and the best that can be had."""
 
 from functools import lru_cache
+from itertools import product
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ import numpy as np
 from ttt_core.support.arrays import Floats
 from ttt_core.support.threads import one_blas_thread
 from ttt_studies.ppo.asking import ask
-from ttt_studies.ppo.judges import doorkey, ledges, mazes, pounce
+from ttt_studies.ppo.judges import doorkey, ledges, mazes, pounce, shy_prey
 from ttt_studies.ppo.tasks.catalogue import checked
 from ttt_studies.ppo.tasks.doorkey import DoorKey
 from ttt_studies.ppo.tasks.dungeons import Dungeons
@@ -40,7 +42,8 @@ def _grade(task: Task, policy: Any) -> float:
             return ledges.expected_return(task, *ask(task, policy, task.views))
         chances = _chances(task, policy)
         if isinstance(task, Pounce):
-            return pounce.expected_return(task, chances)
+            judge = shy_prey.expected_return if task.shy else pounce.expected_return
+            return judge(task, chances)
         if isinstance(task, DoorKey):
             return float(task.start_chances @ doorkey.returns(task, chances))
         assert isinstance(task, Dungeons)
@@ -58,12 +61,14 @@ def _optimum(task: Task) -> float:
         if isinstance(task, Ledges):
             return ledges.optimum(task)
         if isinstance(task, Pounce):
-            return pounce.optimum(task)
+            return shy_prey.optimum(task) if task.shy else pounce.optimum(task)
         return float(task.start_chances @ _best_returns(task)) if isinstance(task, DoorKey) else 1.0
 
 
 def _chances(task: Task, policy: Any) -> Floats:
     """[view, action]. Noise is new at every step, so it only averages the policy over its draws."""
+    if task.lamps:
+        return _over_all_lamps(task, policy)
     views, rng = task.views, np.random.default_rng(0)
     pairs = int(np.clip(DRAWS // (2 * len(views)), 2, 128))
     size, found = ROWS // (2 * pairs) if task.noise else ROWS, []
@@ -76,3 +81,14 @@ def _chances(task: Task, policy: Any) -> Floats:
         else:
             found.append(ask(task, policy, some)[0])
     return np.concatenate(found)
+
+
+def _over_all_lamps(task: Task, policy: Any) -> Floats:
+    """[view, action]: the mean over every pattern of the lamps, as all are equally likely."""
+    cells, found = task.shape[:-1], []
+    patterns = np.array(list(product([-task.lamps, task.lamps], repeat=prod(cells))))
+    for view in task.views:
+        seen = np.repeat(view[None], len(patterns), axis=0)
+        seen[..., -1] = patterns.reshape(-1, *cells)
+        found.append(ask(task, policy, seen)[0].mean(axis=0))
+    return np.array(found)

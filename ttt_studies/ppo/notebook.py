@@ -7,17 +7,22 @@ from typing import Any
 import numpy as np
 from IPython.display import display
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from ttt_core.support.errors import InputError, choose, expect
 from ttt_lab.notebook.seeds import Comparison
-from ttt_lab.plots.style import in_our_style, new_figure
+from ttt_lab.plots.style import BLUE, INK, in_our_style, new_figure
+from ttt_lab.support.errors import check_labelled
 from ttt_lab.support.estimates import Estimate, mean
-from ttt_lab.support.wording import count
+from ttt_lab.support.wording import count, decimals
 from ttt_studies.ppo.drawing import draw
+from ttt_studies.ppo.drawing_key import add_key
 from ttt_studies.ppo.episodes import play
 from ttt_studies.ppo.tasks.task import Task
 
-__all__ = ["draw_episodes", "gains", "step_through"]
+__all__ = ["draw_episodes", "gains", "lead", "plot_runs", "signed", "step_through"]
+
+KEY_HEIGHT = 0.35  # inches
 
 
 def step_through(task: Task, policies: Mapping[str, Any], seed: int = 0) -> None:
@@ -43,7 +48,8 @@ def draw_episodes(panels: Mapping[str, tuple[Any, ...]], seed: int = 0) -> Figur
     is_wide = any(episode.task.has_strength for episode in episodes)
     columns = 1 if is_wide else min(len(pairs), 4)
     rows = math.ceil(len(pairs) / columns)
-    figure = new_figure(0.3 + 0.9 * rows if is_wide else rows * (0.45 + 6 / max(3, columns)))
+    height = 0.3 + 0.8 * rows if is_wide else rows * (0.45 + 6 / max(3, columns))
+    figure = new_figure(height + KEY_HEIGHT)
     if is_wide:  # or a title would seem to belong to the panel above it
         figure.set_layout_engine("constrained", h_pad=0.1)
     for n, (title, episode) in enumerate(zip(panels, episodes, strict=True), 1):
@@ -53,6 +59,35 @@ def draw_episodes(panels: Mapping[str, tuple[Any, ...]], seed: int = 0) -> Figur
         axes.tick_params(labelbottom=n == len(pairs))
     if is_wide:
         axes.set_xlabel("Cell")
+    add_key(figure, [episode.task for episode in episodes])
+    return figure
+
+
+@in_our_style
+def plot_runs(rows: Mapping[str, Comparison]) -> Figure:
+    """Every run's share of the optimum, with a row for each task and a panel for each set-up.
+
+    Most runs end near 0 or near 1, so a band around their mean would lie where few of them are.
+    """
+    check_labelled(rows, Comparison)
+    labels = list(dict.fromkeys(label for runs in rows.values() for label in runs.labels))
+    figure = new_figure(0.75 + 1.05 * len(rows))
+    panels = figure.subplots(len(rows), len(labels), sharex=True, sharey=True, squeeze=False)
+    for (task, runs), row in zip(rows.items(), panels, strict=True):
+        row[0].set_ylabel(task, parse_math=False)
+        for label in runs.labels:
+            axes, histories = row[labels.index(label)], runs.histories(label)
+            for history in histories:
+                axes.plot(history.steps, history.share_of_optimum, color=BLUE, lw=0.6, alpha=0.5)
+            means = [each.value for each in runs.curve(label, "share_of_optimum")]
+            axes.plot(histories[0].steps, means, color=INK, linewidth=1.6)
+    for label, axes in zip(labels, panels[0], strict=True):
+        axes.set_title(label, size=9.5, parse_math=False)
+    axes.set(ylim=(-0.05, 1.05), yticks=[0, 0.5, 1])  # all panels share these
+    axes.xaxis.set_major_locator(MaxNLocator(2))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    figure.supxlabel("Steps", size=10.5)
+    figure.supylabel("Share of the optimum", size=10.5)
     return figure
 
 
@@ -71,3 +106,19 @@ def gains(runs: Comparison, column: str, over: str, labels: Iterable[str]) -> di
     labels = [labels] if isinstance(labels, str) else list(labels)
     base = final(over)
     return {label: final(label).minus(base, comparisons=len(labels)) for label in labels}
+
+
+def lead(runs: Comparison, measure: str, label: str, over: str, comparisons: int = 1) -> Estimate:
+    """How far one set-up lies above another, seed by seed, as one of so many comparisons."""
+    expect(runs, Comparison, "Give the result of nb.over_seeds")
+    one, other = runs.estimate(label, measure), runs.estimate(over, measure)
+    return one.minus(other, comparisons=comparisons)
+
+
+def signed(difference: Estimate, places: int = 2) -> str:
+    """For a table, such as "+0.10 (−0.02 to +0.22)"."""
+
+    def spelled(value: float) -> str:
+        return ("+" if round(value, places) > 0 else "") + decimals(value, places)
+
+    return expect(difference, Estimate, "Give an estimate").formatted(spelled)

@@ -2,19 +2,22 @@
 
 from collections.abc import Mapping
 from functools import partial
-from html import escape
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 
-from ttt_lab.play.controls import dim
-from ttt_lab.play.panel import Panel, row, styled
+from ttt_lab.play.controls import dim, let_repeat
+from ttt_lab.play.panel import Panel, html, row, styled
 from ttt_lab.plots.style import quick_png
+from ttt_lab.support.templates import templates_in
 from ttt_lab.support.wording import count, signed
 from ttt_studies.ppo.drawing import picture
+from ttt_studies.ppo.drawing_key import key_alone
 from ttt_studies.ppo.episodes import EpisodeStep, play
 from ttt_studies.ppo.tasks.task import Task
 
+TEMPLATES = templates_in(Path(__file__).parent)
 CSS = """
 .ppo { width: 100%; gap: 6px; }
 .ppo .ttt-row { max-width: 760px; }
@@ -31,18 +34,20 @@ class EpisodeWidget(Panel):
         super().__init__(CSS)
         self._task, self._policies, self._seed = task, policies, seed
         self.player = widgets.Dropdown(options=list(policies), description="Policy")
-        self.at = widgets.IntSlider(description="Step", continuous_update=False)
+        self._controls = row(self.watched(self.player, lambda _: self._play()))
         self.status, self.chances, self.image = widgets.HTML(), widgets.HTML(), widgets.Image()
         self.back = self.button("Back", partial(self._go, -1))
         self.forward = self.button("Next step", partial(self._go, 1))
         self.forward.button_style = "primary"
         self.another = self.button("New episode", partial(self._play, 1))
+        let_repeat(self.back, self.forward, self.another)
+        self.key = widgets.Image(value=quick_png(key_alone(task)))
         self._play()
         parts = [
             row(self.back, self.forward, self.another),
-            row(self.watched(self.player, lambda _: self._play()), self.watched(self.at, id)),
+            self._controls,
             self.status,
-            styled(widgets.HBox([self.image, self.chances]), "ppo-scene"),
+            styled(widgets.HBox([self.image, self.key, self.chances]), "ppo-scene"),
             self.errors,
         ]
         self.lay_out(styled(widgets.VBox(parts), "ppo"))
@@ -64,8 +69,7 @@ class EpisodeWidget(Panel):
         if at:
             last, total = steps[at - 1].reward, sum(step.reward for step in steps[:at])
             detail = f"Last reward {signed(last, '.3g')}; in all {signed(total, '.3g')}"
-        heading = f'<span class="ttt-turn">{heading}</span>'
-        self.status.value = f'<div role="status">{heading} {detail}</div>'
+        self.status.value = html("status", heading, detail)
         self.chances.value = _table(task, steps[at]) if at < len(steps) else ""
         dim(self.back, at == 0)
         dim(self.forward, at == len(steps))
@@ -77,23 +81,36 @@ class EpisodeWidget(Panel):
     def _play(self, further: int = 0) -> None:
         self._seed = (self._seed + further) % 2**64
         self._episode, self._steps = play(self._task, self._policies[self.player.value], self._seed)
-        self.at.value, self.at.max = 0, len(self._steps)
+        # Each episode gets a new slider, since the End key goes to a slider's first maximum.
+        old = self._controls.children[1:]
+        self.at = widgets.IntSlider(
+            max=len(self._steps), description="Step", continuous_update=False
+        )
+        self._controls.children = [self.player, self.watched(self.at, lambda _: None)]
+        for slider in old:
+            slider.close()
+
+
+class ActionRow(NamedTuple):
+    action: str
+    chances: list[tuple[float, bool]]  # for each agent, with whether it takes this action next
+    strength: str  # empty if the task has none
 
 
 def _table(task: Task, step: EpisodeStep) -> str:
-    """Each action's chance, with a mark on the one that comes next."""
-    names = ["Triangle", "Square"] if task.agents == 2 else ["The die" if task.die else "Chance"]
+    headings = ["Triangle", "Square"] if task.agents == 2 else ["The die" if task.die else "Chance"]
     if task.has_strength:
-        names.append("Strength")
-    rows = ["".join(f"<th>{heading}</th>" for heading in ["Action", *names])]
+        headings.append("Strength")
+    rows = []
     for kind, action in enumerate(task.actions):
-        cells = [f"<td>{escape(action)}</td>"]
-        for chance, taken in zip(step.answers[0, :, kind], step.kinds == kind, strict=True):
-            look, mark = (' class="ppo-taken"', " ◀ next") if taken else ("", "")
-            cells.append(f'<td{look}><meter value="{chance:.3f}"></meter>{chance:.0%}{mark}</td>')
-        if task.has_strength:
-            mean, spread = step.answers[1:, 0, kind]
-            drawn = f", drawn {signed(step.strengths[0], '.2f')}" if step.kinds[0] == kind else ""
-            cells.append(f"<td>{signed(mean, '.2f')} ± {spread:.2f}{drawn}</td>")
-        rows.append("".join(cells))
-    return f'<table class="ppo-chances">{"".join(f"<tr>{each}</tr>" for each in rows)}</table>'
+        chances = list(zip(step.answers[0, :, kind], step.kinds == kind, strict=True))
+        rows.append(ActionRow(action, chances, _strength(step, kind) if task.has_strength else ""))
+    return TEMPLATES.get_template("widget.html").render(headings=headings, rows=rows)
+
+
+def _strength(step: EpisodeStep, kind: int) -> str:
+    mean, spread = step.answers[1:, 0, kind]
+    text = f"{signed(mean, '.2f')} ± {spread:.2f}"
+    if step.kinds[0] == kind:
+        text += f", drawn {signed(step.strengths[0], '.2f')}"
+    return text

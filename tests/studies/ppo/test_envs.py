@@ -27,6 +27,7 @@ from ttt_studies.ppo.judges.mazes import shortest_paths
 ALONE = [
     ("doorkey-5x5", {}),
     ("doorkey-6x6", {"view": 3, "noise": 0.1}),
+    ("doorkey-5x5", {"view": 3, "lamps": 4}),
     ("dungeons", {}),
     ("ledges", {}),
     ("ledges", {"die": True}),

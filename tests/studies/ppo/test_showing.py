@@ -16,7 +16,12 @@ from ttt_studies import ppo
 from ttt_studies.ppo import notebook as study
 
 task = ppo.load("ledges")
-study.step_through(task, {"leaps": lambda _: ([0, 0, 1], [0, 0, 0.3], [0, 0, 0]), "random": None})
+policies = {
+    "leaps": lambda _: ([0, 0, 1], [0, 0, 0.3], [0, 0, 0]),
+    "random": None,
+    "dawdles": lambda _: ([1, 0, 0], [-1, 0, 0], [0, 0, 0]),
+}
+study.step_through(task, policies)
 """
 
 
@@ -33,11 +38,17 @@ def test_stepping_in_jupyterlab(page):
     status = panel.get_by_role("status")
     expect(status).to_contain_text("Step 0 of 1")
     expect(panel.get_by_role("row", name="leap")).to_contain_text("100% ◀ next")
-    assert panel.locator("img").evaluate("picture => picture.naturalWidth") > 500
+    assert panel.locator("img").first.evaluate("picture => picture.naturalWidth") > 500
     panel.get_by_role("button", name="Next step").click()
     expect(status).to_contain_text("Over after 1 step")
     panel.get_by_label("Policy").select_option("random")
     expect(panel.get_by_role("row", name="leap")).to_contain_text("33%")
+    panel.get_by_label("Policy").select_option("dawdles")
+    expect(status).to_contain_text("Step 0 of 40")
+    panel.get_by_role("button", name="Next step").dblclick()  # quick clicks all count
+    expect(status).to_contain_text("Step 2 of 40")
+    panel.get_by_role("slider").press("End")  # the first episode was shorter
+    expect(status).to_contain_text("Out of time after 40 steps")
     expect(page.locator(".ttt-error")).to_have_count(0)
 
 
@@ -68,6 +79,25 @@ def test_each_panel_says_how_its_episode_went():
     assert study.draw_episodes({"Leap": leaps}).axes[0].get_title() == "Leap: 1 step"
 
 
+@pytest.mark.parametrize(
+    ("name", "symbol"),
+    [("doorkey-5x5", "key"), ("dungeons", "stairs"), ("pounce", "prey"), ("ledges", "fall")],
+)
+def test_a_picture_has_a_key_with_each_symbol_once(name, symbol):
+    (key,) = study.draw_episodes(dict.fromkeys("ab", (ppo.load(name), None))).legends
+    assert [text.get_text() for text in key.get_texts()].count(symbol) == 1
+
+
+def test_every_run_is_drawn_with_their_mean():
+    def run(top, seed):
+        return {"steps": [0, 10], "share_of_optimum": [0, top * (seed % 2)]}
+
+    runs = nb.over_seeds(run, {"a": 1, "b": 0.5}, 6, workers="serial")
+    panels = study.plot_runs({"task": runs}).axes
+    assert [axes.get_title() for axes in panels] == ["a", "b"]
+    assert [line.get_ydata()[-1] for line in panels[1].lines] == [0, 0.5] * 3 + [0.25]
+
+
 def test_counts_far_apart_get_a_logarithmic_axis():
     lines = {"a": [Estimate(1, 0, 2)] * 2}
     figures = (nb.plot_estimates(places, lines, "x", "y") for places in ([10, 2560], [0, 0.3]))
@@ -77,6 +107,8 @@ def test_counts_far_apart_get_a_logarithmic_axis():
 def test_a_gain_is_taken_seed_by_seed():
     runs = nb.over_seeds(lambda x, seed: {"y": seed + x}, {"a": 0, "b": 0.1}, 6, workers="serial")
     assert study.gains(runs, "y", "a", ["b"])["b"] == pytest.approx((0.1, 0.1, 0.1))
+    assert study.lead(runs, "y", "a", "b") == pytest.approx((-0.1, -0.1, -0.1))
+    assert study.signed(Estimate(0.001, -0.1, 0.2)) == "0.00 (−0.10 to +0.20)"
 
 
 def test_misfits_are_refused_at_once():

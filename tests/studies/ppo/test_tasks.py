@@ -40,6 +40,7 @@ def test_doorkey_has_its_known_figures(name, states, starts, path, best, random)
     ("name", "options", "best"),
     [
         ("pounce", {}, 0.7687),
+        ("pounce", {"shy": True}, 0.97**3),  # two steps and a pounce that brings the prey to them
         ("ledges", {}, 0.8966),
         ("ledges", {"die": True}, 0.4309),
         ("dungeons", {}, 1),
@@ -60,7 +61,9 @@ def test_the_quick_judge_of_doorkey_agrees_with_the_plain_one():
     [
         ("doorkey-5x5", {"view": 3}, 20_000),
         ("doorkey-5x5", {"view": 3, "noise": 0.5}, 20_000),
+        ("doorkey-5x5", {"view": 3, "lamps": 1}, 20_000),
         ("dungeons", {"seeds": [7]}, 4000),
+        ("pounce", {"size": 3, "shy": True}, 12_000),
         ("pounce", {"size": 3}, 12_000),
         ("ledges", {}, 5000),
         ("ledges", {"die": True}, 5000),
@@ -139,6 +142,42 @@ def test_only_a_joint_pounce_pays(cells, kinds, reward):
     assert np.ravel(task.parted(outcome.states))[:2].tolist() == list(cells[:2])
 
 
+@pytest.mark.parametrize(
+    ("cells", "kinds", "prey"),
+    [
+        ((0, 6, 45), (STAY, STAY), 45),
+        ((0, 6, 45), (STAY, POUNCE), 3),  # however far away
+        ((2, 4, 3), (POUNCE, STAY), 45),
+        ((2, 4, 3), (POUNCE, POUNCE), 3),  # caught
+    ],
+)
+def test_shy_prey_flees_from_a_pounce_that_fails(cells, kinds, prey):
+    task, rng = ppo.load("pounce", shy=True), np.random.default_rng(0)
+    action = Action(np.array([kinds]), np.zeros((1, 2)))
+    outcome = task.step(task.joined(*cells)[None], action, np.zeros(1, int), rng)
+    assert task.parted(outcome.states)[2] == prey
+
+
+def test_lamps_flicker_and_leave_the_room_as_it_was():
+    lit, plain = (ppo.load("doorkey-5x5", view=3, lamps=lamps) for lamps in (4, 0))
+    states, rng = np.repeat(lit.starts[:1], 10_000), np.random.default_rng(0)
+    seen = lit.observe(states, rng)
+    assert np.array_equal(seen[..., :3], plain.observe(states, rng))
+    assert set(np.unique(seen[..., 3])) == {-4, 4}
+    assert len(np.unique(seen[..., 3].reshape(-1, 9), axis=0)) == 2**9
+
+
+def test_the_judge_counts_every_pattern_of_the_lamps():
+    def by_the_lamps(seen):
+        """It may go forward only if all nine are on, which is one time in 512."""
+        return np.full(7, 1 / 7) if seen[..., 3].min() > 0 else np.eye(7)[0]
+
+    lit, plain = (ppo.load("doorkey-5x5", view=3, lamps=lamps) for lamps in (4, 0))
+    mixture = np.full(7, 1 / 7) / 512 + np.eye(7)[0] * 511 / 512
+    expected = ppo.grade(plain, lambda _: mixture)
+    assert 0 < ppo.grade(lit, by_the_lamps) == pytest.approx(expected, rel=1e-6, abs=0)
+
+
 def test_a_policy_without_spread_can_be_graded():
     def runs_into_the_first_gap(_):
         return [1, 0, 0], [1, 0, 0], [0, 0, 0]
@@ -174,6 +213,8 @@ def test_a_task_travels_as_its_name():
         ("doorkey-5x5", {"view": 4}, "3, 5 or 7"),
         ("doorkey-5x5", {"noise": float("nan")}, "noise must be"),
         ("doorkey-5x5", {"nosie": 1}, "Did you mean noise"),
+        ("doorkey-5x5", {"lamps": 1}, "need view=3"),
+        ("doorkey-5x5", {"lamps": 1, "view": 3, "noise": 0.1}, "and noise=0"),
         ("dungeons", {"seeds": 40}, r"range\(40\)"),
         ("dungeons", {"seeds": []}, "from 1 to 20,000"),
         ("dungeons", {"seeds": range(10**12)}, "from 1 to 20,000"),

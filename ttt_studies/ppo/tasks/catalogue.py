@@ -25,11 +25,11 @@ def _seeds(given: Iterable[int]) -> tuple[int, ...]:
 
 _SEEDS = Rule("a range or a list, such as range(40)", lambda v: isinstance(v, Iterable), _seeds)
 _VIEW = Rule("3, 5 or 7", lambda v: whole(3, 7).accepts(v) and v % 2 == 1, int)
-_DOORKEY = {"view": (7, _VIEW), "noise": (0.0, NOISE)}
+_DOORKEY = {"view": (7, _VIEW), "noise": (0.0, NOISE), "lamps": (0.0, NOISE)}
 TASKS: dict[str, tuple[Callable[..., Task], dict[str, tuple[Any, Rule]]]] = {
     **{f"doorkey-{n}x{n}": (partial(DoorKey, n), _DOORKEY) for n in DOORKEY_SIZES},
     "dungeons": (Dungeons, {"seeds": (range(40), _SEEDS)}),
-    "pounce": (Pounce, {"size": (7, FIELD)}),
+    "pounce": (Pounce, {"size": (7, FIELD), "shy": (False, SWITCH)}),
     "ledges": (Ledges, {"die": (False, SWITCH)}),
 }
 

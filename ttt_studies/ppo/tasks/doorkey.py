@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt_core.support.arrays import Array
+from ttt_core.support.errors import InputError
 from ttt_studies.ppo.tasks.maze import Maze
 
 UNSEEN, FLOOR, WALL, KEY, GOAL, OPEN, CLOSED, LOCKED = range(8)
@@ -13,6 +14,7 @@ CODES = np.array(  # MiniGrid's object, colour and state for each of those
     [(0, 0, 0), (1, 0, 0), (2, 5, 0), (5, 4, 0), (8, 1, 0), (4, 4, 0), (4, 4, 1), (4, 4, 2)],
     np.uint8,
 )
+CENTRE = (1.5, 2, 0)  # about the mean of each of the three
 HEADINGS = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])  # x runs right, and y down
 CARRIED = 0  # as the key's cell: a corner, where it can never lie
 
@@ -30,13 +32,18 @@ class Scenes(NamedTuple):
 class DoorKey(Maze):
     actions = ("turn left", "turn right", "forward", "pick up", "drop", "toggle", "wait")
     discount = 1.0  # the reward itself falls with time
-    bounds = (0, 255)  # as MiniGrid declares
+    bounds = (0.0, 255.0)  # as MiniGrid declares
 
-    def __init__(self, size: int, view: int, noise: float) -> None:
-        self.name, self.options = f"doorkey-{size}x{size}", {"view": view, "noise": noise}
+    def __init__(self, size: int, view: int, noise: float, lamps: float) -> None:
+        if lamps and (view != 3 or noise):
+            raise InputError(
+                "Lamps need view=3 and noise=0, since the judge tries every pattern of them."
+            )
+        self.name = f"doorkey-{size}x{size}"
+        self.options = {"view": view, "noise": noise, "lamps": lamps}
         self.size, self.noise, self.limit = size, noise, 10 * size**2
         self.pay = 1 - 0.9 * np.arange(1, self.limit + 1) / self.limit
-        self.centre = np.tile([1.5, 2, 0], view * view)
+        self.centre = np.tile(CENTRE, view * view)
         self.spread = view**2 / 25  # the more numbers, the smaller each
         self.tuning = {"steps": 300_000, "lanes": 50, "rollout": 80, "entropy": 0.03}
         if size == 5:
@@ -53,6 +60,15 @@ class DoorKey(Maze):
         distinct, numbers = np.unique(tiles.view(f"V{view * view}")[:, 0], return_inverse=True)
         self.views = CODES[distinct.view(np.uint8).reshape(-1, view, view)]
         self.view_numbers = numbers.astype(np.int32)
+        if lamps:
+            self._add_lamps(lamps)
+
+    def _add_lamps(self, brightness: float) -> None:
+        """Each cell in view gets a fourth number, which tells nothing about the room."""
+        unlit = np.zeros((*self.views.shape[:-1], 1))
+        self.views = np.concatenate([self.views, unlit], axis=-1, dtype=np.float32)
+        self.centre = np.tile([*CENTRE, 0], unlit[0].size)
+        self.lamps, self.bounds = brightness, (-brightness, 255)
 
     def scenes(self, states: Array) -> Scenes:
         return Scenes(*np.unravel_index(self._codes[states], self._bounds))

@@ -1,4 +1,4 @@
-"""Two predators must pounce on a wandering prey in the same step."""
+"""Two predators must pounce on their prey in the same step. It wanders, or else it is shy."""
 
 import numpy as np
 
@@ -17,8 +17,9 @@ class Pounce(Task):
     name, limit, discount, agents = "pounce", 50, 0.97, 2
     actions = ("up", "down", "left", "right", "stay", "pounce")
 
-    def __init__(self, size: int) -> None:
-        self.options, self.size, self.cells = {"size": size}, size, size**2
+    def __init__(self, size: int, shy: bool) -> None:
+        self.options = {"size": size, "shy": shy}
+        self.size, self.cells, self.shy = size, size**2, shy
         self.tuning = {"steps": 400_000, "grade_every": 20_000, "entropy": 0.03}
         self.tuning |= {"bonus_weight": 0.1, "bonus_steps": 140_000}
         self.places = np.stack(divmod(np.arange(self.cells), size), axis=1)  # [cell]: row, column
@@ -52,7 +53,10 @@ class Pounce(Task):
         *hunters, prey = self.parted(states)
         hits = (self.reaches[hunters, prey] & (action.kinds.T == POUNCE)).sum(axis=0)
         caught = hits == 2
-        flight = np.where(caught, STAY, rng.integers(POUNCE, size=len(states)))
+        if self.shy:  # it sits still, until a pounce that fails sends it to the opposite cell
+            is_startled = (action.kinds == POUNCE).any(axis=1) & ~caught
+            prey = np.where(is_startled, self.cells - 1 - prey, prey)
+        else:
+            prey = self.moves[prey, np.where(caught, STAY, rng.integers(POUNCE, size=len(states)))]
         first, second = self.moves[hunters, action.kinds.T]
-        after = self.joined(first, second, self.moves[prey, flight])
-        return Transition(after, caught - PENALTY * (hits == 1), caught)
+        return Transition(self.joined(first, second, prey), caught - PENALTY * (hits == 1), caught)

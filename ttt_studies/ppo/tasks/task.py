@@ -32,12 +32,13 @@ class Task:
     agents = 1
     has_strength = False  # each action takes a number too
     die = False  # chance picks the kind of action
-    bounds = (-1, 1)  # of each number of an observation, before its noise
+    bounds = (-1.0, 1.0)  # of each number of an observation, before its noise
     noise = 0.0  # the standard deviation of what is added to each number of an observation
+    lamps = 0.0  # if not 0, each cell's last number is ± this, by the toss of a coin at every step
     centre: float | Array = 0.0  # a network is given (observation − centre) / spread
     spread = 1.0
 
-    views: Array  # [view, ...]: every observation, without its noise
+    views: Array  # [view, ...]: every observation, without its noise and with its lamps at 0
     starts: Array  # the first states,
     start_chances: Floats  # and how likely each is
 
@@ -52,6 +53,8 @@ class Task:
     def observe(self, states: Array, rng: np.random.Generator) -> Array:
         """[lane, agent, ...]"""
         seen: Array = self.views[self.view_of(states)]
+        if self.lamps:
+            seen[..., -1] = rng.choice([-self.lamps, self.lamps], seen.shape[:-1])
         if self.noise:
             seen = seen + self.noise * rng.standard_normal(seen.shape, np.float32)
         return seen
