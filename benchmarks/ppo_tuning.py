@@ -1,7 +1,7 @@
 """How the PPO chapters' settings were chosen: `python benchmarks/ppo_tuning.py [PART ...]`.
 
-The parts are lamps, shy and dungeons. Every method gets four values of one setting, on the same
-seeds, which the chapters don't use. All take about four minutes on two cores.
+The parts are lamps, shy and dungeons. In each, every method gets equally many values of one
+setting, on the same seeds, which the chapters don't use. All take about five minutes on two cores.
 """
 
 import sys
@@ -49,7 +49,7 @@ def lamps() -> None:
 def shy() -> None:
     task = ppo.load("pounce", shy=True)
     for bonus in ("macde", "icm", "noise"):
-        tune(f"Shy prey, {bonus}", partial(final_share, task, bonus), (0.01, 0.03, 0.1, 0.3), 8)
+        tune(f"Shy prey, {bonus}", partial(final_share, task, bonus), (0.01, 0.03, 0.1, 0.3, 1), 8)
 
 
 def dungeons() -> None:

@@ -1,6 +1,7 @@
 """What the four notebooks call, as `study`. See docs/ppo.md."""
 
 import math
+import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -71,7 +72,7 @@ def plot_runs(rows: Mapping[str, Comparison]) -> Figure:
     """
     check_labelled(rows, Comparison)
     labels = list(dict.fromkeys(label for runs in rows.values() for label in runs.labels))
-    figure = new_figure(0.75 + 1.05 * len(rows))
+    figure = new_figure(0.85 + 1.05 * len(rows))
     panels = figure.subplots(len(rows), len(labels), sharex=True, sharey=True, squeeze=False)
     for (task, runs), row in zip(rows.items(), panels, strict=True):
         row[0].set_ylabel(task, parse_math=False)
@@ -82,7 +83,7 @@ def plot_runs(rows: Mapping[str, Comparison]) -> Figure:
             means = [each.value for each in runs.curve(label, "share_of_optimum")]
             axes.plot(histories[0].steps, means, color=INK, linewidth=1.6)
     for label, axes in zip(labels, panels[0], strict=True):
-        axes.set_title(label, size=9.5, parse_math=False)
+        axes.set_title(textwrap.fill(label, 72 // len(labels)), size=9.5, parse_math=False)
     axes.set(ylim=(-0.05, 1.05), yticks=[0, 0.5, 1])  # all panels share these
     axes.xaxis.set_major_locator(MaxNLocator(2))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
@@ -105,14 +106,19 @@ def gains(runs: Comparison, column: str, over: str, labels: Iterable[str]) -> di
     expect(runs, Comparison, "Give the result of nb.over_seeds")
     labels = [labels] if isinstance(labels, str) else list(labels)
     base = final(over)
-    return {label: final(label).minus(base, comparisons=len(labels)) for label in labels}
+    return {label: _difference(final(label), base, len(labels)) for label in labels}
 
 
 def lead(runs: Comparison, measure: str, label: str, over: str, comparisons: int = 1) -> Estimate:
     """How far one set-up lies above another, seed by seed, as one of so many comparisons."""
     expect(runs, Comparison, "Give the result of nb.over_seeds")
     one, other = runs.estimate(label, measure), runs.estimate(over, measure)
-    return one.minus(other, comparisons=comparisons)
+    return _difference(one, other, comparisons)
+
+
+def _difference(one: Estimate, other: Estimate, comparisons: int) -> Estimate:
+    """Only the three numbers, so that `.side(0)` judges by the widened interval that is shown."""
+    return Estimate(*one.minus(other, comparisons=comparisons))
 
 
 def signed(difference: Estimate, places: int = 2) -> str:

@@ -111,6 +111,13 @@ def test_a_gain_is_taken_seed_by_seed():
     assert study.signed(Estimate(0.001, -0.1, 0.2)) == "0.00 (−0.10 to +0.20)"
 
 
+def test_a_verdict_follows_the_widened_interval():
+    runs = nb.over_seeds(lambda x, seed: {"y": x * seed}, {"a": 0, "b": 1}, 6, workers="serial")
+    alone, among_many = (study.lead(runs, "y", "b", "a", n) for n in (1, 10))
+    assert alone.low > 0 > among_many.low
+    assert (alone.side(0), among_many.side(0)) == (1, 0)
+
+
 def test_misfits_are_refused_at_once():
     task = ppo.load("ledges")
     for misuse, message in [
