@@ -1,5 +1,6 @@
 """The key to each task's picture."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,22 +16,21 @@ from ttt_studies.ppo.tasks.dungeons import Dungeons
 from ttt_studies.ppo.tasks.pounce import Pounce
 from ttt_studies.ppo.tasks.task import Task
 
+SPACING: dict[str, Any] = {"columnspacing": 1.2, "handlelength": 1.4, "handletextpad": 0.5}
+
 
 def add_key(figure: Figure, tasks: Iterable[Task]) -> None:
     """Below a figure's panels, with each symbol once."""
     symbols = {label: symbol for task in tasks for label, symbol in _symbols(task).items()}
     columns = len(symbols) if len(symbols) <= 6 else 5
-    figure.legend(
-        symbols.values(), symbols, loc="outside lower center", ncols=columns,
-        columnspacing=1.2, handlelength=1.4, handletextpad=0.5,
-    )  # fmt: skip
+    figure.legend(symbols.values(), symbols, loc="outside lower center", ncols=columns, **SPACING)
 
 
 @in_our_style
 def key_alone(task: Task) -> Figure:
     symbols = _symbols(task)
-    figure = new_figure(0.1 + 0.22 * len(symbols), 1.5)
-    figure.legend(symbols.values(), symbols, loc="center left", borderaxespad=0, handlelength=1.4)
+    figure = new_figure(0.1 + 0.22 * math.ceil(len(symbols) / 2), 2.9)
+    figure.legend(symbols.values(), symbols, loc="center left", ncols=2, borderpad=0, **SPACING)
     return figure
 
 
@@ -46,7 +46,7 @@ def _symbols(task: Task) -> dict[str, Artist]:
             "its view": Line2D([], [], color=ORANGE, linestyle="--", linewidth=1),
             "key": _mark(key, GOLD, mec=INK, ms=13),
             "key at first": _mark(key, GOLD, mec=INK, ms=13, alpha=0.3),
-            "door": _mark("s", GOLD, mec=INK),
+            "door (• if locked)": _mark("s", GOLD, mec=INK),
             "open door": _mark([(-5, -1), (5, -1), (5, 1), (-5, 1), (-5, -1)], GOLD, mec=INK),
             "goal": goal,
             "wall": wall,

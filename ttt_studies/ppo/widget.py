@@ -22,7 +22,7 @@ CSS = """
 .ppo { width: 100%; gap: 6px; }
 .ppo .ttt-row { max-width: 760px; }
 .ppo-scene { flex-flow: row wrap; gap: 8px 24px; align-items: flex-start; }
-.ppo-scene img { max-width: 100%; margin: 0; }
+.ppo-scene img { max-width: 100%; margin: 0; align-self: flex-start; }
 .ppo-chances :is(td, th) { padding: 2px 8px; text-align: left; white-space: nowrap; }
 .ppo-chances meter { width: 80px; margin-right: 6px; }
 .ppo-taken { font-weight: 700; }
@@ -47,7 +47,7 @@ class EpisodeWidget(Panel):
             row(self.back, self.forward, self.another),
             self._controls,
             self.status,
-            styled(widgets.HBox([self.image, self.key, self.chances]), "ppo-scene"),
+            styled(widgets.HBox([self.image, widgets.VBox([self.key, self.chances])]), "ppo-scene"),
             self.errors,
         ]
         self.lay_out(styled(widgets.VBox(parts), "ppo"))
