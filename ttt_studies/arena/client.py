@@ -21,6 +21,10 @@ class HungUp(InputError):
     """The connection has ended."""
 
 
+class NoAnswer(InputError):
+    """No line came in time."""
+
+
 class GameResult(NamedTuple):
     game: int
     side: str
@@ -62,7 +66,7 @@ class Link:
         deadline = time.monotonic() + seconds
         while b"\n" not in self._unread:
             if time.monotonic() > deadline or len(self._unread) > LONGEST_LINE:
-                raise InputError(f"{self.address} does not answer as an arena does.")
+                raise NoAnswer(f"{self.address} does not answer as an arena does.")
             try:
                 data = self._socket.recv(LONGEST_LINE)
             except TimeoutError as error:

@@ -53,11 +53,14 @@ def serve(options: argparse.Namespace) -> None:
                 stop.add_note("The same command goes on from there.")
                 raise
     print(scheme.state(()), f"{'Rank':>4}  {'Points':>9}  {'Rating':>6}  Player", sep="\n")
-    for rank, row in enumerate(server.standings, 1):
-        print(f"{rank:>4}  {row.points:>9,.1f}  {spelled(row.rating):>6}  {row.name}")
+    for row in server.standings:
+        print(f"{row.rank:>4}  {row.points:>9,.1f}  {spelled(row.rating):>6}  {row.name}")
+    print(f"The final standings are in {folder / PAGE}.")
 
 
 def _state(server: Server) -> str:
+    if not server.is_live:
+        return "Stopping, once any open page has had time to load the last standings."
     return f"{count(len(server.guests), 'player')} here. {server.scheme.state(server.guests)}"
 
 

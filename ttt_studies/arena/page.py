@@ -3,17 +3,15 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
+from ttt_lab.support.templates import templates_in
 from ttt_studies.arena.records import Result
 from ttt_studies.arena.standings import Standing, spelled
 
-TEMPLATE = Environment(
-    loader=FileSystemLoader(Path(__file__).parent),
-    autoescape=True,  # the players choose their own names
-    undefined=StrictUndefined,
-    trim_blocks=True,
-).get_template("standings.html.j2", globals={"spelled": spelled, "thousands": "{:,}".format})
+REFRESH = 5  # seconds
+TEMPLATE = templates_in(Path(__file__).parent).get_template(
+    "standings.html.j2",
+    globals={"spelled": spelled, "thousands": "{:,}".format, "refresh": REFRESH},
+)
 
 
 def page(
@@ -22,5 +20,9 @@ def page(
     rows: Sequence[Standing],
     online: Collection[str],
     latest: Sequence[tuple[int, Result]],
+    is_live: bool,
 ) -> str:
-    return TEMPLATE.render(title=title, state=state, rows=rows, online=online, latest=latest)
+    """A live page loads itself again every few seconds. The last one doesn't, and so it stays."""
+    return TEMPLATE.render(
+        title=title, state=state, rows=rows, online=online, latest=latest, is_live=is_live
+    )

@@ -12,7 +12,7 @@ from ttt_core.support.written import tidy_record, write_outputs
 from ttt_studies.arena.connection import Connection
 from ttt_studies.arena.games import HostedGame
 from ttt_studies.arena.journal import Entry
-from ttt_studies.arena.page import page
+from ttt_studies.arena.page import REFRESH, page
 from ttt_studies.arena.pairing import Championship, Scheme
 from ttt_studies.arena.protocol import SIGNS, VERSION, Clock, block, check_login
 from ttt_studies.arena.records import PAGE, Folder
@@ -22,6 +22,7 @@ from ttt_studies.arena.standings import Standing, standings
 MOST_CLIENTS = 200  # macOS lets a process open 256 files
 PATIENCE = 60.0  # seconds to log in, and to answer an offer
 TICK = 0.5  # seconds between two looks at the page, the disk and those who wait
+FAREWELL = REFRESH + 2.0  # seconds within which an open page asks again
 HTTP = (
     "HTTP/1.0 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n"
     "Content-Security-Policy: default-src 'none'; style-src 'unsafe-inline'\r\n\r\n"
@@ -45,10 +46,14 @@ class Server:
         self._lines, self._logins = set[Connection](), set[asyncio.Task[None]]()
         self._stopping, self._failure = asyncio.Event(), list[InputError]()
         self._page, self._shown = "", object()
+        self.is_live, self._watched_until = True, 0.0  # the time is on the loop's clock
         self._playing: set[str] = set()  # by name, since one may log in again during its offer
 
     async def run(self, listener: socket.socket, report: Callable[[], object]) -> None:
-        """Until the scheme is over, `stop` is called or a record can't be written."""
+        """Until the scheme is over, `stop` is called or a record can't be written.
+
+        If a browser has the standings open, we stay until it has had time to fetch the last page.
+        """
         self.loop = asyncio.get_running_loop()
         await self._publish()
         accept = partial(Connection, self._greet)
@@ -61,9 +66,14 @@ class Server:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._stopping.wait(), TICK)
         finally:
-            door.close()
-            await self._empty()
-            await self._publish()
+            try:
+                await self._hang_up([guest.line for guest in self.guests.values()])
+                await self._publish()
+                report()
+                await asyncio.sleep(self._watched_until - self.loop.time())  # for the last page
+            finally:
+                door.close()
+                await self._hang_up(list(self._lines))
         if self._failure:
             raise self._failure[0]
 
@@ -71,7 +81,7 @@ class Server:
         self._stopping.set()
 
     def _greet(self, line: Connection) -> None:
-        if len(self._lines) >= MOST_CLIENTS or self._stopping.is_set():
+        if len(self._lines) >= MOST_CLIENTS:
             _refuse(line, f"This server has its limit of {MOST_CLIENTS} connections.")
             return
         self._lines.add(line)
@@ -83,14 +93,18 @@ class Server:
         timer.cancel()
         line.hear = lambda _: None
         match text.split():
+            case ["GET", _, _]:
+                if self.is_live:
+                    self._watched_until = self.loop.time() + FAREWELL
+                line.write((HTTP + self._page).encode())
+                line.close()
+            case _ if self._stopping.is_set():
+                _refuse(line, "This server is stopping.")
             case ["LOGIN", name, password]:
                 self._logins.add(task := asyncio.create_task(self._log_in(line, name, password)))
                 task.add_done_callback(self._logins.discard)
             case ["INFO"]:
                 line.send(*block("Info", self._terms))
-                line.close()
-            case ["GET", _, _]:
-                line.write((HTTP + self._page).encode())
                 line.close()
             case _:
                 _refuse(line, "Send LOGIN, a name and a password, with a space between them.")
@@ -182,7 +196,7 @@ class Server:
         self._failure.append(error)
         self.stop()
 
-    async def _empty(self) -> None:
+    async def _hang_up(self, lines: list[Connection]) -> None:
         """Games in progress are dropped, and a championship plays them again."""
         self.stop()
         for task in self._logins:
@@ -190,14 +204,15 @@ class Server:
         for guest in self.guests.values():
             if guest.referee:
                 guest.referee.abandon()
-        for line in self._lines:
+        for line in lines:
             line.close()
-        await asyncio.gather(*(line.gone for line in self._lines))
+        await asyncio.gather(*(line.gone for line in lines))
 
     async def _publish(self) -> None:
         """The fit and the disk take their time in a thread, on copies, while games go on."""
         scheme, online = self.scheme, frozenset(self.guests)
-        if self._shown == (shown := (len(self.folder.records), online)):
+        is_live = not (self._stopping.is_set() or scheme.is_over)
+        if self._shown == (shown := (len(self.folder.records), online, is_live)):
             return
         results = scheme.results
         latest = [game for game in self.folder.records.latest if game[1] in results]
@@ -208,13 +223,14 @@ class Server:
                 journal.sync()
             names = {*scheme.entrants, *online}
             self.standings = standings(results, names, isinstance(scheme, Championship))
-            self._page = page(title, state, self.standings, online, latest)
+            self._page = page(title, state, self.standings, online, latest, is_live)
             with suppress(InputError):  # on Windows a browser may hold it; we try again
                 write_outputs({self.folder.path / PAGE: self._page.encode()})
                 tidy_record(self.folder.path)
                 self._shown = shown
 
         await asyncio.to_thread(work)
+        self.is_live = is_live
         scheme.ratings = {x.name: x.rating for x in self.standings if not math.isnan(x.rating)}
 
 

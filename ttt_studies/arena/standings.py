@@ -19,6 +19,7 @@ class Standing(NamedTuple):
     draws: int
     losses: int
     forfeits: int  # among the losses
+    rank: int = 0  # players who are level share one, as in 1, 1, 3
 
     @property
     def games(self) -> int:
@@ -69,9 +70,12 @@ def standings(
     ]
 
     def merit(row: Standing) -> tuple[float, float]:
-        return row.points * by_points, -np.inf if np.isnan(row.rating) else round(row.rating, 3)
+        """By the rating as it is printed, so that no unseen digit parts two players."""
+        return row.points * by_points, -np.inf if np.isnan(row.rating) else round(row.rating)
 
-    return sorted(rows, key=merit, reverse=True)
+    rows.sort(key=merit, reverse=True)
+    merits = [merit(row) for row in rows]
+    return [row._replace(rank=1 + merits.index(merit(row))) for row in rows]
 
 
 def spelled(rating: float) -> str:

@@ -82,7 +82,7 @@ class Tournament:
             for i, j in pairwise(range(len(rows)))
             if not self._is_clearly_above(i, j)
         ]
-        order = "Each player is rated clearly above the next."
+        order = "Each player is rated above the next by more than luck explains."
         if close:
             order = (
                 f"Among neighbours in the table, the games cannot separate {listed(close, 'or')}."

@@ -1,6 +1,7 @@
 """A person's game at a server. A thread listens, and the clicks come from another."""
 
 import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,7 @@ from ttt_core.support.errors import InputError
 from ttt_studies.arena.client import (
     GameResult,
     Link,
+    NoAnswer,
     ask_terms,
     is_prompt,
     logged_in,
@@ -19,6 +21,7 @@ from ttt_studies.arena.games import OpenGame, grid_of
 from ttt_studies.arena.listed import game_at
 from ttt_studies.arena.protocol import SIGNS, check_login
 
+LONGEST_WAIT = 300.0  # seconds; or a log-in could outlive its browser tab by hours, and then lose
 Change = Callable[
     [Callable[[], object]], None
 ]  # makes a change under the view's lock, and shows it
@@ -37,6 +40,7 @@ class Visitor(threading.Thread):
         self.play: OpenGame | None = None
         self.seat, self.opponent = 0, ""  # known from the start of the game
         self.seconds: float | None = None  # for the move, while one is due
+        self.asked = 0.0  # when those seconds began, by time.monotonic
         self.ending: GameResult | Exception | None = None
 
     def run(self) -> None:
@@ -62,6 +66,7 @@ class Visitor(threading.Thread):
         def take_in() -> None:
             if play := self.play:
                 play.move(move_in(line) or "")
+                self.asked = time.monotonic()
                 self.seconds = seconds if play.mover == self.seat and not play.ending else None
 
         if not is_prompt(line):
@@ -77,7 +82,12 @@ class Visitor(threading.Thread):
             if self._has_left:
                 link.close()
             self._change(lambda: setattr(self, "play", game.start()))
-            summary = link.read_block("Game_Summary")
+            try:
+                summary = link.read_block("Game_Summary", LONGEST_WAIT)
+            except NoAnswer:
+                raise InputError(
+                    "No opponent came, so you have been logged out. Choose New game to wait again."
+                ) from None
             self.seat = SIGNS.index(summary["Your_Turn"])
             self._change(lambda: setattr(self, "opponent", summary[f"Name{SIGNS[1 - self.seat]}"]))
             return play_game(link, summary, self, is_last=True)

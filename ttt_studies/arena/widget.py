@@ -1,7 +1,7 @@
 """The board on which a person plays whoever is connected to a server."""
 
+import time
 from dataclasses import replace
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +9,19 @@ import ipywidgets as widgets
 
 from ttt_core.game.rules import Move
 from ttt_core.support.files import read_text
-from ttt_lab.play.panel import Panel, problem_text, row, show_if, styled
-from ttt_lab.views.buttons import BoardButtons
+from ttt_lab.play.panel import Panel, html, problem_text, row, show_if, styled
+from ttt_lab.support.templates import templates_in
+from ttt_lab.views.buttons import BoardButtons, focus
 from ttt_studies.arena import protocol
 from ttt_studies.arena.client import GameResult
 from ttt_studies.arena.games import Marks, OpenGame
 from ttt_studies.arena.visitor import Visitor
 
 CSS = read_text(Path(__file__).with_name("board.css"))
+TEMPLATES = templates_in(Path(__file__).parent)
+TEMPLATES.tests["result"] = lambda ending: isinstance(ending, GameResult)
+TEMPLATES.tests["marks"] = lambda play: isinstance(play, Marks)
+WARNING = "The server will record this game as a loss, and it counts in your rating."
 REASONS = {
     protocol.ILLEGAL_MOVE: "{} made an illegal move.",
     protocol.TIME_UP: "{} ran out of time.",
@@ -37,35 +42,58 @@ class ArenaWidget(Panel):
         self.status = widgets.HTML()
         self.start = self.button("New game", self._start, "Log in, and play whoever is waiting")
         self.start.button_style = "primary"
-        self.leave = self.button("Leave", self._leave)
+        self.leave = self.button("Stop waiting", self._stop_waiting)
+        self.resign = self.button("Resign", self._ask, "Give this game up; you will be asked first")
+        self.confirm = self.button("Yes, resign", self._resign)
+        self.keep = self.button("Play on", self._play_on)
+        self.confirm.on_click(lambda _: focus(self.start))  # both vanish, which drops the focus
+        self.keep.on_click(lambda _: focus(self.resign))
+        warning = widgets.HTML(html("warning", WARNING))
+        self.question = styled(row(warning, self.keep, self.confirm), "ttt-question")
+        self._is_asking = False
         self.buttons = BoardButtons(self.act, self._send)
         show_if(styled(self.buttons.view, "arena-table"), False)
         self._notice = "Start a server and a program in terminals, and then choose New game."
         boxes = self.address, self.name, self.password
-        side = [self.status, *boxes, row(self.start, self.leave), self.errors]
+        controls = row(self.start, self.leave, self.resign)
+        side = [self.status, *boxes, controls, self.question, self.errors]
         self.lay_out(self.buttons.view, styled(widgets.VBox(side), "ttt-side"))
 
     @property
     def squares(self) -> list[widgets.Button]:
         return self.buttons.squares
 
+    @property
+    def is_logged_in(self) -> bool:
+        """Or on the way there. It lasts from New game until that game is over."""
+        return self.visitor is not None and self.visitor.ending is None
+
+    def aim(self, address: str, name: str, game: Any) -> None:
+        """Fill in the boxes for the next game, unless a visit is under way."""
+        if not self.is_logged_in:
+            self.address.value, self.name.value = address, name
+        self._rules = game
+        self.act(lambda: None)
+
     def redraw(self) -> list[str]:
         visitor = self.visitor
         play, ending = (visitor.play, visitor.ending) if visitor else (None, None)
-        is_here = visitor is not None and ending is None
-        for box in (self.address, self.name, self.password):
-            box.disabled = is_here
+        is_playing = self.is_logged_in and bool(visitor and visitor.opponent)
+        self._is_asking &= is_playing
+        # Each button keeps its place, so a click that comes late can't land on another.
+        for control in (self.address, self.name, self.password, self.start):
+            control.disabled = self.is_logged_in
+        self.leave.disabled = is_playing or not self.is_logged_in
+        self.resign.disabled = not is_playing
         self.password.placeholder = "as before" if self._passwords else ""
-        show_if(self.start, not is_here)
-        show_if(self.leave, is_here)
-        self.leave.description = "Resign" if visitor and visitor.opponent else "Stop waiting"
+        show_if(self.question, self._is_asking)
         if visitor and play:
             self._draw(play, is_due=visitor.seconds is not None)
-        heading, detail = (
-            _status(visitor) if visitor else ("Play at an arena", escape(self._notice))
-        )
-        self.status.value = (
-            f'<div role="status"><div class="ttt-turn">{heading}</div>{detail}</div>'
+        self.status.value = TEMPLATES.get_template("status.html").render(
+            visitor=visitor,
+            notice=self._notice,
+            reasons=REASONS,
+            used=time.monotonic() - visitor.asked if visitor else 0,
         )
         return [problem_text(ending)] if isinstance(ending, Exception) else []
 
@@ -74,7 +102,7 @@ class ArenaWidget(Panel):
         show_if(self.buttons.view, True)
 
     def _start(self) -> None:
-        if self.visitor is None or self.visitor.ending:
+        if not self.is_logged_in:
             account = self.address.value, self.name.value.strip()
             if typed := self.password.value.strip():
                 self._passwords = {account: typed}
@@ -83,36 +111,30 @@ class ArenaWidget(Panel):
             self.visitor = Visitor(*account, password, self.act, self._rules)
             self.visitor.start()
 
-    def _leave(self) -> None:
+    def _stop_waiting(self) -> None:
+        if self.visitor and self.visitor.opponent:  # a game began while the click was on its way
+            self._ask()
+        else:
+            self._leave("You stopped waiting.")
+
+    def _ask(self) -> None:
+        self._is_asking = True
+
+    def _play_on(self) -> None:
+        self._is_asking = False
+
+    def _resign(self) -> None:
+        if self._is_asking:
+            self._leave("You resigned.")
+
+    def _leave(self, notice: str) -> None:
         if (visitor := self.visitor) and not visitor.ending:
             visitor.leave()
             if visitor.play:
                 self._draw(visitor.play, is_due=False)
-            self._notice = "You resigned." if visitor.opponent else "You stopped waiting."
-            self.visitor = None
+            self._notice, self.visitor = notice, None
 
     def _send(self, move: Move) -> None:
+        self._is_asking = False
         if self.visitor:
             self.visitor.send(move)
-
-
-def _status(visitor: Visitor) -> tuple[str, str]:
-    """A heading and what goes below it, as HTML."""
-    ending, opponent = visitor.ending, f"<bdi>{escape(visitor.opponent)}</bdi>"
-    sides = f"You are {'XO'[visitor.seat]}, against {opponent}."
-    if isinstance(ending, GameResult):
-        heading = {1: "You won", 0.5: "A draw", 0: "You lost"}[ending.score]
-        cause = REASONS.get(ending.reason, "").format("Your opponent" if ending.score else "You")
-        return heading, f"{sides} {cause} The server has recorded it as game {ending.game}."
-    if ending:
-        return "Not connected", ""
-    if not (visitor.opponent and visitor.play):
-        return "Waiting for an opponent…" if visitor.play else "Logging in…", ""
-    if isinstance(visitor.play, Marks):
-        sides += f" A line of {visitor.play.grid.k} wins."
-    else:
-        sides += f" The game is {escape(visitor.play.scene().appearance.title)}."
-    if visitor.seconds is None:
-        return "Waiting for a move…", sides
-    clock = f'<div class="arena-clock" style="animation-duration: {visitor.seconds:.1f}s"></div>'
-    return "Your move", f"{sides} You have {visitor.seconds:.0f} s for this move.{clock}"

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from ttt_studies.arena import accounts
+from ttt_studies.arena import accounts, server
 from ttt_studies.arena.catalogue import load_game
 from ttt_studies.arena.hosting import in_background, set_up
 from ttt_studies.arena.pairing import League
@@ -21,6 +21,12 @@ AMPLE = Clock(total=600)
 def cheap_hashes(monkeypatch):
     """The real cost is a fifth of a second for each log-in. A server in its own process pays it."""
     monkeypatch.setattr(accounts, "COST", {"n": 16, "r": 8, "p": 1})
+
+
+@pytest.fixture(autouse=True)
+def no_farewell(monkeypatch):
+    """A server whose page has been fetched would stay for some seconds after it is stopped."""
+    monkeypatch.setattr(server, "FAREWELL", 0)
 
 
 class Client:

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ttt_core import InputError
-from ttt_studies.arena import pairing
+from ttt_studies.arena import pairing, server
 from ttt_studies.arena.journal import Journal
 from ttt_studies.arena.pairing import Championship, League
 from ttt_studies.arena.records import Result, opened
@@ -45,7 +45,7 @@ def test_format_1_still_opens(host, tmp_path):
     hall = host()
     assert "another password" in hall.connect().send("LOGIN random wrong").read()
     assert hall.log_in("random", "sample") and hall.log_in("new").summary()["Game_ID"] == "6"
-    rows = {row.name: row[2:] for row in hall.server.standings}
+    rows = {row.name: row[2:6] for row in hall.server.standings}
     assert (rows["minimax"], rows["random"]) == ((4, 1, 0, 0), (0, 1, 3, 0))
 
 
@@ -152,6 +152,7 @@ def test_a_killed_championship_goes_on_from_its_records(serve, host):
     output = hall.process.communicate()[0]
     assert hall.process.returncode == 0 and "line 5, was half written" in output
     assert "3 of 8 games recorded. Waiting for a and b." in output and "8 of 8 games" in output
+    assert [line.split()[0] for line in output.splitlines()[-3:-1]] == ["1", "1"]  # a dead heat
     assert [game["id"] for game in hall.games] == heard == list(range(1, 9))
     assert Counter(game["first"] for game in hall.games) == {"a": 4, "b": 4}
 
@@ -170,6 +171,41 @@ def test_names_stay_text_in_the_records_and_the_page(host):
         rows = [[cell.text for cell in row("td")] for row in page.table("tr")[1:]]
         assert not page.script and [row[1] for row in rows] == names[::-1]
         assert rows[1][3:9] == ["0.0", "1", "0", "0", "1", "1"]
+
+
+def fetch(hall):
+    return BeautifulSoup(hall.connect().send("GET / HTTP/1.1").file.read(), "html.parser")
+
+
+def test_an_open_page_gets_the_final_standings_and_then_stays(host, monkeypatch):
+    monkeypatch.setattr(server, "FAREWELL", 4)
+    hall = host(scheme=Championship("ab", 1))
+    pair = hall.log_in("a"), hall.log_in("b")
+    assert fetch(hall).find("meta", {"http-equiv": "refresh"})
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(lambda client: (client.play(), client.play()), pair))
+    while (page := fetch(hall)).find("meta", {"http-equiv": "refresh"}):
+        pass
+    assert "2 of 2 games recorded. The server has stopped" in page.text
+    assert [row.td.text for row in page.table("tr")[1:]] == ["1", "1"]  # the starter won each
+    assert "stopping" in hall.connect().send("LOGIN a secret").read()
+    hall.stop()
+    assert "refresh" not in (hall.folder / "standings.html").read_text(encoding="utf-8")
+
+
+def test_the_page_of_a_stopped_league_says_so(host):
+    (hall := host()).stop()
+    html = (hall.folder / "standings.html").read_text(encoding="utf-8")
+    assert "has stopped" in html and "refresh" not in html
+
+
+@pytest.mark.parametrize("by_points", [True, False])
+def test_players_who_are_level_share_a_rank(by_points):
+    results = {Result(x, y, 1, "LINE"): 1 for x, y in ("ab", "ba", "ac", "bc")}
+    rows = standings(results, "de", by_points)
+    assert [(row.name, row.rank) for row in rows] == list(
+        zip("abcde", (1, 1, 3, 4, 4), strict=True)
+    )
 
 
 def test_ratings_follow_the_scores_and_leave_out_games_that_never_started():
