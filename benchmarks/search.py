@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 
 import pyspiel
-from timing import compare, duration, in_turn, rate, row, seconds
+from timing import compare, duration, in_turn, rate, row
 
 from ttt_studies.search import Position, Tree
 
@@ -22,6 +24,14 @@ print(time.perf_counter() - start, peak)
 """
 
 
+def processor_seconds(work: Callable[[], object], calls: int) -> float:
+    """Other programs on the machine disturb this less than they do the clock on the wall."""
+    start = time.process_time()
+    for _ in range(calls):
+        work()
+    return (time.process_time() - start) / calls
+
+
 def simulations(name: str, playouts: int) -> None:
     """Whole searches from the empty board. Neither side merges moves or solves endings."""
     game, empty = pyspiel.load_game(name), Position(*GAMES[name])
@@ -34,20 +44,23 @@ def simulations(name: str, playouts: int) -> None:
     def ours() -> int:
         return Tree(empty, seed=next(seeds), symmetry=False).grow(playouts).best_move()
 
+    def theirs() -> int:
+        return int(bot.step(game.new_initial_state()))
+
     times = in_turn(
-        partial(seconds, ours, max(1, 200_000 // playouts)),
-        partial(seconds, lambda: bot.step(game.new_initial_state()), max(1, 20_000 // playouts)),
-        repeats=9 if playouts <= 10_000 else 3,
+        partial(processor_seconds, ours, max(1, 200_000 // playouts)),
+        partial(processor_seconds, theirs, max(1, 20_000 // playouts)),
+        repeats=21 if name == "tic_tac_toe" else 3,
     )
     label = f"UCT simulations a second, {GAMES[name]}, {playouts:,} each"
-    compare(label, *(time / playouts for time in times), rate)
+    compare(label, *(each / playouts for each in times), rate)
 
 
 def solving() -> None:
     """In a new process, so that the import counts and the peak is the solver's own."""
     runs = [subprocess.check_output([sys.executable, "-c", SOLVE]).split() for _ in range(2)]
-    for name, (time, peak) in zip(("first", "second"), runs, strict=True):
-        row(f"Solving 4,4,4, {name} run", duration(float(time)), f"{int(peak) / 1e6:.0f} MB")
+    for name, (took, peak) in zip(("first", "second"), runs, strict=True):
+        row(f"Solving 4,4,4, {name} run", duration(float(took)), f"{int(peak) / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ Read engine.py and uct.py first; then solver.py, alphabeta.py, dfpn.py, mmto.py 
 - Depth-first searches keep their own stack, so they can pause for Ctrl-C and to enlarge a table.
 - A search's random numbers come from its position and seed, so a batch gives the same on any
   number of cores.
+- UCT's random games come from small_boards.py on up to 12 squares, and from uct.py on more.
 - df-pn has two refinements. An unseen position starts with δ equal to its number of moves, and a
   branch is left only when it is 1.5 times as dear as the next. Together they save about three
   quarters of the nodes on the empty 4×4.

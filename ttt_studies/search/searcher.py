@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import cast
 
 import numpy as np
 
 from ttt_core.game.board import Board, Game, tic_tac_toe
+from ttt_core.game.rules import Move
 from ttt_core.game.squares import boards, by_edge, is_legal, unfinished
 from ttt_core.support.arrays import Floats, uniform_policy
 from ttt_core.support.errors import InputError
@@ -17,6 +19,8 @@ from ttt_studies.search.players import favourites, uct_merits
 from ttt_studies.search.position import unpack, unpack_unfinished
 from ttt_studies.search.settings import EXPLORATION
 from ttt_studies.search.tree import Tree
+
+Notes = dict[Move, list[str]]  # a few short lines for each legal move
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,22 +49,27 @@ class Searcher(Checked):
         policy[unfinished()] = self._choose(_all_positions())
         return by_edge(policy)
 
-    def _reasons(self, board: Board) -> tuple[str, dict[int, list[str]]]:
+    def _reasons(self, board: Board) -> tuple[str, Notes]:
         """What the click-to-play board shows: the search that chose its move here."""
-        tree = Tree(board, seed=self.seed, exploration=self.exploration, symmetry=self.symmetry)
+        heading = f"Its last search, of {count(self.playouts, 'playout')}."
+        return self._notes(self._tree(board).grow(self.playouts), heading)
+
+    def _tree(self, board: Board) -> Tree:
+        return Tree(board, seed=self.seed, exploration=self.exploration, symmetry=self.symmetry)
+
+    def _notes(self, tree: Tree, heading: str) -> tuple[str, Notes]:
+        """Each move's visits and score, and the heading with a key to them."""
+        board = tree.position
         notes, shared = {square: ["not tried"] for square in board.legal_moves}, False
-        for child in tree.grow(self.playouts).children():
+        for child in tree.children():
             moves = twins(*unpack(board), child.move) if self.symmetry else 1 << child.move
             lines = [count(child.visits, "visit"), f"score {child.wins / child.visits:.2f}"]
             notes |= {square: lines for square in notes if moves >> square & 1}
             shared |= moves.bit_count() > 1
-        heading = (
-            f"Its last search, of {count(self.playouts, 'playout')}. A score is its mean result "
-            "after that move: 1 for a win, ½ for a draw."
-        )
+        heading += " A score is its mean result after that move: 1 for a win, ½ for a draw."
         if shared:
             heading += " Symmetric moves share one count."
-        return heading, notes
+        return heading, cast(Notes, notes)
 
     def _choose(self, batch: Integers) -> Floats:
         settings = (as_int64(self.seed), self.playouts, self.exploration, self.symmetry)

@@ -20,7 +20,7 @@ from ttt_studies.search.position import Position, check_unfinished, unpack, unpa
 from ttt_studies.search.settings import EXPLORATION
 from ttt_studies.search.uct import NOBODY, NODE, ROOT
 
-MOST_PLAYOUTS = 10_000_000  # in one tree, which then takes 560 MB
+MOST_PLAYOUTS = 10_000_000  # in one tree, which then takes 640 MB
 PLAYOUTS = whole(1, MOST_PLAYOUTS)
 PIECE = 20_000  # playouts between two chances for Ctrl-C
 
@@ -98,7 +98,7 @@ class Tree:
         for stored, child in self._children(node).items():
             move, record = lowest(image(rules, symmetry, bits_of([stored]))), nodes[child]
             children.append(
-                Node(move, float(record["wins"]), int(record["visits"]), position.play(move))
+                Node(move, int(record["half_wins"]) / 2, int(record["visits"]), position.play(move))
             )
         return children
 
@@ -151,7 +151,9 @@ class Tree:
         return {m: found[m] for m in sorted(found, key=lambda m: (-uct.merit(nodes, found[m]), m))}
 
     def __copy__(self) -> "Tree":
-        return deepcopy(self)  # two trees can't share their nodes
+        """Two trees share what never changes, but not their nodes."""
+        search = self._search
+        return deepcopy(self, {id(x): x for x in (search.rules, search.root_logs, search.tables)})
 
     def __repr__(self) -> str:
         return f"<Tree of {count(self.size, 'node')} after {count(self.visits, 'playout')}>"
@@ -179,5 +181,7 @@ def _graft(
             node["parent"], node["child"], node["sibling"] = parent, NOBODY, NOBODY
             if i != top:
                 node["sibling"], new[parent]["child"] = new[parent]["child"], kept
+                if old[old[i]["parent"]]["chosen"] == i:
+                    new[parent]["chosen"] = kept
             kept += 1
     return kept

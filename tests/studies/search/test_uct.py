@@ -3,7 +3,6 @@ import math
 import re
 
 import joblib
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,6 +14,7 @@ from ttt_core.game.squares import boards, by_square, representatives
 from ttt_lab.play.board_widget import BoardWidget
 from ttt_lab.play.match import Match
 from ttt_studies.search import Position, Searcher, Tree, batches, best_move, uct
+from ttt_studies.search.kept_tree import KeptTreeMatch
 
 
 def walk(tree, nodes, *moves):
@@ -60,8 +60,22 @@ def test_selection_follows_the_printed_bound():
 
 def test_playouts_are_uniformly_random_games():
     search = Tree(ttt.Board())._search
-    scores = [uct.play_out(search, uct.ROOT) for _ in range(20_000)]
-    assert np.mean(scores) == pytest.approx(443 / 1260, abs=0.012)  # O's, who "moved into" the root
+    by_tables = [uct.play_out(search, uct.ROOT) for _ in range(20_000)]
+    by_lines = [uct.random_game(search.rules, 0, 0, search.rng, search.squares) for _ in by_tables]
+    for scores in (by_tables, by_lines):  # O's, who "moved into" the root
+        shares = [scores.count(score) / len(scores) for score in (0, 0.5, 1)]
+        assert shares == pytest.approx([737 / 1260, 160 / 1260, 363 / 1260], abs=0.012)
+
+
+def test_a_kept_tree_goes_on_by_the_printed_bound():
+    tree = Tree(ttt.Board()).grow(3000).play(8)
+    before = {node.move: node for node in tree.children()}
+    bounds = {
+        move: node.wins / node.visits + math.sqrt(math.log(tree.visits) / node.visits)
+        for move, node in before.items()
+    }
+    (chosen,) = (n.move for n in tree.grow(1).children() if n != before[n.move])
+    assert bounds[chosen] == pytest.approx(max(bounds.values()))
 
 
 @settings(max_examples=25)
@@ -147,6 +161,34 @@ def test_the_board_shows_the_search_behind_the_move(project):
     assert dict(enumerate(shown)) == {0: "X"} | {x.move: str(x.visits) for x in children}
     widget.undo.click()
     assert widget.reasons.value == "" == widget.errors.value
+
+
+def test_the_playable_searcher_keeps_its_tree_and_says_so(project):
+    match = KeptTreeMatch(project, {"UCT": Searcher(playouts=200, symmetry=False)}, "UCT", "X")
+    widget, tree = BoardWidget(match), Tree(ttt.Board(), symmetry=False)
+    widget.squares[0].click()
+    assert "It kept 0 playouts" in widget.reasons.value
+    tree.play(tree.play(0).grow(200).best_move())
+    likeliest = tree.children()[0]
+    assert likeliest.visits > 1
+    for _ in range(2):
+        widget.squares[likeliest.move].click()
+        assert f"It kept {likeliest.visits} playouts" in widget.reasons.value
+        grown = copy.copy(tree).play(likeliest.move).grow(200)
+        assert match.round.moves[-1] == grown.best_move()
+        shown = {move: int(notes[0].split()[0]) for move, notes in match.reasons.notes.items()}
+        assert shown == {child.move: child.visits for child in grown.children()}
+        widget.undo.click()
+
+
+def test_the_way_to_beat_a_kept_tree_works_without_the_lesson(project):
+    match = KeptTreeMatch(project, {"UCT": Searcher(playouts=10)}, "UCT")
+    match.show_how_to_beat()
+    seat, lesson = match.round.seat, match.round.lesson
+    match.new_game(seats=seat)
+    for move in lesson["XO".index(seat) :: 2]:
+        match.play(move)
+    assert match.board.winner == seat and tuple(match.round.moves) == lesson
 
 
 @pytest.mark.parametrize(

@@ -45,11 +45,11 @@ class EvaluationCurve:
 
     def gap(self, feature: str | None = None) -> Estimate:
         """How far the curves of a feature's two subsets lie from the whole; or the mean of all."""
-        return _estimate(self._gaps(feature))
+        return from_resamples(self._gaps(feature))
 
     def gap_beyond(self, other: "EvaluationCurve", feature: str | None = None) -> Estimate:
         """How much wider the gap is than another curve's, on the same games and seed."""
-        return _estimate(self._gaps(feature) - other._gaps(feature))
+        return from_resamples(self._gaps(feature) - other._gaps(feature))
 
     def points(self, feature: str, subset: int | None) -> tuple[list[float], list[Estimate]]:
         """Each bin's evaluation and share of the points: in subset 0 (less), 1 (more), or both."""
@@ -57,8 +57,13 @@ class EvaluationCurve:
         sums = sums.sum(axis=1) if subset is None else sums[:, subset]
         is_full = sums[0, :, curves.COUNT] >= FEWEST
         shares = curves.shares(sums[:, is_full])
-        estimates = [_estimate(column[~np.isnan(column)]) for column in shares.T]
+        estimates = [from_resamples(column[~np.isnan(column)]) for column in shares.T]
         return self._binned.centres[is_full].tolist(), estimates
+
+    def sizes(self, feature: str) -> tuple[Floats, Floats]:
+        """Each bin's evaluation, and [subset, bin]: the percentage of all positions there."""
+        counts = self._binned.sums[:, _place(feature), ..., curves.COUNT].sum(axis=0)
+        return self._binned.centres, 100 * counts / self.positions
 
     @cached_property
     def _sums(self) -> Floats:
@@ -81,6 +86,6 @@ def _place(feature: str) -> int:
     return choose({name: place for place, name in enumerate(FEATURES)}, feature, "feature")
 
 
-def _estimate(values: Floats) -> Estimate:
+def from_resamples(values: Floats) -> Estimate:
     """From the real value, followed by the resampled ones."""
     return Estimate(float(values[0]), *interval(values[1:]).tolist())

@@ -1,25 +1,22 @@
 """Figures of blunder rates, and of how weights are learned."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ttt_core.support.arrays import Floats
-from ttt_lab.notebook import plot_estimates
-from ttt_lab.plots.bands import curve, rate_axis
+from ttt_lab.plots.bands import rate_axis
 from ttt_lab.plots.style import COLOURS, DASHES, GREY, in_our_style, new_figure
-from ttt_lab.support.estimates import Estimate
 from ttt_studies.search.measures.testbed import FEATURES, PER
-
-Lines = Mapping[str, Sequence[Estimate]]
+from ttt_studies.search.plots.lines import Lines, line_with_bars, plot_lines
 
 
 @in_our_style
 def plot_blunders(places: Sequence[float], lines: Lines, x: str) -> Figure:
-    """As `nb.plot_estimates`, on a logarithmic axis whose lower edge marks each rate of 0."""
-    figure = plot_estimates(places, lines, x, "")
+    """As `plot_lines`, on a logarithmic axis whose lower edge marks each rate of 0."""
+    figure = plot_lines(places, lines, x, "")
     _blunder_axis(figure.axes[0])
     return figure
 
@@ -37,7 +34,7 @@ def plot_weights(paths: Sequence[Floats], depths: Sequence[int], blunders: Lines
     left.set(xlabel="MMTO's step", ylabel="Weight")
     left.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=2)
     for look, (name, line) in enumerate(blunders.items()):
-        curve(right, depths, line, look, name)
+        line_with_bars(right, depths, line, look, name)
     _blunder_axis(right)
     right.set(xlabel="Depth of the search", xticks=depths)
     right.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22))
