@@ -13,6 +13,7 @@ import numpy as np
 from timing import duration, in_turn, row, seconds
 
 from ttt_core.support.parallel import in_parallel
+from ttt_lab.support.estimates import Estimate, mean
 from ttt_studies import search
 from ttt_studies.search.notebook import simulated_proof, split_match
 
@@ -46,7 +47,7 @@ def threads() -> None:
     row("Against one thread: geometric means", "2 real", "8 simulated", "their nodes")
     for name, ratios in ((f"of {HARD:,} nodes or more", hard), ("as they come", every[:20])):
         means = map(statistics.geometric_mean, zip(*ratios, strict=True))
-        row(f"20 positions, {name}", *(f"{mean:.2f}x" for mean in means))
+        row(f"20 positions, {name}", *(f"{each:.2f}x" for each in means))
 
 
 def ranks() -> None:
@@ -79,19 +80,23 @@ def clusters() -> None:
         return done.playouts * cost / done.seconds
 
     row("TDS, simulated, against one worker", "plain", "depth-first")
-    for workers, cost in ((256, 1e-4), (1200, 1e-3)):
-        forms = [partial(speed_up, workers, cost, form) for form in (False, True)]
-        runs = [in_parallel(form, range(FIRST, FIRST + 4), "runs", "threads") for form in forms]
-        row(f"{workers:,} workers, {duration(cost)}", *(f"{np.mean(x):.0f}x" for x in runs))
+    workers, cost = 1200, 1e-3  # the volume has the smaller clusters
+    forms = [partial(speed_up, workers, cost, form) for form in (False, True)]
+    runs = [in_parallel(form, range(FIRST, FIRST + 4), "runs", "threads") for form in forms]
+    row(f"{workers:,} workers, {duration(cost)}", *(f"{np.mean(x):.0f}x" for x in runs))
 
 
 def split() -> None:
-    row("8 workers against 1: 1,000 games of 7,7,5", "score")
-    match = partial(split_match, search.Position(7, 7, 5), 1000, seed=FIRST)
-    for method in ("split", "two-rounds", "recursive", "one-tree"):
-        row(method, f"{match(method=method):.1%}")
-    for groups in (2, 8):
-        row(f"{groups} groups that vote", f"{match(groups=groups):.1%}")
+    """The volume compares all the methods. These two are so close that they need more games."""
+
+    def scores(groups: int) -> Estimate:
+        match = partial(split_match, search.Position(7, 7, 5), 200, groups=groups)
+        return mean(np.array([match(seed=seed) for seed in range(FIRST, FIRST + 20)]))
+
+    row("8 workers against 1: 4,000 games of 7,7,5", "score")
+    split, vote = scores(1), scores(8)
+    for name, found in (("split", split), ("vote", vote), ("the split's lead", split.minus(vote))):
+        row(name, found.formatted("{:.1%}".format))
 
 
 if __name__ == "__main__":

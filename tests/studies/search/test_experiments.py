@@ -32,7 +32,7 @@ def given_rates(rates):
 
 def test_learning_cuts_blunders_and_the_example_is_one_that_it_cures(cells):
     bigger, judge = cells(3, SMALL), solve(4, 4, 4)
-    assert "MMTO cuts the held-out blunders" in bigger.run(9, 25, 10, judge=judge)
+    assert re.search(r"makes about \d\d?% of the blunders", bigger.run(9, 25, 10, judge=judge))
     assert list(bigger.tables["weights"]["Plain"][:3]) == ["1.00", "3.00", "9.00"]
     assert len(bigger.figures["mmto-curves"].axes[1].get_legend().texts) == 3
     position, weights = bigger.names["position"], bigger.names["weights"]
@@ -41,9 +41,8 @@ def test_learning_cuts_blunders_and_the_example_is_one_that_it_cures(cells):
     assert results[0] < results[1] == judge.value_of(position)
 
     text = bigger.run(25, tried=given_rates({"plain": [1] * 4, "MMTO": [2] * 4, "fitted": [3] * 4}))
-    assert re.search(r"MMTO raises.*clearly higher \(3.0 against 2.0", text)
-    assert "plain weights, MMTO's are clearly worse at depths 1, 3 and 4" in text
-    assert "fitted weights, MMTO's are clearly better" in text
+    assert "blunders more than one with the plain" in text and "does worse than MMTO" in text
+    assert list(bigger.tables["weights"].iloc[-1])[1:] == ["−1.0", "–", "1.0"]
 
 
 def test_openings_are_different_and_worth_what_was_asked():
@@ -68,7 +67,7 @@ def test_a_round_robin_is_the_same_on_one_core(monkeypatch):
 def test_the_league_and_its_curves(cells):
     stronger = cells(4, SMALL)
     text = stronger.run(3, 23, 5)
-    assert "1,120 games" in text and "(random)" in text
+    assert "1,120 games" in text
     table = stronger.tables["ratings"].set_index("Player")
     assert table.index[-1] == "random" and list(table.loc["perfect"])[1:] == ["0", "0"]
     cross = stronger.tables["cross-table"].iloc[:, 1:].replace("–", "50").to_numpy(float)
@@ -76,13 +75,23 @@ def test_the_league_and_its_curves(cells):
     assert labels(stronger.figures["league-ratings"]) == []
 
     text = stronger.run(26, 9)
-    assert "Without the own 3s, the gap for that split clearly grows" in text
+    assert "the own 3s. Without it, the two subsets' curves come apart" in text
     assert "lowest rated is *blind to own 3s*, and it also has" in text
     table = stronger.tables["evaluations"].set_index("Weights")
     faults = stronger.names["curves"]["blind to own 3s"].faults()
     assert table.Fall["blind to own 3s"].startswith(f"{faults['fall']:.1f} (")
     assert table.Gap["blind to own 3s"].startswith(f"{faults['gap']:.1f} (")
     assert len(table) == 9 and len(stronger.figures["evaluation-curves"].axes) == 4
+    sizes = stronger.names["curves"]["MMTO"].sizes("own 3s")[1]
+    legend = stronger.figures["evaluation-curves"].axes[0].get_legend().texts
+    assert sizes.sum() == pytest.approx(100) and sizes[1].sum() < 25
+    assert legend[2].get_text() == f"1 or more ({sizes[1].sum():.0f}%)"
+
+    text = stronger.run(42, 43)
+    assert "to 1,000, both the games and the solver show a gain" in text
+    assert stronger.tables["searches"].set_index("Search")["Solver, %"]["solver"] == "100.0"
+    backwards = dict(reversed(stronger.names["by_playouts"].items()))
+    assert "the solver show a loss" in stronger.run(43, by_playouts=backwards)
 
     own = stronger.names["own_league"]
     upside_down = round_robin.RoundRobin(own.names, own.results, -own.fitted, -own.resampled)
@@ -96,8 +105,7 @@ def test_the_verdicts_say_who_leads_whom(cells, sign, above):
     ratings = sign * np.array([0, -10, 40])
     league = round_robin.RoundRobin(list(players), games, ratings, ratings + np.zeros((100, 1)))
     text = cells(4).run(5, league=league, players=players)
-    assert f"are worth {study.elo(50 * sign)} points" in text
-    assert f"clearly below {above}, as" in text
+    assert f"Perfect play is rated below {above}." in text
 
 
 def test_a_player_without_a_point_has_no_finite_rating(cells, monkeypatch):
@@ -109,7 +117,7 @@ def test_a_player_without_a_point_has_no_finite_rating(cells, monkeypatch):
     play = round_robin.play_league
     monkeypatch.setattr(round_robin, "play_league", rigged)
     stronger = cells(4, SMALL)
-    assert "from −∞ (random)" in stronger.run(3, 5)
+    stronger.run(3, 5)
     assert list(stronger.tables["ratings"].iloc[-1])[:3] == ["random", "0.0%", "−∞"]
     assert "−∞" in labels(stronger.figures["league-ratings"])
 
@@ -118,19 +126,25 @@ def test_voters_with_the_same_errors_gain_nothing(cells, monkeypatch):
     budgets, real = set(), deciders.uct_player
     monkeypatch.setattr(deciders, "uct_player", lambda n, c: budgets.add(n) or real(n, c))
     stronger = cells(4, SMALL)
-    assert "one larger tree is clearly lower" in stronger.run(3, 5, 7, 25, 24)
+    assert "one larger tree less often than the UCT voters" in stronger.run(3, 5, 7, 25, 24)
     assert budgets == set(range(30, 451, 60))
     table = stronger.tables["voting-table"].set_index("Decided by")
-    assert table.loc["vote, ρ = 1"].nunique() == 1
-    assert table.loc["vote, ρ = 1"].iloc[0] == table.loc["one deeper search"].iloc[0]
+    rates = stronger.names["rates"]
+    assert len(set(rates["vote, ρ = 1"])) == 1
+    assert rates["vote, ρ = 1"][0] == rates["one deeper search"][0]
     assert len(stronger.figures["voting"].axes[0].lines) == 5
-    assert "clearly beats" in stronger.run(22, span=str)
+    answer = stronger.run(22, told=str, by_depth_gain=(0, 0))
+    assert "one large UCT tree less often than a vote of 15 small trees" in answer
 
     ends = zip(table.index, (2, 9, 5, 9, 3, 9, 9), strict=True)
     text = stronger.run(24, 22, votes=given_rates({name: [9] * 7 + [end] for name, end in ends}))
-    for phrase in ("errors is clearly lower", "0.9 is clearly higher", "budget is clearly higher"):
+    for phrase in (
+        "voters blunder less often than one",
+        "0.9, they blunder more often than",
+        "One deeper search blunders more often than",
+        "search blunders more often than a vote of 15 shallow ones",
+    ):
         assert phrase in text
-    assert "one alpha-beta search clearly loses to a vote" in text
 
 
 def test_each_uct_voter_searches_for_itself():
