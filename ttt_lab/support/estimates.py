@@ -54,7 +54,9 @@ class Estimate(_Numbers):
         if mine and theirs and _are_paired(mine, theirs):
             if mine.average == "mean":
                 gaps = Sample("mean", mine.values - theirs.values, mine.seeds)
-                return _estimate(intervals.of_mean(gaps.values, tail), gaps)
+                interval = intervals.of_mean(gaps.values, tail)
+                # With its sample, a further difference would start again from the narrow interval.
+                return _estimate(interval, gaps) if comparisons == 1 else Estimate(*interval)
             correlation = intervals.agreement(_flags(mine), _flags(theirs))
         return Estimate(*intervals.of_difference(self._at(tail), other._at(tail), correlation))
 

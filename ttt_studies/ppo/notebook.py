@@ -118,7 +118,7 @@ def lead(runs: Comparison, measure: str, label: str, over: str, comparisons: int
 
 def _difference(one: Estimate, other: Estimate, comparisons: int) -> Estimate:
     """Only the three numbers, so that `.side(0)` judges by the widened interval that is shown."""
-    return Estimate(*one.minus(other, comparisons=comparisons))
+    return one.minus(other, comparisons=comparisons)
 
 
 def signed(difference: Estimate, places: int = 2) -> str:
