@@ -131,6 +131,12 @@ def test_a_difference_can_itself_be_compared():
     assert gain.minus(0) == gain and gain.side(0) == 1 and gain.side(0, comparisons=20) == 0
 
 
+def test_a_widened_difference_is_judged_by_the_interval_that_it_shows():
+    one, other = mean(np.array([1.0, 3, 2, 5, 4, 9]), range(6)), mean(np.zeros(6), range(6))
+    widened = one.minus(other, comparisons=20)
+    assert widened.low < 0 and widened.side(0) == 0
+
+
 def test_runs_that_never_get_there_are_clearly_slower_only_if_enough_of_them_are():
     quick, of = median(np.arange(1.0, 7), range(6)), partial(median, seeds=range(6))
     never, mostly = of(np.full(6, math.inf)), of(np.array([1, 2] + [math.inf] * 4))

@@ -106,18 +106,13 @@ def gains(runs: Comparison, column: str, over: str, labels: Iterable[str]) -> di
     expect(runs, Comparison, "Give the result of nb.over_seeds")
     labels = [labels] if isinstance(labels, str) else list(labels)
     base = final(over)
-    return {label: _difference(final(label), base, len(labels)) for label in labels}
+    return {label: final(label).minus(base, comparisons=len(labels)) for label in labels}
 
 
 def lead(runs: Comparison, measure: str, label: str, over: str, comparisons: int = 1) -> Estimate:
     """How far one set-up lies above another, seed by seed, as one of so many comparisons."""
     expect(runs, Comparison, "Give the result of nb.over_seeds")
     one, other = runs.estimate(label, measure), runs.estimate(over, measure)
-    return _difference(one, other, comparisons)
-
-
-def _difference(one: Estimate, other: Estimate, comparisons: int) -> Estimate:
-    """Only the three numbers, so that `.side(0)` judges by the widened interval that is shown."""
     return one.minus(other, comparisons=comparisons)
 
 
