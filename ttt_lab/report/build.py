@@ -14,7 +14,6 @@ from ttt_core.learning.settings import game_of
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab import result_cache
-from ttt_lab.printing.exporter import ReportExporter
 from ttt_lab.report import outputs, passages, preflight
 from ttt_lab.report.board import AUTHORS_GAMES, board_for
 from ttt_lab.report.execute import execute, read_notebook, to_run
@@ -190,6 +189,8 @@ def _run(
 
 def _typeset(cells: list[NotebookNode], options: Options) -> Typeset:
     """Have nbconvert export the cells of all the notebooks as one."""
+    from ttt_lab.printing.exporter import ReportExporter  # only now that the kernels have ended
+
     whole = new_notebook()
     whole.cells = cells
     try:
