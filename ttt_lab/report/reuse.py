@@ -27,7 +27,12 @@ from ttt_lab.settings_file import SettingsFile
 from ttt_lab.support.project import CACHE
 
 OUTPUTS = Path(CACHE, "outputs")
-READ_BY_OUR_CODE = (SETTINGS_FILE, "report/games.csv", "notebooks/studies/cards.toml")
+READ_BY_OUR_CODE = (
+    SETTINGS_FILE,
+    "report/games.csv",
+    "notebooks/studies/cards.toml",
+    "notebooks/studies/duels.npz",
+)
 
 
 class Reuse:

@@ -4,7 +4,7 @@ import re
 from os import PathLike
 
 from ttt_core.support.errors import InputError, suggestion
-from ttt_studies.hidden.duel.card_file import read_decks
+from ttt_studies.hidden.duel.card_file import GUESS_CARDS, read_decks
 from ttt_studies.hidden.duel.game import Duel
 from ttt_studies.hidden.games import HiddenGame, ListedGame
 from ttt_studies.hidden.geister.game import Geister
@@ -29,7 +29,7 @@ def load(name: str, cards: str | PathLike[str] | None = None) -> HiddenGame:
         rules = GeisterRules.parse(name.partition(" ")[2])
         start_of(rules.squares)  # which refuses a position that no game reaches
         return Geister(rules)
-    decks = read_decks(cards)
+    decks = read_decks(GUESS_CARDS) | read_decks(cards)  # a user's deck of that name comes first
     if name not in decks:
         hint = suggestion(name, [*POKER, "phantom X4 O0 X8", "geister 8", *decks])
         raise InputError(f"There is no game or deck called {name[:60]!r}. {hint}")

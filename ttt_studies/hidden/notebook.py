@@ -10,27 +10,27 @@ from ttt_core.support.ranges import SEED
 from ttt_lab.support.errors import check_labelled
 from ttt_lab.support.wording import count, listed, signed
 from ttt_studies.hidden.cfr import CFRPlus, MonteCarloCFR, cfr_plus
+from ttt_studies.hidden.duel.card_file import GUESS_CARDS
 from ttt_studies.hidden.duel.cards import MINION
+from ttt_studies.hidden.duel.curves import plot_chances, plot_imitation
 from ttt_studies.hidden.duel.game import checked_duel
 from ttt_studies.hidden.duel.plots import draw_position
+from ttt_studies.hidden.duel.results import persons_duels
 from ttt_studies.hidden.duel.rule_based import rule_based
 from ttt_studies.hidden.duel.series import Series
 from ttt_studies.hidden.games import HiddenGame
 from ttt_studies.hidden.judge import exploitability, value
-from ttt_studies.hidden.measures.bluffs import (
-    bluffing_rate,
-    least_pure_exploitability,
-    plot_kuhn,
-    plot_leduc,
-)
+from ttt_studies.hidden.measures.bluffs import bluffing_rate, plot_kuhn, plot_leduc
 from ttt_studies.hidden.measures.guessing import draw_guess, open_value
+from ttt_studies.hidden.measures.pure import least_pure_exploitability
 from ttt_studies.hidden.measures.work import plot_work, visits_to_reach, work_curve
 from ttt_studies.hidden.policies import Policy, Rule, as_policy, by_name, uniform
 
 __all__ = [
-    "CFRPlus", "MonteCarloCFR", "bluffing_rate", "card_table", "describe_deck", "draw_guess",
-    "draw_position", "game_table", "least_pure_exploitability", "open_value", "play", "plot_kuhn",
-    "plot_leduc", "plot_work", "small", "visits_to_reach", "work_curve",
+    "GUESS_CARDS", "CFRPlus", "MonteCarloCFR", "bluffing_rate", "card_table", "describe_deck",
+    "draw_guess", "draw_position", "game_table", "least_pure_exploitability", "open_value",
+    "persons_duels", "play", "plot_chances", "plot_imitation", "plot_kuhn", "plot_leduc",
+    "plot_work", "small", "visits_to_reach", "work_curve",
 ]  # fmt: skip
 
 

@@ -1,8 +1,6 @@
 """The notebooks' experiments on tiny budgets, and their verdicts on results that we give them."""
 
-import re
 import shutil
-from dataclasses import asdict
 from functools import partial
 from types import SimpleNamespace
 
@@ -14,7 +12,7 @@ from ttt_core import InputError
 from ttt_core import notebook as nb
 from ttt_studies import hidden
 from ttt_studies.hidden import notebook as study
-from ttt_studies.hidden.settings import DuelSettings
+from ttt_studies.hidden.duel.series import Series
 
 POKER = """
 [bluffing]
@@ -79,9 +77,10 @@ def test_four_methods(cells, kuhn, leduc):
     text = bluffing.run(12, 21, 22, 23, 5, games=games)
     table = bluffing.tables["hidden-final"].set_index("Method")
     assert table.Kuhn["CFR+"] == study.small(hidden.exploitability(kuhn, hidden.cfr_plus(kuhn, 10)))
-    assert len(bluffing.figures["hidden-work"].axes) == 3 and "33 of the longer" in text
-    assert table.Kuhn["Double DQN"] == "0.46" and "is the same (0.46)" in text  # too short to learn
+    assert len(bluffing.figures["hidden-work"].axes) == 3
+    assert table.Kuhn["Double DQN"] == "0.46"  # too short to learn
     assert table.loc["Random play"].tolist() == ["0.46", "2.37", "0.64"]
+    assert "than Double DQN in none of the games" in text
 
 
 def test_the_verdict_on_the_methods(cells, kuhn):
@@ -102,20 +101,12 @@ def test_the_verdict_on_the_methods(cells, kuhn):
         sampled=given({"Kuhn poker": curve([10, 70], 1.0, 0.2)}),
         swept={"Kuhn poker": pd.DataFrame(curve([10, 1000], 1.0, 0.01))},
     )
-    assert text.endswith(
-        "final exploitability is clearly higher (0.50 against 0.46). NFSP goes from 0.90 to "
-        "0.10, in 5,000 visits. CFR+ gets that low in about 100, and Monte Carlo CFR does not get "
-        "that low in its 70."
-    )
-    learned["Double DQN on Kuhn poker"] = curve([1, 2], 0.9, 0.4582)  # about random play's
-    assert "clearly" not in bluffing.run(5, learned=given(learned))
-
-    names = bluffing.names
-    some = names["final"]("NFSP", "Kuhn poker")
-    chase = SimpleNamespace(estimate=lambda *_: some, value=lambda *_: "0.1")
-    names |= dict.fromkeys(["late", "onlooker", "dqn", "nfsp"], some)
-    text = bluffing.run(20, chase=chase, yardstick=1, grades=pd.DataFrame([1]))
-    assert "NFSP is clearly less exploitable than Double DQN in Kuhn poker (0.10 " in text
+    assert "than Double DQN in Kuhn poker**" in text and "less work in none of the games" in text
+    assert bluffing.tables["hidden-final"].Kuhn.iloc[-1] == "0.40"
+    learned["Double DQN on Kuhn poker"] = curve([1, 2], 0.2, 0.05)
+    quick = given({"Kuhn poker": curve([10, 70], 1.0, 0.01)})
+    text = bluffing.run(5, learned=given(learned), sampled=quick)
+    assert "than Double DQN in none of the games" in text and "less work in Kuhn poker" in text
 
 
 def test_bluffs(cells, kuhn, leduc):
@@ -128,15 +119,15 @@ def test_bluffs(cells, kuhn, leduc):
     chase = SimpleNamespace(histories=lambda _: [trained])
     bluffing.run(17, games={"Kuhn poker": kuhn}, leduc=leduc, chase=chase)
     bluffing.names["on_kuhn"]["Double DQN"] = hidden.policies.as_policy(kuhn, bluffer)
-    assert re.search("200 hands.*CFR. bluffs with a chance of 33%", bluffing.run(7))
+    assert "close to that one time in three" in bluffing.run(7)
     assert bluffing.tables["bluff-table"].iloc[0, 2] == "33%"
     assert texts(bluffing.figures["leduc-bluffs"])[2] == ["0%", "100%", "100%", *["0%"] * 6]
     bars = bluffing.figures["kuhn-bluffs"].axes[1].containers[2]
     assert [bar.get_height() for bar in bars] == [1, 0, 0]
     for chance, habit in ((1, "always bluffs"), (0, "never bluffs"), (0.5, "is still undecided")):
         chances = {"CFR+": 0.3, "NFSP": 0.4, "Double DQN": chance}
-        assert f"NFSP with 40%. Double DQN {habit}" in bluffing.run(7, kuhn_bluffs=chances)
-    assert study.least_pure_exploitability() == pytest.approx(1 / 6)
+        text = bluffing.run(7, kuhn_bluffs=chances)
+        assert text.startswith("CFR+ comes close") and f"Double DQN {habit}" in text
 
 
 def test_the_guess():
@@ -162,34 +153,74 @@ def duel(cells, project, samples, monkeypatch):
 
 
 def test_copying(duel):
-    text, table = duel.run(28, 5), duel.tables["duel-imitation"]
-    assert table.shape == (3, 4) and "ending the turn" in text
-    assert f"makes {table.Accuracy[0].split()[0]} of" in text
-    rows = zip(table.Weights, [(0.9, 0.5, 0.4), (0.9, 0.7, 0.3), (0.8, 0.7, 0.2)], strict=True)
-    results = {k: {"accuracy": [a], "balanced": [b], "score": [c]} for k, (a, b, c) in rows}
-    text = duel.run(5, copying=given(results, duel.names["measures"]))
-    assert "root, the accuracy is the same (90.0%)" in text and "score 30.0% against their" in text
-    assert "the balanced accuracy is clearly higher (70.0% against 50.0%)" in text
-    assert "alike, the accuracy is clearly lower (80.0% against 90.0%)" in text
+    duel.run(28, 5)
+    table, runs = duel.tables["duel-imitation"], duel.names["copying"]
+    assert table.shape == (3, 4)
+    _, held_out = duel.figures["duel-copying"].axes[1].lines
+    assert f"{held_out.get_ydata()[-1]:.1%}" == table.Accuracy[1].split()[0]
+
+    def results(accuracy, balanced, score):
+        ends = {"held-out accuracy": accuracy, "balanced": balanced, "score": score}
+        return runs.histories("all moves alike")[0].drop(columns="policy").assign(**ends)
+
+    ends = [results(0.9, 0.5, 0.4), results(0.9, 0.7, 0.3), results(0.8, 0.7, 0.2)]
+    copying = given(dict(zip(table.Weights, ends, strict=True)), duel.names["measures"])
+    text = duel.run(5, copying=copying)
+    assert "lowers the accuracy, and it raises the balanced" in text and "is weaker than" in text
+
+
+def test_the_curves_of_imitation(standard):
+    rules = hidden.rule_based(standard)
+    pupil = hidden.imitate(hidden.record(standard, rules, rules, 20), updates=100)
+    first, last = pupil.history.iloc[0], pupil.history.iloc[-1]
+    assert (first["updates"], last["updates"]) == (1, 100)
+    assert last["held-out accuracy"] == pupil.accuracy
+    assert last["training loss"] < first["training loss"] / 4
+    assert last["training loss"] < last["held-out loss"]  # it has learned so few games by heart
+    assert last["training accuracy"] > last["held-out accuracy"] > first["held-out accuracy"]
 
 
 def test_rewards(duel):
-    assert "lambda = 1" in duel.run(19, 7, percent="{:.1%}".format)
-    axes = duel.figures["duel-rewards"].axes[0]
-    unshaped, shaped, _ = (list(line.get_ydata()) for line in axes.lines)
-    assert axes.get_xticks().tolist() == [20, 40, 60, 100] and unshaped != shaped
+    duel.run(19, 7, percent="{:.1%}".format)
+    table = duel.tables["duel-rewards"]
+    assert table["Training games"].tolist() == ["20", "40", "60", "100"]
+    assert table["Shaped"].tolist() != table["Win or loss"].tolist()
     scores = {"Win or loss": [0.3, 0.3], "Shaped": [0.4, 0.2]}
     text = duel.run(7, rewards=given({k: {"games": [20, 40], "score": scores[k]} for k in scores}))
-    assert "20 games the score with the shaped reward is clearly higher" in text
-    assert "40 games the score with the shaped reward is clearly lower" in text
+    assert "shaped reward helps, and at the end of these short runs it does harm" in text
 
 
-def test_plain_nfsp_is_spelled_out_for_the_pocket_deck(duel, pocket):
-    duel.run(29)
-    method, changes = duel.names["setups"]["plain NFSP"]
-    plain = hidden.Training(pocket, method, **changes).settings
-    standard = DuelSettings(recency=0, reservoir_size=200_000, anticipation=0.5)
-    assert asdict(plain) == asdict(standard)
+def test_a_head_start_is_the_pupil_of_the_same_seed(duel, standard):
+    duel.run(20, short=24)
+    pupils = [hidden.dqn(standard, seed, games=0, hidden=[8]) for seed in range(6)]
+    start = duel.names["compete"](("nfsp", {}, pupils), 2).policy[0]
+    assert (start.mlp.parameters == pupils[2].mlp.parameters).all()
+
+
+def test_the_table_of_a_person_is_empty_until_someone_plays(duel, project, standard):
+    assert "Nobody has saved a game" in duel.run(32)
+    rules = hidden.rule_based(standard)
+    hidden.record(standard, rules, rules).save(project / "notebooks/studies/duels.npz")
+    (project / "notebooks/studies/duels 2.npz").write_text("damaged")
+    assert "Nobody has saved a game" in duel.run(32)
+    assert duel.tables["duel-left-out"].File.tolist() == ["duels 2.npz"]
+
+
+def test_a_persons_games_count_once_and_from_their_side(standard, pocket, tmp_path):
+    def lose(series):
+        while not series.sitting.is_over:
+            series.act(0)
+        series.begin("Rules")
+
+    series = Series(standard, {"Rules": hidden.rule_based(standard)}, seed=0)
+    for name in ("first", "both"):  # one game in each seat, and the first is saved twice
+        lose(series)
+        series.recording().save(tmp_path / f"{name}.npz")
+    files = sorted(tmp_path.glob("*.npz"))
+    duels = study.persons_duels(standard, files)
+    assert duels.table.to_numpy().tolist() == [["Rules", 2, 0, 0, 2, "0%"]] and not duels.left_out
+    with_other_cards = study.persons_duels(pocket, files)
+    assert with_other_cards.table.empty and len(with_other_cards.left_out) == 2
 
 
 def test_the_deck_in_print(standard):

@@ -23,6 +23,7 @@ from ttt_studies.hidden.duel import cards as spec
 from ttt_studies.hidden.duel.cards import CARD_KEYS, DECK_KEYS, MOST_CARDS, MOST_KINDS, Card, Deck
 
 PLACE = Path("notebooks/studies/cards.toml")
+GUESS_CARDS = Path(__file__).with_name("guess.toml")
 LONGEST_NAME = 24
 
 

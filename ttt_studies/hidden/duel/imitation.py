@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ttt_core.neural.adam import Adam
+from ttt_core.neural.mlp import MLP
 from ttt_core.support.arrays import Array
 from ttt_core.support.errors import InputError, expect
 from ttt_core.support.parallel import progress
@@ -19,6 +21,8 @@ from ttt_studies.hidden.supervised import Moves, cross_entropy
 BATCH, RATE = 256, 0.02  # the rate falls evenly to 0
 BALANCE = 0.5
 HELD_OUT = 5  # one game in so many
+CHECKS = 10  # of the loss and the accuracy, closer together at the start
+COLUMNS = ["updates", "training loss", "training accuracy", "held-out loss", "held-out accuracy"]
 
 
 class Imitation(NamedTuple):
@@ -26,6 +30,7 @@ class Imitation(NamedTuple):
     accuracy: float  # the share of held-out moves that it would have made too
     balanced_accuracy: float  # the same for each action, averaged over the actions that occur
     counts: Array  # [action]: in the training games
+    history: pd.DataFrame  # the updates so far, with the training and held-out loss and accuracy
 
 
 def imitate(
@@ -48,17 +53,23 @@ def imitate(
     weights = (np.maximum(counts, 1) ** -balance).astype(np.float32)
     mlp = new_mlp(game, LAYERS.check("hidden", hidden), rng)
     adam = Adam(mlp.parameters)
+    checks = set(np.geomspace(1, max(1, updates), CHECKS).round())
+    sample = training.rows(np.arange(0, len(training.action), HELD_OUT - 1))  # as many as held out
+    history = []
     with one_blas_thread(), progress(updates, "updates") as advance:
         for update in range(updates):
             batch = training.rows(rng.integers(len(training.action), size=BATCH))
             _, gradient = cross_entropy(mlp, batch, weights[batch.action])
             adam.step(gradient, RATE * (1 - update / updates))
+            if update + 1 in checks:
+                fits = (*_fit(mlp, sample, weights), *_fit(mlp, held_out, weights))
+                history.append((update + 1, *fits))
             advance(1)
-        outputs = np.where(held_out.legal, mlp(held_out.features), -np.inf)
-    right = outputs.argmax(axis=1) == held_out.action
+        right = _outputs(mlp, held_out).argmax(axis=1) == held_out.action
     by_action = [right[held_out.action == action].mean() for action in np.unique(held_out.action)]
     policy = Network(game, mlp, greedy=True, games=len(recording) - len(recording) // HELD_OUT)
-    return Imitation(policy, float(right.mean()), float(np.mean(by_action)), counts)
+    curves = pd.DataFrame(history, columns=COLUMNS)
+    return Imitation(policy, float(right.mean()), float(np.mean(by_action)), counts, curves)
 
 
 def split(recording: Recording) -> tuple[Moves, Moves]:
@@ -72,3 +83,17 @@ def split(recording: Recording) -> tuple[Moves, Moves]:
         raise InputError(f"It takes at least {HELD_OUT} games, with choices in them, to imitate.")
     moves = Moves(*columns)
     return moves.rows(np.flatnonzero(~held)), moves.rows(np.flatnonzero(held))
+
+
+def _outputs(mlp: MLP, moves: Moves) -> Array:
+    return np.where(moves.legal, mlp(moves.features), -np.inf)
+
+
+def _fit(mlp: MLP, moves: Moves, weights: Array) -> tuple[float, float]:
+    """The loss and the accuracy. It stays with logarithms, as a tiny chance would round to 0."""
+    outputs = _outputs(mlp, moves)
+    outputs -= outputs.max(axis=1, keepdims=True)
+    made = outputs[np.arange(len(outputs)), moves.action]
+    losses = np.log(np.exp(outputs).sum(axis=1)) - made
+    loss = np.average(losses, weights=weights[moves.action])
+    return float(loss), float(np.mean(outputs.argmax(axis=1) == moves.action))

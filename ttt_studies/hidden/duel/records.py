@@ -50,6 +50,11 @@ class Recording:
         *_, sitting = self.positions(number)
         return "\n".join(" ".join(turn) for turn in sitting.story)
 
+    def fingerprint(self, number: int) -> bytes:
+        """The same for the same piles and choices, in whichever recording they stand."""
+        actions = self._actions[number]
+        return bytes(self._piles[number].tobytes() + actions[actions != NOTHING].tobytes())
+
     def positions(self, number: int) -> Iterator[DuelSitting]:
         """One sitting, again and again as the game goes on."""
         number = whole(0, len(self) - 1).check("the game's number", number)

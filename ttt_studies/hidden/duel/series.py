@@ -12,6 +12,8 @@ from ttt_studies.hidden.duel.sitting import DuelSitting
 from ttt_studies.hidden.playing import choose
 from ttt_studies.hidden.policies import Policy
 
+PERSON = "person"  # as a player's name in a recording
+
 
 class Series:
     """The person changes seats after each finished game."""
@@ -45,7 +47,7 @@ class Series:
         games = [sitting for sitting, _ in self.finished]
         choices = np.array([action for sitting in games for action in sitting.choices])
         actions = padded(choices, np.array([len(sitting.choices) for sitting in games]))
-        names = [["person", name][:: 1 if s.viewer == 0 else -1] for s, name in self.finished]
+        names = [[PERSON, name][:: 1 if s.viewer == 0 else -1] for s, name in self.finished]
         return Recording(self.game, np.array([s.piles for s in games]), actions, np.array(names))
 
     def _carry_on(self) -> None:

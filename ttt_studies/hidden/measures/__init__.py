@@ -1,1 +1,1 @@
-"""What the notebook on bluffing measures and draws. Its experiments are in its cells."""
+"""What the notebooks measure and draw. Their experiments are in their cells."""

@@ -12,10 +12,8 @@ from ttt_core.support.arrays import Floats
 from ttt_core.support.errors import InputError, expect
 from ttt_lab.plots.style import BLUE, INK, ORANGE, SHADE, in_our_style, new_figure
 from ttt_lab.support.errors import check_labelled
-from ttt_studies.hidden.catalogue import load
-from ttt_studies.hidden.judge import best_values
 from ttt_studies.hidden.poker import RAISE, RANKS
-from ttt_studies.hidden.policies import Policy, TabularPolicy
+from ttt_studies.hidden.policies import Policy
 from ttt_studies.hidden.walks import set_chances
 
 SITUATIONS = {  # in Kuhn poker: the betting so far, and the action whose chance is drawn
@@ -39,19 +37,6 @@ def bluffing_rate(policy: Policy, reference: Policy | None = None) -> float:
     hopeless = [totals[:, RANKS.index(own), RANKS.index(table)] for own, table in HOPELESS]
     bets, chances = np.sum(hopeless, axis=0)
     return float(bets / chances)
-
-
-def least_pure_exploitability() -> float:
-    """Over all policies for Kuhn poker that leave nothing to chance: 64 for each seat."""
-    game = load("kuhn")
-    legal, owner = game.tree.legal, game.tree.sequences.owner
-    rank, gains = legal.cumsum(axis=1) - 1, []
-    for picks in product((0, 1), repeat=len(legal) // 2):
-        choice = np.empty(len(legal))
-        choice[owner == 0] = choice[owner == 1] = picks
-        table = (legal & (rank == choice[:, None])).astype(float)
-        gains.append(best_values(game, TabularPolicy(game, table))[:2])
-    return float(np.min(gains, axis=0).mean())
 
 
 @in_our_style
