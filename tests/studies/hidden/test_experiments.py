@@ -183,11 +183,15 @@ def test_the_curves_of_imitation(standard):
 def test_rewards(duel):
     duel.run(19, 7, percent="{:.1%}".format)
     table = duel.tables["duel-rewards"]
-    assert table["Training games"].tolist() == ["20", "40", "60", "100"]
+    assert table["Training games"].tolist() == ["20", "40", "60", "100", "mean of these"]
     assert table["Shaped"].tolist() != table["Win or loss"].tolist()
-    scores = {"Win or loss": [0.3, 0.3], "Shaped": [0.4, 0.2]}
-    text = duel.run(7, rewards=given({k: {"games": [20, 40], "score": scores[k]} for k in scores}))
-    assert "shaped reward helps, and at the end of these short runs it does harm" in text
+    for shaped, effect in (
+        ([0.5, 0.2], "speeds learning up"),
+        ([0.35, 0.1], "slows learning down"),
+    ):
+        scores = {"Win or loss": [0.3, 0.3], "Shaped": shaped}
+        runs = {label: {"games": [20, 40], "score": line} for label, line in scores.items()}
+        assert effect in duel.run(7, rewards=given(runs, duel.names["overall"]))
 
 
 def test_a_head_start_is_the_pupil_of_the_same_seed(duel, standard):
