@@ -159,5 +159,6 @@ def test_the_studies_are_reused_beside_the_report(built):
     assert built.build("studies") == ["01_a"]
     assert built.build() == built.build("studies") == []
     assert built.build("studies", "--fresh") == ["01_a"]
-    put("notebooks/studies/cards.toml", "# mine")
-    assert built.build("studies") == ["01_a"]
+    for name in ("cards.toml", "duels.npz", "duels-2.npz"):
+        put(f"notebooks/studies/{name}", "# mine")
+        assert built.build("studies") == ["01_a"]

@@ -31,7 +31,7 @@ READ_BY_OUR_CODE = (
     SETTINGS_FILE,
     "report/games.csv",
     "notebooks/studies/cards.toml",
-    "notebooks/studies/duels.npz",
+    "notebooks/studies/duels*.npz",
 )
 
 
@@ -93,7 +93,8 @@ class Reuse:
 def _inputs(project: Path) -> list[str]:
     names = filter(find_spec, PACKAGES)  # an editable install's spec is a stub's, with no source
     folders = [Path(folder) for name in names for folder in import_module(name).__path__]
-    return [source_hash(*folders), *(_file_hash(project / name) for name in READ_BY_OUR_CODE)]
+    files = [path for pattern in READ_BY_OUR_CODE for path in sorted(project.glob(pattern))]
+    return [source_hash(*folders), *(f"{path.name} {_file_hash(path)}" for path in files)]
 
 
 def _learners(settings: SettingsFile) -> list[str | None]:
