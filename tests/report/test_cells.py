@@ -17,7 +17,7 @@ from ttt_lab.report.seals import code_cells, is_sealed
 
 ROOT = Path(__file__).parents[2]
 REPORT = sorted(ROOT.glob("notebooks/0[1-6]_*.ipynb"))
-STUDIES = sorted(ROOT.glob("notebooks/studies/*.ipynb"))[1:]  # the preface has no code
+STUDIES = sorted(ROOT.glob("notebooks/studies/*.ipynb"))[1:-1]  # the first and last have no code
 IMPORTS = {"nb", "ttt", "replace"}
 SMALL = """
 [training]
