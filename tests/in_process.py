@@ -52,8 +52,10 @@ def run_cells(cells, folder):
             ]
 
 
-def execute(notebooks, tell):
+def execute(notebooks, tell, errands=None):
     """In place of `ttt_lab.report.execute.execute`."""
+    if errands:
+        errands.then()
     for path, notebook in notebooks.items():
         tell(f"Running {path.name}")
         run_cells(to_run(notebook).values(), path.parent)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from rules import Kalah, Recursion, Table, tables
 
 import ttt_core as ttt
-from ttt_core.game.judge import grade_greedy, grade_policy
+from ttt_core.game.greedy import grade_greedy
+from ttt_core.game.judge import grade_policy
 from ttt_core.game.mistakes import mistake_in
 from ttt_core.game.players import scripted
 
@@ -160,3 +161,13 @@ def test_greedy_on_an_agents_values_is_that_agent(name):
     agent = ttt.train(ttt.Settings(game=name, epochs=1, episodes_per_epoch=20)).agent
     assert ttt.grade(ttt.greedy(agent.q_values), game=name) == ttt.grade(agent)
     assert ttt.grade(agent.probabilities, game=name) == ttt.grade(agent)
+
+
+def test_a_loss_is_seen_even_if_its_chance_is_too_small_for_a_float():
+    """Each turn has one move that goes on, and one that ends in a win for X. The last loses."""
+    turns = 1200
+    chain = [[(n + 1, False), (turns + 1, False)] for n in range(turns)]
+    game = ttt.load_game(Table([*chain, "O", "X"]))
+    ties = np.zeros((3, len(game.parent)))
+    _, sound, _ = grade_greedy(game, ties, game.graph, game.entries(False))
+    assert game.value == 1 and not sound.any()

@@ -11,7 +11,7 @@ from ttt_core.game.squares import SYMMETRIES, boards
 from ttt_core.learning.q_learning import epsilon_greedy, learn_from_game, opponent_with
 from ttt_core.learning.training import new_learner, train_compiled
 from ttt_core.learning.update import update
-from ttt_core.support.streams import random
+from ttt_core.support.streams import random, random_below, streams
 
 GAME = ttt.load_game()
 PLAIN = {"symmetry": False, "initial_q": 0, "learning_rate": 1}
@@ -129,3 +129,11 @@ def test_turning_the_board_turns_the_probabilities(run):
         for image, symmetry in zip(board.symmetries(), SYMMETRIES, strict=True):
             turned = run.agent.probabilities(board)[list(symmetry)]
             assert np.array_equal(run.agent.probabilities(image), turned)
+
+
+@pytest.mark.parametrize("limit", [1, 2, 7, 9, 10_000])
+def test_a_whole_number_is_drawn_as_from_a_fraction(limit):
+    """Saved runs are retrained from their seeds, so the two ways have to agree."""
+    one, other = streams(limit)[0], streams(limit)[0]
+    for _ in range(2000):
+        assert random_below(limit, one) == int(random(other) * limit)

@@ -25,7 +25,7 @@ def meanwhile(author, monkeypatch):
     """What happens while the notebooks run."""
     actions = []
 
-    def execute(notebooks, tell):
+    def execute(notebooks, tell, _errands):
         for path in notebooks:
             tell(f"Running {path.name}")
         while actions:

@@ -1,12 +1,15 @@
 """What real kernels hand to the typesetter."""
 
+import os
 import re
 import sys
 from pathlib import Path
 
 import pytest
 
+from ttt_lab.report.errands import Errands
 from ttt_lab.report.execute import execute, read_notebook
+from ttt_lab.report.passages import LEFT_OUT
 
 
 def shown(author, *cells):
@@ -128,3 +131,22 @@ def test_every_notebooks_first_error_is_listed_and_the_sound_ones_are_kept(autho
     author.write("01_a", "1")
     assert author.build(status=1) == ["01_a", "03_c"]
     assert "IndexError" in author.said and "ZeroDivisionError" not in author.said
+
+
+def note_the_process():
+    Path(f"{os.getpid()}.errand").touch()
+    raise RuntimeError("which the build passes over")
+
+
+@pytest.mark.parametrize("is_ours", [True, False])
+def test_errands_come_first_and_never_run_in_an_authors_kernel(author, monkeypatch, is_ours):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
+    author.write("01_a", "print(1)", "print(2)", sealed=is_ours)
+    notebook = read_notebook(path := Path("notebooks/01_a.ipynb").absolute())
+
+    def then():
+        assert len(list(Path("notebooks").glob("*.errand"))) == is_ours
+        notebook.cells[1].metadata[LEFT_OUT] = True
+
+    assert execute({path: notebook}, print, Errands(note_the_process, then, print)) == {}
+    assert [len(cell.outputs) for cell in notebook.cells] == [1, 0]

@@ -283,7 +283,7 @@ def test_a_long_build_says_so_before_it_starts(project, monkeypatch, settings, f
     monkeypatch.setattr("ttt_core.learning.sweeps.history_of", train)
     monkeypatch.setattr(preflight, "time", type("Clock", (), {"perf_counter": lambda: clock[0]}))
     monkeypatch.setattr("joblib.cpu_count", lambda: 2)
-    monkeypatch.setattr(build, "execute", lambda _, tell: tell("Running") or {})
+    monkeypatch.setattr(build, "execute", lambda _, tell, _errands: tell("Running") or {})
     Path("settings.toml").write_text(settings)
     monkeypatch.setattr(build.passages, "method_of", lambda _: build.Method())
     nbformat.write(new_notebook(cells=[new_code_cell("1")]), "notebooks/01_a.ipynb")

@@ -13,10 +13,10 @@ import numpy as np
 from ttt_core.game.listing import LOSS, START, WIN, Graph, Listing, O, X
 from ttt_core.game.rules import Move
 from ttt_core.game.solver import reference_policies, seat_values
-from ttt_core.support.arrays import Array, Flags, Floats, Indices
+from ttt_core.support.arrays import Array, Flags, Floats
 from ttt_core.support.compiled import compiled
 
-ONE_SIDE, BOTH_SIDES, GREEDY = range(3)  # a table holds probabilities, or Q-values to be greedy on
+ONE_SIDE, BOTH_SIDES = range(2)  # whose play a policy holds
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,49 +78,21 @@ def turn_chances(game: Listing, policy: Floats, seats: tuple[int, ...] = (X, O))
     return chances
 
 
-def grade_greedy(
-    game: Listing, tables: Floats, graph: Graph, entry: Indices
-) -> tuple[Floats, Flags, Flags]:
-    """For each Q-matrix in a stack: greedy play's score, and whether it is sound and unbeatable.
-
-    `graph` is the game's own or its folded one, and `entry[edge]` is an edge's place in a matrix.
-    """
-    scores, worst = np.zeros(len(tables)), np.empty((len(tables), 2))
-    _pass_on_greedily(graph, tables, entry, _new_visits(graph), scores, worst)
-    sound, unbeatable = worst / 2 >= seat_values(game), worst > LOSS
-    return scores, sound[:, X] & sound[:, O], unbeatable[:, X] & unbeatable[:, O]
-
-
-@compiled
-def _pass_on_greedily(
-    game: Graph, tables: Floats, entry: Indices, visits: Visits, scores: Floats, worst: Floats
-) -> None:
-    for n in range(len(tables)):
-        for seat in range(2):
-            score, worst[n, seat] = _pass_on(game, tables[n], entry, GREEDY, seat, visits)
-            scores[n] += score / 2
-
-
 def _visit(game: Listing, policy: Floats, kind: int, seat: int) -> tuple[float, int, Visits]:
-    visits = _new_visits(game.graph)
-    return (*_pass_on(game.graph, policy, game.entries(False), kind, seat, visits), visits)
-
-
-def _new_visits(graph: Graph) -> Visits:
-    return Visits(np.empty(len(graph.mover), np.bool_), np.empty(len(graph.mover)))
+    visits = Visits(np.zeros(game.positions, np.bool_), np.empty(game.positions))
+    return (*_pass_on(game.graph, policy, kind, seat, visits), visits)
 
 
 @compiled
 def _pass_on(
-    game: Graph, table: Floats, entry: Indices, kind: int, seat: int, visits: Visits
+    game: Graph, policy: Floats, kind: int, seat: int, visits: Visits
 ) -> tuple[float, int]:
     """Pass each position's chance on to the next ones. Return the score and the worst result.
 
-    The table is read as `table[entry[edge]]`. Unless it holds both sides' play, the opponent is
-    random. All moves lead down the list, so a position's chance is complete when its turn comes.
+    Unless the policy holds both sides' play, the opponent is random. All moves lead down the list,
+    so a position's chance is complete when its turn comes.
     """
     reached, chance = visits
-    reached.fill(False)
     reached[START], chance[START] = True, 1.0
     score, worst = 0.0, WIN
     for position in range(len(reached)):
@@ -132,17 +104,9 @@ def _pass_on(
             worst = min(worst, game.result[seat, position])
             continue
         own_turn = game.mover[position] == seat or kind == BOTH_SIDES
-        best, ties = -np.inf, 0
-        if own_turn and kind == GREEDY:
-            for edge in range(start, end):
-                best = max(best, table[entry[edge]])
-            for edge in range(start, end):
-                ties += int(table[entry[edge]] == best)
-        even = 1 / ties if ties else 1 / (end - start)
+        even = 1 / (end - start)
         for edge in range(start, end):
-            share = table[entry[edge]] if own_turn else even
-            if own_turn and kind == GREEDY:
-                share = even if share == best else 0.0
+            share = policy[edge] if own_turn else even
             if share > 0:
                 child = game.child[edge]
                 if not reached[child]:

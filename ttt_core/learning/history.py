@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ttt_core.game.judge import grade_greedy
+from ttt_core.game.greedy import grade_greedy
 from ttt_core.game.listing import START, Graph, Listing
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.support.arrays import Floats, Indices

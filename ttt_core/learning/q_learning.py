@@ -8,7 +8,7 @@ from ttt_core.game.listing import START, Graph, Listing, starts
 from ttt_core.learning.update import update
 from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.compiled import compiled
-from ttt_core.support.streams import Stream, random
+from ttt_core.support.streams import Stream, random, random_below
 
 
 class Learner(NamedTuple):
@@ -91,11 +91,10 @@ def epsilon_greedy(
         is_best = q[entry[action]] == best
         choice, ties = action if is_best else choice, ties + int(is_best)
     if ties > 1:
-        skip = int(random(rng) * ties)
+        skip = np.int64(random_below(ties, rng))  # pass over so many of the best
         for action in actions:
+            choice = action if skip >= 0 else choice
             skip -= int(q[entry[action]] == best)
-            if skip < 0:
-                return action
     return int(choice)
 
 
@@ -127,7 +126,7 @@ def is_over(game: Graph, state: int) -> bool:
 @compiled
 def pick(first: Indices, state: int, rng: Stream) -> int:
     """One of a state's moves, each equally likely."""
-    return int(first[state] + np.uint32(random(rng) * (first[state + 1] - first[state])))
+    return int(first[state] + random_below(first[state + 1] - first[state], rng))
 
 
 @compiled

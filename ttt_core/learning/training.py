@@ -26,8 +26,8 @@ from ttt_core.support.threads import one_blas_thread
 
 # Ctrl-C can't interrupt compiled code, so that returns to Python after this much work.
 GAMES_AT_ONCE = 100_000
-EPOCHS_AT_ONCE = 16
-VALUES_AT_ONCE = 500_000  # in those epochs' copies of Q, unless one copy alone has more
+EPOCHS_AT_ONCE = 32
+VALUES_AT_ONCE = 130_000  # in those epochs' copies of Q, unless one copy alone has more
 USER_GAMES_AT_ONCE = 500  # a user's learner plays so many between updates of the progress bar
 
 SettingsType = TypeVar("SettingsType", bound=AnySettings, covariant=True)

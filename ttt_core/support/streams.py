@@ -17,8 +17,20 @@ def streams(seed: int) -> tuple[Stream, Stream]:
 @compiled
 def random(rng: Stream) -> float:
     """A number in [0, 1), by SplitMix64. NumPy's generators would take longer than the learning."""
+    return float(np.int64(_next_bits(rng) >> np.uint64(11))) / 2.0**53
+
+
+@compiled
+def random_below(limit: int, rng: Stream) -> np.uint32:
+    """`int(random(rng) * limit)` for a limit up to 2¹⁵, without the slow detour through floats."""
+    fraction = _next_bits(rng) >> np.uint64(15)  # in units of 2⁻⁴⁹
+    return np.uint32(fraction * np.uint64(limit) >> np.uint64(49))
+
+
+@compiled
+def _next_bits(rng: Stream) -> np.uint64:
     rng[0] += np.uint64(0x9E3779B97F4A7C15)
-    return float(np.int64(scramble(rng[0]) >> np.uint64(11))) / 2.0**53
+    return scramble(rng[0])
 
 
 @compiled

@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from ttt_core.game.board import Game
-from ttt_core.game.judge import Grade, grade_greedy
+from ttt_core.game.greedy import grade_greedy
+from ttt_core.game.judge import Grade
 from ttt_core.game.players import grade, policy_of
 from ttt_core.game.solver import TIE
 from ttt_core.learning.agent import Agent, load_agent

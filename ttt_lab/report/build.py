@@ -4,6 +4,7 @@ from base64 import b64decode
 from collections.abc import Callable, Iterator
 from contextlib import chdir
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -14,8 +15,10 @@ from ttt_core.learning.settings import game_of
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab import result_cache
+from ttt_lab.printing.exporter import ReportExporter
 from ttt_lab.report import outputs, passages, preflight
 from ttt_lab.report.board import AUTHORS_GAMES, board_for
+from ttt_lab.report.errands import Errands, probe_the_learners, train_the_agents
 from ttt_lab.report.execute import execute, read_notebook, to_run
 from ttt_lab.report.outputs import REPORT, Volume
 from ttt_lab.report.passages import Method
@@ -114,19 +117,28 @@ def build(
     reused = reuse.fill_in(notebooks, settings)
     if reused:
         tell(f"Reused the last outputs of {listed([path.name for path in reused])}.")
-    method = Method()
-    if volume == REPORT:
-        if not reused:  # a forecast is of the whole
-            preflight.forecast(settings, tell)
-        with chdir(project):  # so that the notebooks find the probes' results
-            method = passages.method_of(settings)
-    left_out = passages.leave_out(every, method)
+    if volume == REPORT and not reused:  # a forecast is of the whole
+        preflight.forecast(settings, tell)
 
+    @cache
+    def choose_cells() -> tuple[Method, list[str]]:
+        with chdir(project):  # so that we and the notebooks find the same results of the probes
+            method = passages.method_of(settings) if volume == REPORT else Method()
+        return method, passages.leave_out(every, method)
+
+    errands = None
+    if volume == REPORT and not (settings.training.learner or settings.network.learner):
+        errands = Errands(probe_the_learners, choose_cells, train_the_agents)
+    else:  # a learner of the author's has been loaded here already, and its errors belong here
+        choose_cells()
     due = {path: each for path, each in notebooks.items() if path not in reused and to_run(each)}
-    faults = _run(due, reuse, settings, tell)
+    faults = execute(due, tell, errands) if due else {}
+    method, left_out = choose_cells()
+    if due:
+        reuse.keep({path: each for path, each in due.items() if path not in faults}, settings)
     result_cache.forget_oldest(project)
     if faults:
-        _stop(faults, every, options)
+        _stop([faults[path] for path in due if path in faults], every, options)
 
     tell("Typesetting")
     cells = [cell for cell in every if passages.LEFT_OUT not in cell.metadata]
@@ -172,25 +184,8 @@ def build(
     )
 
 
-def _run(
-    notebooks: dict[Path, NotebookNode],
-    reuse: Reuse,
-    settings: SettingsFile,
-    tell: Callable[[str], None],
-) -> list[str]:
-    """Fill in their outputs, keep those of the sound ones, and return the faults in order."""
-    if not notebooks:
-        return []
-    faults = execute(notebooks, tell)
-    sound = {path: notebook for path, notebook in notebooks.items() if path not in faults}
-    reuse.keep(sound, settings)
-    return [faults[path] for path in notebooks if path in faults]
-
-
 def _typeset(cells: list[NotebookNode], options: Options) -> Typeset:
     """Have nbconvert export the cells of all the notebooks as one."""
-    from ttt_lab.printing.exporter import ReportExporter  # only now that the kernels have ended
-
     whole = new_notebook()
     whole.cells = cells
     try:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NoReturn
 from nbformat import NotebookNode
 
 from ttt_lab.report import failures
+from ttt_lab.report.errands import Errands
 from ttt_lab.report.passages import LEFT_OUT
 from ttt_lab.report.seals import code_cells, is_sealed
 from ttt_lab.support.wording import listed
@@ -38,18 +39,23 @@ def read_notebook(path: Path) -> NotebookNode:
     return notebook
 
 
-def execute(notebooks: Mapping[Path, NotebookNode], tell: Callable[[str], None]) -> dict[Path, str]:
+def execute(
+    notebooks: Mapping[Path, NotebookNode],
+    tell: Callable[[str], None],
+    errands: Errands | None = None,
+) -> dict[Path, str]:
     """Fill in the outputs, up to each notebook's first error. Return where and why each failed."""
     from tqdm import tqdm
 
-    total = sum(len(to_run(notebook)) for notebook in notebooks.values())
     look = "{bar:30} {n} of {total} cells [{elapsed}]"
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
-        tqdm(total=total, bar_format=look, leave=False, disable=None, miniters=1) as bar,
+        tqdm(
+            total=_count_cells(notebooks), bar_format=look, leave=False, disable=None, miniters=1
+        ) as bar,
     ):
         watch = _Watch(bar, tell)
-        work = _Work(notebooks, scratch, watch)
+        work = _Work(notebooks, scratch, watch, errands)
         try:
             # The loop that Windows takes by default can't serve ZeroMQ's sockets.
             with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
@@ -73,8 +79,13 @@ class _Work:
     """
 
     def __init__(
-        self, notebooks: Mapping[Path, NotebookNode], scratch: str, watch: "_Watch"
+        self,
+        notebooks: Mapping[Path, NotebookNode],
+        scratch: str,
+        watch: "_Watch",
+        errands: Errands | None,
     ) -> None:
+        self._errands, self._on_errand = errands, asyncio.Lock()
         self._notebooks, self._scratch, self._watch = notebooks, scratch, watch
         self.faults: dict[Path, str] = {}
 
@@ -106,9 +117,24 @@ class _Work:
         while waiting:
             path = waiting.popleft()
             async with kernel.started(path.parent, tempfile.mkdtemp(dir=self._scratch)) as client:
-                while await self._succeeds(client, path) and waiting:
-                    path = waiting.popleft()
+                await self._see_to_errands(client, is_sealed(self._notebooks[path]))
+                while await self._succeeds(client, path) and is_sealed(self._notebooks[path]):
                     await client.forget_variables()
+                    if not waiting:
+                        break
+                    path = waiting.popleft()
+
+    async def _see_to_errands(self, client: "Client", is_ours: bool) -> None:
+        """Return once they are done. An author's kernel takes none, so that it stays fresh."""
+        if self._errands and self._on_errand.locked() and is_ours:
+            await client.call(self._errands.spare)
+        async with self._on_errand:
+            if errands := self._errands:
+                if is_ours:
+                    await client.call(errands.urgent)
+                errands.then()
+                self._errands = None
+                self._watch.expect(_count_cells(self._notebooks))
 
     async def _succeeds(self, client: "Client", path: Path) -> bool:
         from ttt_lab.report.kernel import joined
@@ -130,19 +156,24 @@ def to_run(notebook: NotebookNode) -> dict[int, NotebookNode]:
     return {n: cell for n, cell in enumerate(notebook.cells) if id(cell) in due}
 
 
+def _count_cells(notebooks: Mapping[Path, NotebookNode]) -> int:
+    return sum(len(to_run(notebook)) for notebook in notebooks.values())
+
+
 async def _run_cells(client: "Client", notebook: NotebookNode, watch: "_Watch") -> str | None:
     """The message of the first failure, if there is one."""
     from nbclient.exceptions import CellExecutionError, DeadKernelError
 
+    from ttt_lab.report.kernel import minding_ctrl_c
+
     for count, (n, cell) in enumerate(to_run(notebook).items(), 1):
         with watch.over(place := cell.metadata.ttt_place):
             try:
-                await client.async_execute_cell(cell, n, execution_count=count)
+                with minding_ctrl_c():
+                    await client.async_execute_cell(cell, n, execution_count=count)
             except CellExecutionError as error:
                 return f"{place}: {failures.of_error(notebook, cell, error)}"
             except DeadKernelError:
-                if (task := asyncio.current_task()) and task.cancelling():
-                    raise asyncio.CancelledError from None  # nbclient's name for Ctrl-C
                 return f"{place}: {failures.of_death(client.process.poll())}"
         if client.is_leaving:
             return f"{place}: {failures.EXITS}"
@@ -154,6 +185,9 @@ class _Watch:
 
     def __init__(self, bar: "tqdm[NoReturn]", tell: Callable[[str], None]) -> None:
         self._bar, self._tell, self.unfinished = bar, tell, list[str]()
+
+    def expect(self, cells: int) -> None:
+        self._bar.total = cells
 
     def tell(self, line: str) -> None:
         with self._bar.external_write_mode():

@@ -1,8 +1,9 @@
 """A fresh kernel of this very interpreter, and a client that collects its outputs."""
 
+import asyncio
 import os
-from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
 from subprocess import Popen
@@ -11,6 +12,7 @@ from typing import Any
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -43,9 +45,31 @@ class Client(NotebookClient):
         self.reset_execution_trackers()
 
     async def forget_variables(self) -> None:
-        clearing = new_code_cell("get_ipython().reset()")
-        self.turn_to(new_notebook(cells=[clearing]))
-        await self.async_execute_cell(clearing, 0, store_history=False)
+        """What is left then is mostly libraries, which Python needn't scan for garbage again."""
+        await self._run_aside("get_ipython().reset(); __import__('gc').freeze()")
+
+    async def call(self, function: Callable[[], None]) -> None:
+        """Call a function of ours in the kernel, and leave no variable behind."""
+        module = f"__import__('importlib').import_module({function.__module__!r})"
+        await self._run_aside(f"{module}.{function.__name__}()")
+
+    async def _run_aside(self, code: str) -> None:
+        """A failure is passed over here. It shows again in the cell or step that it concerns."""
+        cell = new_code_cell(code)
+        self.turn_to(new_notebook(cells=[cell]))
+        with suppress(CellExecutionError, DeadKernelError), minding_ctrl_c():
+            await self.async_execute_cell(cell, 0, store_history=False)
+
+
+@contextmanager
+def minding_ctrl_c() -> Iterator[None]:
+    """nbclient reports a cell that Ctrl-C has cut short as the death of its kernel."""
+    try:
+        yield
+    except DeadKernelError:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise asyncio.CancelledError from None
+        raise
 
 
 def joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
