@@ -115,3 +115,13 @@ def test_only_a_link_that_leads_nowhere_in_the_whole_volume_fails(author, no_ker
     author.write("studies/02_b", text("# Second\n\nSee [Figure](#undrawn)."))
     author.build("studies", "2", status=1)
     assert "[Figure](#undrawn) leads to nothing" in author.said
+
+
+def test_an_excerpts_conclusions_are_set_apart_from_its_last_section(author, no_kernels):
+    say = "from ttt_core import notebook as nb\nnb.say('- A finding.', into='conclusions')"
+    author.write("studies/01_a", text("# First"), say, text("1. Try this."))
+    author.write("studies/02_b", text("# Second"))
+    author.build("studies", "1")
+    assert "Try this. For the volume’s conclusions: A finding." in printed("studies-01_a")
+    author.build("studies", "2")
+    assert "conclusions" not in printed("studies-02_b")

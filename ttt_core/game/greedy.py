@@ -47,8 +47,9 @@ def grade_greedy(
     for seat in (X, O):
         _pass_on(graph, columns, entry, seat, kept)
     scores = kept.score.clip(kept.worst / 2, 1)  # rounding can take a sum past its bounds
-    sound, unbeatable = seat_values(game) <= kept.worst.T / 2, kept.worst.T > LOSS
-    return scores[X] / 2 + scores[O] / 2, sound.all(axis=1), unbeatable.all(axis=1)
+    sound = kept.worst / 2 >= np.array(seat_values(game))[:, None]
+    unbeatable = kept.worst > LOSS
+    return scores[X] / 2 + scores[O] / 2, sound[X] & sound[O], unbeatable[X] & unbeatable[O]
 
 
 @compiled

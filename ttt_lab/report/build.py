@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_notebook
+from nbformat.v4 import new_markdown_cell, new_notebook
 
 from ttt_core.learning.settings import game_of
 from ttt_core.support.errors import InputError
@@ -37,7 +37,7 @@ from ttt_lab.typeset.links import NOWHERE
 from ttt_lab.typeset.references import BIBLIOGRAPHY
 from ttt_lab.typeset.remarks import Faults
 from ttt_lab.typeset.spelling import WORD_LIST, misspellings
-from ttt_lab.typeset.tags import is_empty_discussion
+from ttt_lab.typeset.tags import is_empty_discussion, tags
 from ttt_lab.typeset.typeset import NO_FONT, Options, Typeset
 
 STUDIES_TITLE = "Studies in Learning Small Games"
@@ -143,6 +143,8 @@ def build(
     tell("Typesetting")
     cells = [cell for cell in every if passages.LEFT_OUT not in cell.metadata]
     told = [ours for ours, _ in _marked_outputs(cells)]
+    if volume.only:
+        cells += _lead_in_to_conclusions(cells, told)
     games = next((ours["games"] for ours in told if "games" in ours), None)
     if volume == REPORT and games is not None:
         with chdir(project):  # where the notebooks have left their run
@@ -182,6 +184,17 @@ def build(
         misspellings=typos,
         notes=notes,
     )
+
+
+def _lead_in_to_conclusions(
+    cells: list[NotebookNode], told: list[dict[str, Any]]
+) -> list[NotebookNode]:
+    """Where no chapter gathers them, they come last, and would seem a part of what is above."""
+    is_gathered = any(tag.startswith("gather-") for cell in cells for tag in tags(cell))
+    if is_gathered or not any(str(ours.get("into")).startswith("conclusions") for ours in told):
+        return []
+    place = {"ttt_place": cells[-1].metadata.ttt_place}
+    return [new_markdown_cell("**For the volume's conclusions:**", metadata=place)]
 
 
 def _typeset(cells: list[NotebookNode], options: Options) -> Typeset:
