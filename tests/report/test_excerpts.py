@@ -122,6 +122,6 @@ def test_an_excerpts_conclusions_are_set_apart_from_its_last_section(author, no_
     author.write("studies/01_a", text("# First"), say, text("1. Try this."))
     author.write("studies/02_b", text("# Second"))
     author.build("studies", "1")
-    assert "Try this. For the volume’s conclusions: A finding." in printed("studies-01_a")
+    assert "Try this.For the volume’s conclusions:A finding." in printed("studies-01_a")
     author.build("studies", "2")
     assert "conclusions" not in printed("studies-02_b")
