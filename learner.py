@@ -5,16 +5,22 @@ from random import Random
 from ttt_core import Board, Move, Settings
 
 
+class QMatrix(dict[int, dict[Move, float]]):
+    """A row for each position, with a value for each move. A row is made when it is first read."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.game, self.start = settings.first_board.game, settings.initial_q
+
+    def __missing__(self, position: int) -> dict[Move, float]:
+        self[position] = dict.fromkeys(self.game.board_at(position).legal_moves, self.start)
+        return self[position]
+
+
 class QLearner:
     def __init__(self, settings: Settings, rng: Random) -> None:
-        self.settings, self.rng = settings, rng
-        self.q: dict[int, dict[Move, float]] = {}  # a row for each position, a value for each move
+        self.settings, self.rng, self.q = settings, rng, QMatrix(settings)
 
     def q_values(self, board: Board) -> dict[Move, float]:
-        """A board's row of the Q-matrix. It is made when the board or one like it is first met."""
-        if board.position not in self.q:
-            for image in board.symmetries():
-                self.q[image.position] = dict.fromkeys(image.legal_moves, self.settings.initial_q)
         return self.q[board.position]
 
     def choose(self, board: Board, epsilon: float) -> Move:
@@ -22,7 +28,7 @@ class QLearner:
         moves: tuple[Move, ...] = board.legal_moves
         if self.rng.random() < epsilon:
             return self.rng.choice(moves)
-        row = self.q_values(board)
+        row = self.q[board.position]
         values = list(row.values())
         best = max(values)
         if values.count(best) == 1:
@@ -31,9 +37,9 @@ class QLearner:
 
     def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
         """Move Q(s, a) a share η of the way to its target, r + γ max Q(s′, a′)."""
-        future = 0.0 if next_board.is_over else max(self.q_values(next_board).values())
+        future = 0.0 if next_board.is_over else max(self.q[next_board.position].values())
         target = reward + self.settings.discount * future
-        old = self.q_values(board)[move]
+        old = self.q[board.position][move]
         new = old + self.settings.learning_rate * (target - old)
         if new != old:  # many values settle for good, and need no writing
             shared = self.settings.symmetry

@@ -89,24 +89,24 @@ class Board:
 
     def equivalents(self, move: Move) -> tuple[tuple[Board, Move], ...]:
         """Each (board, move) that symmetry makes equal to this move, once; itself first."""
-        if not self._equivalents:
-            self._equivalents.update(self._find_equivalents())
         try:
             return self._equivalents[move]
         except (KeyError, TypeError):
+            if not self._equivalents:
+                self._find_equivalents()
             return self._equivalents[self._checked(move)]
 
-    def _find_equivalents(self) -> dict[Move, tuple[tuple[Board, Move], ...]]:
+    def _find_equivalents(self) -> None:
+        """For this board and all that are like it, since they share the work."""
         entry = self.game.entries(True)
         sharing: dict[int, list[tuple[Board, Move]]] = {}  # the moves that have each entry
-        for board in dict.fromkeys(self.symmetries()):
+        for position in self.game.like_positions[self.game.like[self.position]]:
+            board = self.game.boards[position]
             for move, shared in zip(board.legal_moves, entry[board.edges].tolist(), strict=True):
                 sharing.setdefault(shared, []).append((board, move))
-        found = {}
-        for move, shared in zip(self.legal_moves, entry[self.edges].tolist(), strict=True):
-            others = [pair for pair in sharing[shared] if pair != (self, move)]
-            found[move] = ((self, move), *others)
-        return found
+        for pairs in sharing.values():
+            for n, (board, move) in enumerate(pairs):
+                board._equivalents[move] = (*pairs[n:], *pairs[:n])
 
     @property
     def winning_lines(self) -> tuple[tuple[int, ...], ...]:

@@ -127,10 +127,8 @@ def build(
         return method, passages.leave_out(every, method)
 
     errands = None
-    if volume == REPORT and not (settings.training.learner or settings.network.learner):
+    if volume == REPORT:
         errands = Errands(probe_the_learners, choose_cells, train_the_agents)
-    else:  # a learner of the author's has been loaded here already, and its errors belong here
-        choose_cells()
     due = {path: each for path, each in notebooks.items() if path not in reused and to_run(each)}
     faults = execute(due, tell, errands) if due else {}
     method, left_out = choose_cells()

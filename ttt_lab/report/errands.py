@@ -27,6 +27,6 @@ def train_the_agents() -> None:
     from ttt_lab.notebook import part3
 
     settings = settings_in(current_project())
-    board_for(settings.training)
     if 3 in settings.report.parts:
-        part3()
+        part3()  # first, so that a first build's two kernels compile different functions
+    board_for(settings.training)

@@ -53,6 +53,8 @@ def draw_episodes(panels: Mapping[str, tuple[Any, ...]], seed: int = 0) -> Figur
     figure = new_figure(height + KEY_HEIGHT)
     if is_wide:  # or a title would seem to belong to the panel above it
         figure.set_layout_engine("constrained", h_pad=0.1)
+    else:  # the usual layout would push the titles of square panels over the edge
+        figure.set_layout_engine("compressed")
     for n, (title, episode) in enumerate(zip(panels, episodes, strict=True), 1):
         draw(axes := figure.add_subplot(rows, columns, n), episode.task, episode.states)
         length = "out of time" if episode.timed_out else count(len(episode.states) - 1, "step")

@@ -58,5 +58,6 @@ def plot_work(games: Mapping[str, Mapping[str, WorkCurve]], random: Mapping[str,
         axes.set(xscale="log", yscale="log", title=capitalised(title), xlabel="Histories visited")
         axes.minorticks_off()
     panels[0].set_ylabel("Exploitability")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    keys = panels[0].get_legend_handles_labels()
+    figure.legend(*keys, loc="outside lower center", ncols=5, columnspacing=1.0)
     return figure
