@@ -1,6 +1,6 @@
 """How well poker and the duel are learned: `python benchmarks/hidden_quality.py [long]`.
 
-Each run has a core to itself. "long" is the ten-minute recipe for Leduc poker.
+Each run has a core to itself. "long" is the recipe for a close solution of Leduc poker.
 """
 
 import sys
@@ -13,14 +13,15 @@ from ttt_studies import hidden
 
 FIRST_SEED = 60_000
 LONG = {
-    "games": 60_000_000,
-    "epsilon": 0.1,
-    "learning_rate": 0.01,
+    "games": 26_000_000,
+    "hidden": (256,),
     "average_learning_rate": 0.01,
+    "batch_size": 4096,
     "games_at_once": 4000,
-    "moves_per_update": 1000,
+    "moves_per_update": 6000,
     "replay_size": 250_000,
     "reservoir_size": 10_000_000,
+    "target_every": 2,
 }
 
 
@@ -49,7 +50,7 @@ def report(name: str, method: str, count: int, **settings: object) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["long"]:
-        report("leduc", "nfsp", 2, **LONG)
+        report("leduc", "nfsp", 4, **LONG)
     else:
         report("kuhn", "nfsp", 20)
         report("leduc", "nfsp", 10)

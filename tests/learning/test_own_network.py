@@ -182,7 +182,7 @@ def test_a_project_of_another_game_has_a_part_3(nim_project, capsys):
 
 def test_an_edit_is_noticed_and_foreign_chance_is_refused(nim_project):
     before = result_cache.key_for("run", nb.load_file().network)
-    Path("network.py").write_text(f"{SOURCE}# a comment\n", encoding="utf-8")
+    Path("network.py").write_text(f"{SOURCE}EDITED = True\n", encoding="utf-8")
     assert result_cache.key_for("run", nb.load_file().network) != before
     Path("network.py").write_text(SOURCE.replace("rng.getrandbits(64)", ""), encoding="utf-8")
     with pytest.raises(ttt.InputError, match=r"Two runs of network\.py:QNetwork"):
