@@ -1,6 +1,8 @@
 """One look for every figure: sized for the page, colour-blind safe, and clear in greyscale."""
 
+import hashlib
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import wraps
@@ -78,7 +80,14 @@ def render(figure: Figure) -> tuple[bytes, str]:
         with _as_laid_out(figure):
             metadata = {"Date": None, "Creator": None}
             figure.savefig(svg, format="svg", bbox_inches=box, metadata=metadata)
-    return png.getvalue(), svg.getvalue()
+    return png.getvalue(), _with_steady_ids(svg.getvalue())
+
+
+def _with_steady_ids(svg: str) -> str:
+    """Name each clipping path by its rounded shape, since a layout's last digits vary by run."""
+    for old, shape in re.findall(r'(?s)<clipPath id="(\w+)">(.*?)</clipPath>', svg):
+        svg = svg.replace(old, f"p{hashlib.sha256(shape.encode()).hexdigest()[:10]}")
+    return svg
 
 
 @contextmanager
