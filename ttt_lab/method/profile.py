@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ttt_core.learning.learner_source import hash_of
+from ttt_core.learning.learner_source import version_of
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.learning.settings import with_sources
 from ttt_core.support.version import source_hash
@@ -14,7 +14,7 @@ PROBES_VERSION = source_hash(Path(__file__).parent, Path(check.__file__).parent)
 
 def profile(settings: AnySettings) -> Profile:
     settings = with_sources(settings)
-    text = hash_of(settings.learner) if settings.learner else ""  # a finding may quote a line
+    text = version_of(settings.learner)  # a finding may quote a line
     name = result_cache.key_for(f"profile {PROBES_VERSION} {text}", settings)
     if arrays := result_cache.load(name):
         fields = {key: array.tolist() for key, array in arrays.items()}

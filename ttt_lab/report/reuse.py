@@ -15,7 +15,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode, from_dict
 
-from ttt_core.learning.learner_source import hash_of
+from ttt_core.learning.learner_source import version_of
 from ttt_core.learning.network_settings import AnySettings
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
@@ -104,7 +104,7 @@ def _learners(settings: SettingsFile) -> list[str | None]:
 
 def _name_of_run(settings: AnySettings) -> str | None:
     try:
-        text = hash_of(settings.learner) if settings.learner else ""  # which the report lists
+        text = version_of(settings.learner)  # which the report lists
         return result_cache.key_for(f"run {text}", settings)
     except InputError as error:  # most of the studies can do without the learner
         return str(error)
