@@ -92,9 +92,10 @@ class Board:
         try:
             return self._equivalents[move]
         except (KeyError, TypeError):
-            if not self._equivalents:
-                self._find_equivalents()
-            return self._equivalents[self._checked(move)]
+            move = self._checked(move)
+        if move not in self._equivalents:  # not "if it is empty": another thread may be filling it
+            self._find_equivalents()
+        return self._equivalents[move]
 
     def _find_equivalents(self) -> None:
         """For this board and all that are like it, since they share the work."""
