@@ -1,19 +1,33 @@
 """The assignment's Q-learning in plain Python. `ttt check` holds it against the rule."""
 
+from dataclasses import dataclass
+from math import inf
 from random import Random
 
 from ttt_core import Board, Move, Settings
 
 
-class QMatrix(dict[int, dict[Move, float]]):
-    """A row for each position, with a value for each move. A row is made when it is first read."""
+@dataclass(slots=True)
+class Entry:
+    """One value of Q. With symmetry, all the moves that are alike share one entry."""
+
+    value: float
+
+
+class QMatrix(dict[int, dict[Move, Entry]]):
+    """A row for each position, with an entry for each move. A row is made when it is first read."""
 
     def __init__(self, settings: Settings) -> None:
-        self.game, self.start = settings.first_board.game, settings.initial_q
+        self.settings, self.game = settings, settings.first_board.game
 
-    def __missing__(self, position: int) -> dict[Move, float]:
-        self[position] = dict.fromkeys(self.game.board_at(position).legal_moves, self.start)
-        return self[position]
+    def __missing__(self, position: int) -> dict[Move, Entry]:
+        board = self.game.board_at(position)
+        for move in board.legal_moves:
+            entry = Entry(self.settings.initial_q)
+            alike = board.equivalents(move) if self.settings.symmetry else [(board, move)]
+            for image, its_move in alike:
+                self.setdefault(image.position, {})[its_move] = entry
+        return self.setdefault(position, {})  # a finished board's row is empty
 
 
 class QLearner:
@@ -21,27 +35,33 @@ class QLearner:
         self.settings, self.rng, self.q = settings, rng, QMatrix(settings)
 
     def q_values(self, board: Board) -> dict[Move, float]:
-        return self.q[board.position]
+        return {move: entry.value for move, entry in self.q[board.position].items()}
 
     def choose(self, board: Board, epsilon: float) -> Move:
         """A random move with probability ε; otherwise a best one."""
-        moves: tuple[Move, ...] = board.legal_moves
         if self.rng.random() < epsilon:
-            return self.rng.choice(moves)
-        row = self.q[board.position]
-        values = list(row.values())
-        best = max(values)
-        if values.count(best) == 1:
-            return moves[values.index(best)]
-        return self.rng.choice([move for move in moves if row[move] == best])
+            return self.rng.choice(board.legal_moves)
+        row, best, best_moves = self.q[board.position], -inf, []
+        for move in board.legal_moves:
+            value = row[move].value
+            if value > best:
+                best, best_moves = value, [move]
+            elif value == best:
+                best_moves.append(move)
+        return best_moves[0] if len(best_moves) == 1 else self.rng.choice(best_moves)
 
     def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
         """Move Q(s, a) a share η of the way to its target, r + γ max Q(s′, a′)."""
-        future = 0.0 if next_board.is_over else max(self.q[next_board.position].values())
+        future = 0.0 if next_board.is_over else self.max_q(next_board)
         target = reward + self.settings.discount * future
-        old = self.q[board.position][move]
-        new = old + self.settings.learning_rate * (target - old)
-        if new != old:  # many values settle for good, and need no writing
-            shared = self.settings.symmetry
-            for image, its_move in board.equivalents(move) if shared else [(board, move)]:
-                self.q[image.position][its_move] = new
+        entry = self.q[board.position][move]
+        old = entry.value
+        entry.value = old + self.settings.learning_rate * (target - old)
+
+    def max_q(self, board: Board) -> float:
+        """The largest value of a legal move. On rows this short, a loop is quicker than `max`."""
+        best = -inf
+        for entry in self.q[board.position].values():
+            if entry.value > best:
+                best = entry.value
+        return best

@@ -10,8 +10,8 @@ import os
 import shutil
 import sys
 import uuid
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -73,6 +73,19 @@ def save(name: str | None, arrays: Arrays) -> None:
         draft = folder / f"{uuid.uuid4().hex}.npz"
         np.savez(draft, **arrays)
         draft.replace(folder / f"{name}.npz")
+
+
+@contextmanager
+def claimed(*names: str | None) -> Iterator[None]:
+    """Wait while another process works out any of these results, and then make others wait."""
+    from filelock import FileLock
+
+    with ExitStack() as locks:
+        with suppress(InputError, OSError):
+            for name in sorted(set(filter(None, names))):  # in one order, so none waits for ever
+                folder = create_folder(current_project(), RUNS)
+                locks.enter_context(FileLock(folder / f"{name}.lock"))
+        yield
 
 
 def create_folder(project: Path, folder: Path) -> Path:

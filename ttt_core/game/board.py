@@ -6,7 +6,7 @@ import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +41,7 @@ class Board:
     winner: str | None
     is_over: bool
     next_positions: dict[Move, int]  # by legal move
+    pick_legal: Callable[[Any], Sequence[float]]  # the legal moves' values, from a row by move
     _equivalents: dict[Move, tuple[tuple[Board, Move], ...]]  # filled when first asked for
 
     def __init__(self, cells: str = ".........") -> None:
@@ -183,6 +184,13 @@ def plain_move(move: Any) -> Move | None:
     return move if isinstance(move, str) else None
 
 
+@lru_cache(maxsize=4096)
+def _picker(moves: tuple[Move, ...]) -> Callable[[Any], Sequence[float]]:
+    if len(moves) < 2:  # then itemgetter would give no sequence
+        return lambda row: [row[move] for move in moves]
+    return operator.itemgetter(*moves)
+
+
 class _Boards(dict[int, Board]):
     """A game's boards by position. Each is made when it is first wanted."""
 
@@ -204,6 +212,7 @@ class _Boards(dict[int, Board]):
             "winner": {WIN: "X", LOSS: "O"}.get(result[X, position]),
             "is_over": not moves,
             "next_positions": dict(zip(moves, child[edges].tolist(), strict=True)),
+            "pick_legal": _picker(moves),
             "_equivalents": {},
         }
         board = object.__new__(Board)

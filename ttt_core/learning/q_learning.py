@@ -37,6 +37,8 @@ class Opponent(NamedTuple):
 def opponent_with(game: Listing, policy: Floats) -> Opponent:
     plays = policy > 0
     is_even = np.array_equal(policy, game.even_policy(plays))
+    if plays.all():  # with the game's own arrays, more of the loop fits in the processor's cache
+        return Opponent(game.graph.first, game.graph.child, policy, is_even)
     return Opponent(starts(game.total(plays)), game.graph.child[plays], policy[plays], is_even)
 
 

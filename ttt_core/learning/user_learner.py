@@ -1,20 +1,18 @@
 """Playing training games with a user's learner, which is called only through its four methods."""
 
-import math
 import re
-from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from numbers import Real
+from math import floor, isfinite, nan
 from random import Random
-from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
 
-from ttt_core.game.board import Board, Game, plain_move
+from ttt_core.game.board import Board, Game
 from ttt_core.game.listing import START, Graph, Listing, O, X
 from ttt_core.game.rules import Move
 from ttt_core.game.turns import ask_at_each_turn
+from ttt_core.learning.answers import checked_loss, checked_move, checked_rows, legal_values
 from ttt_core.learning.learner_source import LearnerError, class_of, name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.opponents import opponent_of, scripted_opponent
@@ -88,7 +86,8 @@ class TrainingSession:
             board, move = None, None
             while True:
                 while options := replies[state]:
-                    state = options[int(random() * len(options)) if is_even else self._pick(state)]
+                    pick = floor(random() * len(options)) if is_even else self._pick(state)
+                    state = options[pick]
                 if board is not None:
                     loss = learn(board, move, rewards[state], boards[state])
                     if loss is not None:
@@ -132,7 +131,7 @@ class TrainingSession:
     def take_loss(self) -> float:
         """The mean of the losses since the last call, or NaN if `learn` has returned none."""
         losses, self._losses = self._losses, []
-        return sum(losses) / len(losses) if losses else math.nan
+        return sum(losses) / len(losses) if losses else nan
 
     def values(self, positions: Array) -> Floats:
         """The values of these positions' edges, laid end to end."""
@@ -144,9 +143,7 @@ class TrainingSession:
             ask = dict.fromkeys("XO", self._in_batches(boards).__getitem__)
         try:
             for board in boards:
-                row = ask[board.to_move](board)
-                is_in_order = type(row) is dict and tuple(row) == board.legal_moves  # for speed
-                values += row.values() if is_in_order else legal_values(row, board, method)
+                values += legal_values(ask[board.to_move](board), board, method)
             found = np.fromiter(values, float, len(values))
             for at in np.nonzero(~np.isfinite(found))[0]:
                 edge = self.game.edges_of(positions)[at]
@@ -229,7 +226,7 @@ class NanGuard:
     def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> Any:
         loss = self._learn(board, move, reward, next_board)
         value = legal_values(self.q_values(board), board)[board.legal_moves.index(move)]
-        if not math.isfinite(value):
+        if not isfinite(value):
             name = board.game.appearance.move_name(move)
             raise LearnerError(f"{NOT_FINITE}: learn has put {value} on {name}.")
         return loss
@@ -244,61 +241,6 @@ def _method_in(error: Exception) -> str:
     """A wrong answer, or a call with the wrong arguments, leaves no line in the traceback."""
     named = re.search(r"(choose|q_values)( returned|\(\))", str(error))
     return named[1] if named else "learn"
-
-
-def checked_move(move: object, board: Board) -> Move:
-    """What `choose` returned, in Python's own types. Raise unless it is a legal move."""
-    name = move if type(move) is int else plain_move(move)
-    if name is None or name not in board.next_positions:
-        moves = ", ".join(map(repr, board.legal_moves))
-        raise LearnerError(f"choose returned {brief(move)}, but the legal moves are {moves}.")
-    return name
-
-
-def checked_loss(loss: Any) -> float:
-    """What a network's `learn` returned, which may be a number of NumPy's or PyTorch's."""
-    number = loss.tolist() if hasattr(loss, "tolist") else loss
-    while isinstance(number, list) and len(number) == 1:
-        number = number[0]
-    if isinstance(number, bool) or not isinstance(number, Real):
-        raise LearnerError(f"learn returned {brief(loss)}, not a loss: one number, or None.")
-    if not math.isfinite(number):
-        raise LearnerError(f"learn returned the loss {number}, which is not a finite number.")
-    return float(number)
-
-
-def checked_rows(answer: Any, boards: list[Board]) -> Sequence[Any]:
-    """What `batch_q_values` returned, which may be an array. Raise unless each board has a row."""
-    rows = answer.tolist() if hasattr(answer, "tolist") else answer
-    if not isinstance(rows, list | tuple) or len(rows) != len(boards):
-        raise LearnerError(
-            f"batch_q_values returned {brief(answer)}, not a list with a row for each of the "
-            f"{len(boards):,} boards that it was given."
-        )
-    return rows
-
-
-def legal_values(row: Any, board: Board, method: str = "q_values") -> list[float]:
-    """What `q_values` returned, as a value for each legal move in turn."""
-    game = board.game
-    try:
-        if type(row) is dict:
-            return [row[move] for move in board.legal_moves]
-        values = row.tolist() if hasattr(row, "tolist") else row
-        is_by_cell = game.moves_are_cells and len(values) == len(board.cells)
-        if is_by_cell or isinstance(values, Mapping):  # the last test is the slowest
-            return [values[move] for move in board.legal_moves]
-        if len(values) == len(game.moves):
-            return [values[label] for label in game.label[board.edges].tolist()]
-    except (TypeError, LookupError):
-        pass
-    places = f"the {len(game.moves)} moves in board.game.moves"
-    if game.moves_are_cells:
-        places = f"the {len(board.cells)} cells"
-    raise LearnerError(
-        f"{method} returned {brief(row)}, not a dictionary with a number for each legal move, "
-        f"or a list with one for each of {places}."
-    )
 
 
 @compiled

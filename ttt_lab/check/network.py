@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ttt_core.learning.answers import legal_values
 from ttt_core.learning.learner_source import LearnerError, class_of
 from ttt_core.learning.network_settings import NetworkSettings
-from ttt_core.learning.user_learner import NanGuard, TrainingSession, is_overflow, legal_values
+from ttt_core.learning.user_learner import NanGuard, TrainingSession, is_overflow
 from ttt_core.support.threads import one_blas_thread
 from ttt_lab.check import choices
 from ttt_lab.check.result import Check, failure

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from ttt_core.game.board import Board
 from ttt_core.game.rules import Move
+from ttt_core.learning.answers import checked_move, legal_values
 from ttt_core.learning.q_learning import Opponent
 from ttt_core.learning.settings import Settings
-from ttt_core.learning.user_learner import NanGuard, TrainingSession, checked_move, legal_values
+from ttt_core.learning.user_learner import NanGuard, TrainingSession
 from ttt_lab.support.wording import signed
 
 SHARING = "a move is not turned with its board, or several moves or boards share an entry"

@@ -53,12 +53,13 @@ def train(settings: Kind) -> Run[Kind]:
     expect(settings, AnySettings, "train takes a Settings or NetworkSettings")
     fixed = with_sources(settings)  # so that the run and its name come from the same text
     name = result_cache.key_for("run", fixed)
-    if not (arrays := result_cache.load(name)):
-        run = training.train(fixed) if isinstance(fixed, Settings) else train_network(fixed)
-        arrays = {"q": run.agent._q, "history": run.history.to_records(index=False)}
-        if run.agent._weights is not None:
-            arrays["weights"] = run.agent._weights
-        result_cache.save(name, arrays)
+    with result_cache.claimed(name):
+        if not (arrays := result_cache.load(name)):
+            run = training.train(fixed) if isinstance(fixed, Settings) else train_network(fixed)
+            arrays = {"q": run.agent._q, "history": run.history.to_records(index=False)}
+            if run.agent._weights is not None:
+                arrays["weights"] = run.agent._weights
+            result_cache.save(name, arrays)
     source_hash = hash_of(fixed.learner) if fixed.learner else ""
     agent = Agent(game_of(fixed), arrays["q"], settings, arrays.get("weights"), source_hash)
     return Run(settings, agent, pd.DataFrame(arrays["history"]))
@@ -68,6 +69,13 @@ def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFra
     """Each set-up's histories on so many seeds, counting up from its own."""
     setups = list(map(with_sources, setups))
     names = [result_cache.key_for("histories", setup) for setup in setups]
+    with result_cache.claimed(*names):
+        return _kept_or_trained(setups, names, seeds)
+
+
+def _kept_or_trained(
+    setups: Sequence[AnySettings], names: Sequence[str | None], seeds: int
+) -> list[list[pd.DataFrame]]:
     found = [
         _kept_histories(name, seeds) or _kept_run(setup)
         for name, setup in zip(names, setups, strict=True)

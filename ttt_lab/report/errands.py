@@ -1,14 +1,15 @@
 """Work that a kernel does for the build before its first notebook. The results are kept on disk.
 
 A kernel loads Numba and the game in any case. So the build itself, which then finds these results
-ready, saves the time and the memory of loading them too.
+ready, saves the time and the memory of loading them too. A kernel imports this module, so
+it must not import nbformat, which can take a second.
 """
 
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ttt_lab.method.profile import profile
 from ttt_lab.report.board import board_for
-from ttt_lab.report.passages import method_of
 from ttt_lab.settings_file import settings_in
 from ttt_lab.support.project import current_project
 
@@ -20,7 +21,10 @@ class Errands(NamedTuple):
 
 
 def probe_the_learners() -> None:
-    method_of(settings_in(current_project()))
+    settings = settings_in(current_project())
+    profile(settings.training)
+    if 3 in settings.report.parts:
+        profile(settings.network)
 
 
 def train_the_agents() -> None:
