@@ -10,6 +10,9 @@ from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.compiled import compiled
 from ttt_core.support.streams import Stream, random
 
+# Several epochs are graded in one pass, as long as their copies of Q fit in the processor's cache.
+EPOCHS_AT_ONCE, VALUES_AT_ONCE = 32, 130_000
+
 
 class History:
     """Records the evaluations. It has its own random stream, and passes nothing to the learner."""
@@ -22,15 +25,29 @@ class History:
         self._graded = game.graph, entry
         if symmetry:  # the folded game gives the same grades, and is quicker to follow
             self._graded = game.folded[0], entry[game.folded[1]]
+        self.epochs_at_once = min(max(1, VALUES_AT_ONCE // int(entry.max() + 1)), EPOCHS_AT_ONCE)
+        self._waiting: list[Floats] = []
         self._measured: list[tuple[np.ndarray, ...]] = []
 
-    def record(self, tables: Floats) -> None:
-        """Measure the next epochs, given the Q-values as they stood at the end of each."""
+    def record(self, q: Floats) -> None:
+        """Keep the Q-values of the epoch that has just ended, to be measured with some others."""
+        self._waiting.append(q.copy())
+        if len(self._waiting) == self.epochs_at_once:
+            self._measure_waiting()
+
+    def _measure_waiting(self) -> None:
+        if self._waiting:
+            self.measure(np.array(self._waiting))
+            self._waiting.clear()
+
+    def measure(self, tables: Floats) -> None:
+        """Measure the next epochs now, given the Q-values as they stood at the end of each."""
         scores, games = np.empty(len(tables)), self._settings.test_games
         _play_test_games(tables, self._entry, self._game.graph, games, self._rng, scores)
         self._measured.append((scores, *grade_greedy(self._game, tables, *self._graded)))
 
     def frame(self) -> pd.DataFrame:
+        self._measure_waiting()
         test, exact, sound, unbeatable = map(np.concatenate, zip(*self._measured, strict=True))
         epoch = np.arange(self._settings.epochs + 1)
         columns = {
@@ -42,7 +59,7 @@ class History:
             "unbeatable": unbeatable,
             "sound": sound,
         }
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns, copy=False)
 
 
 def epsilon_schedule(settings: AnySettings) -> Floats:

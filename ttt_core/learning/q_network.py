@@ -55,7 +55,7 @@ def _learn(settings: NetworkSettings, on_progress: Progress) -> Run[NetworkSetti
     for epoch, epsilon in enumerate(epsilon_schedule(settings)):
         if epoch > 0:
             losses.append(learner.run_epoch(epsilon, on_progress))
-        history.record(learner.q[None])
+        history.record(learner.q)
         overestimates.append(overestimate(learner.q, settings))
     losses[0] = learner.first_loss
     agent = Agent(game, learner.q[entry], settings, learner.dqn.online.parameters)

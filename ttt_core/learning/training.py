@@ -24,10 +24,7 @@ from ttt_core.support.parallel import progress
 from ttt_core.support.streams import Stream, streams
 from ttt_core.support.threads import one_blas_thread
 
-# Ctrl-C can't interrupt compiled code, so that returns to Python after this much work.
-GAMES_AT_ONCE = 100_000
-EPOCHS_AT_ONCE = 32
-VALUES_AT_ONCE = 130_000  # in those epochs' copies of Q, unless one copy alone has more
+GAMES_AT_ONCE = 100_000  # Ctrl-C can't interrupt compiled code, so that returns after so many
 USER_GAMES_AT_ONCE = 500  # a user's learner plays so many between updates of the progress bar
 
 SettingsType = TypeVar("SettingsType", bound=AnySettings, covariant=True)
@@ -91,7 +88,7 @@ def _run_epochs(session: TrainingSession, settings: AnySettings) -> tuple[Floats
                 games = min(USER_GAMES_AT_ONCE, end_of_epoch - session.games)
                 session.play(games, epsilon)
                 advance(games)
-            history.record(session.reachable_values()[None])
+            history.record(session.reachable_values())
             losses.append(session.take_loss())
     frame = history.frame()
     if isinstance(settings, NetworkSettings):
@@ -113,18 +110,17 @@ def train_compiled(settings: Settings) -> tuple[Learner, pd.DataFrame]:
     rng, testing = streams(settings.seed)
     epsilons, length = epsilon_schedule(settings), settings.episodes_per_epoch
     history = History(game, settings, testing, learner.entry, settings.symmetry)
-    epochs_at_once = min(max(1, VALUES_AT_ONCE // learner.q.size), EPOCHS_AT_ONCE)
-    snapshots = np.empty((epochs_at_once, learner.q.size))
+    snapshots = np.empty((history.epochs_at_once, learner.q.size))
     with progress(settings.games) as advance:
-        history.record(learner.q[None])
-        batch = min(GAMES_AT_ONCE, epochs_at_once * length)
+        history.measure(learner.q[None])
+        batch = min(GAMES_AT_ONCE, len(snapshots) * length)
         for first in range(0, settings.games, batch):
             last = min(first + batch, settings.games)
             ended = _play(
                 learner, game.graph, opponent, first, last, length, epsilons, rng, snapshots
             )
             check_finite(ended >= 0, f"game {last:,}")
-            history.record(snapshots[:ended])
+            history.measure(snapshots[:ended])
             advance(last - first)
     return learner, history.frame()
 

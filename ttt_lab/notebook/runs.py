@@ -67,10 +67,14 @@ def train(settings: Kind) -> Run[Kind]:
 
 def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFrame]]:
     """Each set-up's histories on so many seeds, counting up from its own."""
-    setups = list(map(with_sources, setups))
-    names = [result_cache.key_for("histories", setup) for setup in setups]
-    with result_cache.claimed(*names):
-        return _kept_or_trained(setups, names, seeds)
+    found = []
+    # Set-ups share a batch of workers, unless one needs threads and the next processes.
+    for _, group in groupby(map(with_sources, setups), lambda each: workers_for([each] * seeds)):
+        batch = list(group)
+        names = [result_cache.key_for("histories", setup) for setup in batch]
+        with result_cache.claimed(*names):
+            found += _kept_or_trained(batch, names, seeds)
+    return found
 
 
 def _kept_or_trained(
@@ -80,19 +84,19 @@ def _kept_or_trained(
         _kept_histories(name, seeds) or _kept_run(setup)
         for name, setup in zip(names, setups, strict=True)
     ]
-    unfinished = [n for n in range(len(setups)) if len(found[n]) < seeds]
-
-    # Set-ups share a batch of workers, unless one needs threads and the next processes.
-    for workers, group in groupby(unfinished, lambda n: workers_for([setups[n]] * seeds)):
-        missing = {n: seeds_from(setups[n].seed, seeds)[len(found[n]) :] for n in group}
-        runs = [replace(setups[n], seed=seed) for n in missing for seed in missing[n]]
-        done = iter(in_parallel(history_of, all_self_contained(runs), "runs", workers))
-        for n in missing:
-            found[n] += [next(done).filter(COMPARED) for _ in missing[n]]
-            columns = found[n][0].columns
-            result_cache.save(
-                names[n], {x: np.array([run[x] for run in found[n]]) for x in columns}
-            )
+    missing = {
+        n: seeds_from(setup.seed, seeds)[len(found[n]) :]
+        for n, setup in enumerate(setups)
+        if len(found[n]) < seeds
+    }
+    if not missing:
+        return found
+    runs = all_self_contained([replace(setups[n], seed=x) for n in missing for x in missing[n]])
+    done = iter(in_parallel(history_of, runs, "runs", workers_for([setups[0]] * seeds)))
+    for n in missing:
+        found[n] += [next(done).filter(COMPARED) for _ in missing[n]]
+        columns = found[n][0].columns
+        result_cache.save(names[n], {x: np.array([run[x] for run in found[n]]) for x in columns})
     return found
 
 
