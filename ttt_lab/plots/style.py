@@ -41,6 +41,9 @@ STYLE: dict[str, Any] = {
     "figure.constrained_layout.wspace": 0.04,
     "svg.hashsalt": "ttt",  # or else each SVG gets random ids
 }
+# Our own figures have nothing above their axes, so a title need not look for room at each drawing.
+OUR_STYLE: list[Any] = ["default", STYLE, {"axes.titley": 1.0}]
+PNG_DPI = 200
 Arguments = ParamSpec("Arguments")
 _ours = WeakSet[Figure]()  # the figures that `in_our_style` has seen drawn
 
@@ -58,7 +61,7 @@ def in_our_style(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figur
 
     @wraps(draw)
     def styled(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Figure:
-        with matplotlib.style.context(["default", STYLE]):
+        with matplotlib.style.context(OUR_STYLE):
             figure = draw(*args, **kwargs)
         _ours.add(figure)
         return figure
@@ -75,11 +78,13 @@ def render(figure: Figure) -> tuple[bytes, str]:
     png, svg = io.BytesIO(), io.StringIO()
     # A figure with no layout engine may have labels beyond its edge.
     box = None if figure.get_layout_engine() else "tight"
-    with _style_of(figure), matplotlib.rc_context({"svg.hashsalt": STYLE["svg.hashsalt"]}):
-        figure.savefig(png, format="png", dpi=200, bbox_inches=box, metadata={"Software": None})
-        with _as_laid_out(figure):
-            metadata = {"Date": None, "Creator": None}
-            figure.savefig(svg, format="svg", bbox_inches=box, metadata=metadata)
+    with (
+        _style_of(figure),
+        matplotlib.rc_context({"svg.hashsalt": STYLE["svg.hashsalt"]}),
+        _laid_out(figure),
+    ):
+        figure.savefig(png, format="png", dpi=PNG_DPI, bbox_inches=box, metadata={"Software": None})
+        figure.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None, "Creator": None})
     return png.getvalue(), _with_steady_ids(svg.getvalue())
 
 
@@ -91,13 +96,17 @@ def _with_steady_ids(svg: str) -> str:
 
 
 @contextmanager
-def _as_laid_out(figure: Figure) -> Iterator[None]:
-    """Keep the margins as they are. Fitting them again would take longer than the drawing."""
-    engine = figure.get_layout_engine()
-    figure.set_layout_engine(None)
+def _laid_out(figure: Figure) -> Iterator[None]:
+    """Fit the margins once. Each saving would fit them again, and draw an extra time to do so."""
+    engine, dpi = figure.get_layout_engine(), figure.dpi
     try:
+        if engine:
+            figure.dpi = PNG_DPI
+            engine.execute(figure)
+            figure.set_layout_engine(None)
         yield
     finally:
+        figure.dpi = dpi
         figure.set_layout_engine(engine)
 
 
@@ -113,4 +122,4 @@ def quick_png(figure: Figure, **margins: float) -> bytes:
 
 def _style_of(figure: Figure) -> AbstractContextManager[None]:
     """An author's own figure keeps the author's settings."""
-    return matplotlib.style.context(["default", STYLE]) if figure in _ours else nullcontext()
+    return matplotlib.style.context(OUR_STYLE) if figure in _ours else nullcontext()

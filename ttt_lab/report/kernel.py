@@ -24,6 +24,8 @@ from ttt_lab.report import output_limits
 from ttt_lab.support.project import IN_WHEEL
 
 OUTPUT_TIMEOUT = 120  # seconds for a flood of outputs to arrive after its cell has ended
+# Between notebooks a kernel holds mostly libraries, which Python needn't scan for garbage again.
+FREEZE = "__import__('gc').freeze()"
 KERNEL_ARGUMENTS = [
     f"--ext={output_limits.__name__}",
     "--InlineBackend.figure_formats=svg",
@@ -45,13 +47,12 @@ class Client(NotebookClient):
         self.reset_execution_trackers()
 
     async def forget_variables(self) -> None:
-        """What is left then is mostly libraries, which Python needn't scan for garbage again."""
-        await self._run_aside("get_ipython().reset(); __import__('gc').freeze()")
+        await self._run_aside(f"get_ipython().reset(); {FREEZE}")
 
     async def call(self, function: Callable[[], None]) -> None:
         """Call a function of ours in the kernel, and leave no variable behind."""
         module = f"__import__('importlib').import_module({function.__module__!r})"
-        await self._run_aside(f"{module}.{function.__name__}()")
+        await self._run_aside(f"{module}.{function.__name__}(); {FREEZE}")
 
     async def _run_aside(self, code: str) -> None:
         """A failure is passed over here. It shows again in the cell or step that it concerns."""
