@@ -110,7 +110,7 @@ def test_choices_share_ties_and_explore_evenly(epsilon):
     learner, rng = new_learner(ttt.Settings(**PLAIN)), stream()
     learner.q[[1, 5, 8]] = 1
     picks = [
-        epsilon_greedy(learner.q, learner.entry, GAME.graph.first, 0, epsilon, rng)
+        epsilon_greedy(learner.q, learner.entry, GAME.graph.first, 0, epsilon, rng)[0]
         for _ in range(9000)
     ]
     expected = epsilon / 9 + (1 - epsilon) * learner.q[:9] / 3

@@ -43,8 +43,8 @@ SOFTMAX = """
     for action in range(first[state], first[state + 1]):
         left -= np.exp(q[entry[action]])
         if left < 0:
-            return action
-    return first[state]
+            break
+    return action, best_of(q, entry, first, state)[0]
 """
 
 

@@ -11,7 +11,7 @@ from ttt_core.support.compiled import compiled
 from ttt_core.support.streams import Stream, random
 
 # Several epochs are graded in one pass, as long as their copies of Q fit in the processor's cache.
-EPOCHS_AT_ONCE, VALUES_AT_ONCE = 32, 130_000
+EPOCHS_AT_ONCE, VALUES_AT_ONCE = 32, 260_000
 
 
 class History:

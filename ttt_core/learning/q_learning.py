@@ -51,7 +51,7 @@ def learn_from_game(
     state = START if agent.self_play else after_replies(game, opponent, START, seat, rng)
     if is_over(game, state):  # before the agent's first turn
         return
-    action = epsilon_greedy(q, entry, first, state, epsilon, rng)
+    action, _ = epsilon_greedy(q, entry, first, state, epsilon, rng)
     over = False
     while not over:
         next_state = game.child[action]
@@ -63,8 +63,8 @@ def learn_from_game(
         if over:
             reward = agent.rewards[game.result[game.mover[state], next_state]]
         else:
-            next_action = epsilon_greedy(q, entry, first, next_state, epsilon, rng)
-            next_q = q[entry[next_action]] if agent.sarsa else max_q(q, entry, first, next_state)
+            next_action, best_q = epsilon_greedy(q, entry, first, next_state, epsilon, rng)
+            next_q = q[entry[next_action]] if agent.sarsa else best_q
             if game.mover[next_state] != game.mover[state]:
                 next_q = -next_q  # in self-play it is the other side's move: its gain is our loss
 
@@ -83,30 +83,30 @@ def learn_from_move(agent: Learner, action: int, reward: float, next_q: float) -
 @compiled
 def epsilon_greedy(
     q: Floats, entry: Indices, first: Indices, state: int, epsilon: float, rng: Stream
-) -> int:
-    """A random legal move with probability ε; otherwise one of the best, picked at random."""
+) -> tuple[int, float]:
+    """A random legal move with probability ε, or else one of the best; and the best Q-value."""
+    best_q, choice, ties = best_of(q, entry, first, state)
     if random(rng) < epsilon:
-        return pick(first, state, rng)
-    actions = range(first[state], first[state + 1])
-    best, choice, ties = max_q(q, entry, first, state), first[state], 0
-    for action in actions:  # no `if` statements: a processor guesses them wrongly, which is slow
-        is_best = q[entry[action]] == best
-        choice, ties = action if is_best else choice, ties + int(is_best)
-    if ties > 1:
+        choice = pick(first, state, rng)
+    elif ties > 1:
         skip = np.int64(random_below(ties, rng))  # pass over so many of the best
-        for action in actions:
+        for action in range(first[state], first[state + 1]):
             choice = action if skip >= 0 else choice
-            skip -= int(q[entry[action]] == best)
-    return int(choice)
+            skip -= int(q[entry[action]] == best_q)
+    return choice, best_q
 
 
 @compiled
-def max_q(q: Floats, entry: Indices, first: Indices, state: int) -> float:
-    """The largest Q-value among the legal moves."""
-    best = -np.inf
+def best_of(q: Floats, entry: Indices, first: Indices, state: int) -> tuple[float, int, int]:
+    """The largest Q-value among the legal moves, the first move that has it, and how many do."""
+    best_q, best_action, ties = -np.inf, int(first[state]), 0
+    # No `if` statements: a processor often guesses them wrongly, which is slow.
     for action in range(first[state], first[state + 1]):
-        best = max(best, q[entry[action]])
-    return best
+        value = q[entry[action]]
+        ties = 1 if value > best_q else ties + int(value == best_q)
+        best_action = action if value > best_q else best_action
+        best_q = max(best_q, value)
+    return best_q, best_action, ties
 
 
 @compiled

@@ -149,7 +149,7 @@ def _play(
         seat = number % 2
         state = after_replies(game, opponent, START, seat, rng)
         while not is_over(game, state):
-            action = epsilon_greedy(q, entry, game.first, state, epsilon, rng)
+            action, _ = epsilon_greedy(q, entry, game.first, state, epsilon, rng)
             next_state = after_replies(game, opponent, game.child[action], seat, rng)
             moves[made, 0], moves[made, 1], moves[made, 2] = state, action, next_state
             state, made = next_state, made + 1

@@ -62,11 +62,13 @@ class Compiled:
         return dict(zip(board.legal_moves, values, strict=True))
 
     def choose(self, board: Board, epsilon: float) -> Move:
-        edge = q_learning.epsilon_greedy(*self.matrix, board.position, epsilon, self.rng)
+        edge, _ = q_learning.epsilon_greedy(*self.matrix, board.position, epsilon, self.rng)
         return board.game.moves[int(board.game.label[edge])]
 
     def learn(self, board: Board, move: Move, reward: float, next_board: Board) -> None:
-        best = 0.0 if next_board.is_over else q_learning.max_q(*self.matrix, next_board.position)
+        best = 0.0
+        if not next_board.is_over:
+            best, _, _ = q_learning.best_of(*self.matrix, next_board.position)
         q_learning.learn_from_move(self.agent, board.edge(move), reward, best)
 
 

@@ -128,7 +128,7 @@ def steps_of_a_game(
     def chosen(state: int) -> int | None:
         if not game.unfinished[state]:
             return None
-        return q_learning.epsilon_greedy(*values, game.graph.first, state, epsilon, rng)
+        return q_learning.epsilon_greedy(*values, game.graph.first, state, epsilon, rng)[0]
 
     state = after_the_replies(START)
     action = chosen(state)

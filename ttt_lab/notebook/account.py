@@ -134,6 +134,7 @@ class Method:
             pieces["learn_from_move"] = "The learning from one move"
         if not self.has("epsilon-greedy"):
             pieces["epsilon_greedy"] = "The choice of a move"
+            pieces["best_of"] = "The search for the best move"
         if self._profile.is_unknown:
             pieces["learn_from_game"] = "One training game"
         functions = vars(q_learning)  # an author may have renamed any of them

@@ -71,7 +71,7 @@ def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFra
     # Set-ups share a batch of workers, unless one needs threads and the next processes.
     for _, group in groupby(map(with_sources, setups), lambda each: workers_for([each] * seeds)):
         batch = list(group)
-        names = [result_cache.key_for("histories", setup) for setup in batch]
+        names = [result_cache.key_for("histories", _compared(setup)) for setup in batch]
         with result_cache.claimed(*names):
             found += _kept_or_trained(batch, names, seeds)
     return found
@@ -91,13 +91,19 @@ def _kept_or_trained(
     }
     if not missing:
         return found
-    runs = all_self_contained([replace(setups[n], seed=x) for n in missing for x in missing[n]])
+    compared = list(map(_compared, setups))
+    runs = all_self_contained([replace(compared[n], seed=x) for n in missing for x in missing[n]])
     done = iter(in_parallel(history_of, runs, "runs", workers_for([setups[0]] * seeds)))
     for n in missing:
         found[n] += [next(done).filter(COMPARED) for _ in missing[n]]
         columns = found[n][0].columns
         result_cache.save(names[n], {x: np.array([run[x] for run in found[n]]) for x in columns})
     return found
+
+
+def _compared(settings: Kind) -> Kind:
+    """Comparisons rest on exact grades. Test games change neither those nor what is learned."""
+    return replace(settings, test_games=1)
 
 
 def _kept_histories(name: str | None, most: int) -> list[pd.DataFrame]:

@@ -119,10 +119,10 @@ class _Work:
             async with kernel.started(path.parent, tempfile.mkdtemp(dir=self._scratch)) as client:
                 await self._see_to_errands(client, is_sealed(self._notebooks[path]))
                 while await self._succeeds(client, path) and is_sealed(self._notebooks[path]):
-                    await client.forget_variables()
                     if not waiting:
                         break
                     path = waiting.popleft()
+                    await client.forget_variables()
 
     async def _see_to_errands(self, client: "Client", is_ours: bool) -> None:
         """Return once they are done. An author's kernel takes none, so that it stays fresh."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt_core.game.listing import LOSS
-from ttt_core.learning.q_learning import Learner, epsilon_greedy, learn_from_move, max_q
+from ttt_core.learning.q_learning import Learner, best_of, epsilon_greedy, learn_from_move
 from ttt_core.support.arrays import Indices
 from ttt_core.support.compiled import compiled
 from ttt_core.support.streams import Stream, random
@@ -44,7 +44,7 @@ def play_hand(
             if agent.sarsa:
                 next_q = agent.q[2 * next_state + next_action]
             else:
-                next_q = max_q(agent.q, agent.entry, how.first, next_state)
+                next_q, _, _ = best_of(agent.q, agent.entry, how.first, next_state)
             learn_from_move(agent, 2 * state + action, 0.0, next_q)
         state, action = next_state, next_action
     result = LOSS if hand == BUST else showdown(rules, hand, shown, natural, rng)
@@ -56,7 +56,7 @@ def play_hand(
 @compiled
 def choose(agent: Learner, how: Explorer, state: int, rng: Stream) -> int:
     if how.temperature == 0:
-        action = epsilon_greedy(agent.q, agent.entry, how.first, state, how.epsilon, rng)
+        action, _ = epsilon_greedy(agent.q, agent.entry, how.first, state, how.epsilon, rng)
         return STAND if action == 2 * state + STAND else HIT
     stand, hit = agent.q[2 * state + STAND], agent.q[2 * state + HIT]
     return HIT if random(rng) < softmax(stand, hit, how.temperature) else STAND
