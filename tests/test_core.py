@@ -45,3 +45,9 @@ def test_every_public_name_loads():
     assert [getattr(ttt, name).__name__ for name in classes_and_functions] == classes_and_functions
     assert dir(ttt) == sorted(ttt.__all__) and (int | ttt.Move) == ttt.Move
     assert not hasattr(ttt, "trian")
+
+
+def test_a_kernel_of_the_build_does_without_what_only_the_build_needs():
+    code = "import sys, ttt_lab.report.errands, ttt_core.notebook; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "matplotlib" in loaded and not {"nbformat", "nbconvert", "typst"} & set(loaded)

@@ -32,7 +32,8 @@ from ttt_core.support.version import LOADED_CORE, source_hash
 from ttt_lab.support.named_files import files_named_in
 from ttt_lab.support.project import CACHE, current_project
 
-RUNS = Path(CACHE, "runs")
+RUNS, CLAIMS = Path(CACHE, "runs"), Path(CACHE, "claims")
+LONGEST_WAIT = 300  # seconds for another process's result, as that process may have been paused
 MOST_BYTES = 200_000_000  # beyond this, a build deletes the oldest results
 SAMPLE_GAMES = 100
 
@@ -81,10 +82,10 @@ def claimed(*names: str | None) -> Iterator[None]:
     from filelock import FileLock
 
     with ExitStack() as locks:
-        with suppress(InputError, OSError):
-            for name in sorted(set(filter(None, names))):  # in one order, so none waits for ever
-                folder = create_folder(current_project(), RUNS)
-                locks.enter_context(FileLock(folder / f"{name}.lock"))
+        with suppress(InputError, OSError):  # a timeout is an OSError too
+            for name in sorted(set(filter(None, names))):  # or two could wait for each other
+                folder = create_folder(current_project(), CLAIMS)
+                locks.enter_context(FileLock(folder / name, LONGEST_WAIT))
         yield
 
 
@@ -100,6 +101,7 @@ def forget_all(project: Path) -> None:
 
 
 def forget_oldest(project: Path) -> None:
+    shutil.rmtree(project / CLAIMS, ignore_errors=True)
     with suppress(OSError):
         total = 0
         for path in sorted((project / RUNS).iterdir(), key=os.path.getmtime, reverse=True):

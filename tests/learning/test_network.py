@@ -109,7 +109,7 @@ def test_neither_testing_nor_the_judge_affects_learning(monkeypatch):
     usual = weights(SHORT)
     monkeypatch.setattr(q_network, "overestimate", lambda *_: 0)
     monkeypatch.setattr(
-        "ttt_core.learning.history.grade_greedy", lambda *_: ([0], [False], [False])
+        "ttt_core.learning.history.grade_greedy", lambda _, tables, *__: np.zeros((3, len(tables)))
     )
     assert np.array_equal(usual, weights(replace(SHORT, test_games=77)))
 

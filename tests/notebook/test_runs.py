@@ -1,6 +1,8 @@
 """Training results are kept on disk, and a kept one is the one that training would give."""
 
 import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -64,6 +66,35 @@ def test_a_comparison_starts_from_the_kept_run_of_its_first_seed(trained):
     first, *_ = nb.compare({"ours": run.settings}, 6).histories("ours")
     assert trained == [0, 1, 2, 3, 4, 5]
     assert first.equals(run.history[list(first)]) and "overestimate" in first
+
+
+def test_what_two_notebooks_want_at_once_is_trained_once(trained):
+    settings, together = ttt.Settings.load(), threading.Barrier(2)
+    a, b = (replace(settings, seed=seed) for seed in (10, 20))
+
+    def notebook(setups):
+        together.wait()
+        nb.train(settings)
+        return nb.compare(setups, 6).histories("a")[5]
+
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(notebook, [{"a": a, "b": b}, {"b": b, "a": a}])
+    assert sorted(trained) == [0, *range(10, 16), *range(20, 26)] and first.equals(second)
+
+
+def test_a_claim_that_is_never_given_up_costs_only_time(trained, monkeypatch):
+    monkeypatch.setattr(result_cache, "LONGEST_WAIT", 0.01)
+    name = result_cache.key_for("run", ttt.Settings.load())
+    with result_cache.claimed(name), ThreadPoolExecutor(1) as pool:
+        assert len(pool.submit(nb.part1).result().history) == 4
+
+
+def test_the_number_of_test_games_changes_no_comparison(trained):
+    settings = ttt.Settings.load()
+    kept = nb.compare({"a": settings}, 6).histories("a")[3]
+    nb.compare({"a": replace(settings, test_games=50)}, 6)
+    assert len(trained) == 6
+    assert kept.equals(ttt.train(replace(settings, seed=3, test_games=50)).history[list(kept)])
 
 
 def test_a_new_comment_trains_nothing_but_is_in_the_agents_hash(trained):

@@ -21,7 +21,8 @@ class Pass(NamedTuple):
 
     reached: Flags  # [position]: by the play of any matrix
     chance: Floats  # [position, matrix]: of getting there
-    best: Floats  # [matrix]: the largest value in the present position
+    values: Floats  # [move, matrix]: in the present position
+    best: Floats  # [matrix]: the largest of those
     share: Floats  # [matrix]: the chance of each move that has that value
     score: Floats  # [seat, matrix]
     worst: Floats  # [seat, matrix]: LOSS, DRAW or WIN
@@ -38,14 +39,14 @@ def grade_greedy(
     kept = Pass(
         reached=np.zeros(positions, np.bool_),
         chance=np.empty((positions, count)),
+        values=np.empty((game.most_moves, count)),
         best=np.empty(count),
         share=np.empty(count),
         score=np.zeros((2, count)),
         worst=np.full((2, count), float(WIN)),
     )
-    columns = np.ascontiguousarray(tables.T, float)
     for seat in (X, O):
-        _pass_on(graph, columns, entry, seat, kept)
+        _pass_on(graph, np.ascontiguousarray(tables, float), entry, seat, kept)
     scores = kept.score.clip(kept.worst / 2, 1)  # rounding can take a sum past its bounds
     sound = kept.worst / 2 >= np.array(seat_values(game))[:, None]
     unbeatable = kept.worst > LOSS
@@ -54,7 +55,7 @@ def grade_greedy(
 
 @compiled
 def _pass_on(game: Graph, q: Floats, entry: Indices, seat: int, kept: Pass) -> None:
-    """Pass each position's chances on to the next ones. The values are `q[entry[edge], matrix]`."""
+    """Pass each position's chances on to the next ones. The values are `q[matrix, entry[edge]]`."""
     kept.reached[START] = True
     kept.chance[START].fill(1.0)
     for position in range(len(kept.reached)):
@@ -92,18 +93,20 @@ def _move_greedily(game: Graph, q: Floats, entry: Indices, position: int, kept: 
     edges, matrices = range(game.first[position], game.first[position + 1]), range(len(chance))
     best.fill(-np.inf)
     share.fill(0.0)
-    for edge in edges:
-        values = q[entry[edge]]
+    for move, edge in enumerate(edges):
+        values = kept.values[move]
+        for n in matrices:
+            values[n] = q[n, entry[edge]]
         for n in matrices:
             best[n] = max(best[n], values[n])
-    for edge in edges:
-        values = q[entry[edge]]
+    for move in range(len(edges)):
+        values = kept.values[move]
         for n in matrices:
             share[n] += values[n] == best[n]  # for now, the number of ties
     for n in matrices:
         share[n] = chance[n] * (1 / share[n])
-    for edge in edges:
-        values, players = q[entry[edge]], 0
+    for move, edge in enumerate(edges):
+        values, players = kept.values[move], 0
         for n in matrices:
             players += (values[n] == best[n]) & (share[n] > 0)
         if players:

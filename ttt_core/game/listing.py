@@ -81,6 +81,11 @@ class Listing:
         return np.diff(self.graph.first)
 
     @cached_property
+    def most_moves(self) -> int:
+        """In any one position."""
+        return int(self.move_counts.max())
+
+    @cached_property
     def unfinished(self) -> Flags:
         """[position]: whether the game goes on."""
         return self.move_counts > 0

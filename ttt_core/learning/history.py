@@ -1,17 +1,18 @@
 """Evaluation after every epoch, for a matrix and a network alike: test games and an exact grade."""
 
 import numpy as np
-import pandas as pd
 
 from ttt_core.game.greedy import grade_greedy
 from ttt_core.game.listing import START, Graph, Listing
 from ttt_core.learning.network_settings import AnySettings
-from ttt_core.support.arrays import Floats, Indices
+from ttt_core.support.arrays import Array, Floats, Indices
 from ttt_core.support.compiled import compiled
 from ttt_core.support.streams import Stream, random
 
 # Several epochs are graded in one pass, as long as their copies of Q fit in the processor's cache.
-EPOCHS_AT_ONCE, VALUES_AT_ONCE = 32, 260_000
+EPOCHS_AT_ONCE, VALUES_AT_ONCE = 64, 260_000
+
+Columns = dict[str, Array]  # of a history, with a row for each epoch
 
 
 class History:
@@ -46,11 +47,11 @@ class History:
         _play_test_games(tables, self._entry, self._game.graph, games, self._rng, scores)
         self._measured.append((scores, *grade_greedy(self._game, tables, *self._graded)))
 
-    def frame(self) -> pd.DataFrame:
+    def columns(self) -> Columns:
         self._measure_waiting()
         test, exact, sound, unbeatable = map(np.concatenate, zip(*self._measured, strict=True))
         epoch = np.arange(self._settings.epochs + 1)
-        columns = {
+        return {
             "epoch": epoch,
             "games": epoch * self._settings.episodes_per_epoch,
             "current_epsilon": epsilon_schedule(self._settings),
@@ -59,7 +60,6 @@ class History:
             "unbeatable": unbeatable,
             "sound": sound,
         }
-        return pd.DataFrame(columns, copy=False)
 
 
 def epsilon_schedule(settings: AnySettings) -> Floats:

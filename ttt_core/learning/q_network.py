@@ -1,6 +1,7 @@
 """Deep Q-learning on tic-tac-toe: play some games, remember their moves, learn from a sample."""
 
 import numpy as np
+import pandas as pd
 
 from ttt_core.game.board import tic_tac_toe
 from ttt_core.game.listing import START, Graph
@@ -59,7 +60,8 @@ def _learn(settings: NetworkSettings, on_progress: Progress) -> Run[NetworkSetti
         overestimates.append(overestimate(learner.q, settings))
     losses[0] = learner.first_loss
     agent = Agent(game, learner.q[entry], settings, learner.dqn.online.parameters)
-    return Run(settings, agent, history.frame().assign(loss=losses, overestimate=overestimates))
+    frame = pd.DataFrame(history.columns()).assign(loss=losses, overestimate=overestimates)
+    return Run(settings, agent, frame)
 
 
 class NetworkLearner:

@@ -13,6 +13,7 @@ import pandas as pd
 
 from ttt_core.game.board import Game
 from ttt_core.learning.agent import Agent, load_agent
+from ttt_core.learning.history import Columns
 from ttt_core.learning.learner_source import class_of, name_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.q_network import train_network
@@ -49,7 +50,8 @@ def sweep(
     changes = (dict(zip(axes, each, strict=True)) for each in itertools.product(*axes.values()))
     runs = [_changed(settings, change, options) for change in changes]
     jobs = all_self_contained(runs)
-    result = pd.concat(in_parallel(history_of, jobs, "runs", workers_for(jobs)), ignore_index=True)
+    histories = in_parallel(history_of, jobs, "runs", workers_for(jobs))
+    result = pd.concat(map(pd.DataFrame, histories), ignore_index=True)
     rows = [run.epochs + 1 for run in runs]
     for column, name in enumerate(axes):
         swept = pd.Series([_value(run, name, options) for run in runs])  # a tuple stays one value
@@ -57,13 +59,13 @@ def sweep(
     return result
 
 
-def history_of(settings: AnySettings, seed: int | None = None) -> pd.DataFrame:
-    settings = settings if seed is None else replace(settings, seed=seed)
+def history_of(settings: AnySettings) -> Columns:
+    """Not as a DataFrame: between two runs, making one takes ten times as long as usual."""
     if settings.learner:
         with silently():
             return train_user_learner(settings)[1]
     if isinstance(settings, NetworkSettings):
-        return train_network(settings).history
+        return {str(name): x.to_numpy() for name, x in train_network(settings).history.items()}
     return train_compiled(settings)[1]
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ttt_core.game.listing import Graph
 from ttt_core.learning.agent import Agent, load_agent
-from ttt_core.learning.history import History, epsilon_schedule
+from ttt_core.learning.history import Columns, History, epsilon_schedule
 from ttt_core.learning.learner_source import LearnerError, hash_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.opponents import opponent_of, with_saved_opponent
@@ -46,14 +46,15 @@ def train(settings: Settings | None = None) -> Run[Settings]:
         return run_of_user_learner(settings)
     fixed = self_contained(settings)
     learner, history = train_compiled(fixed)
-    return Run(settings, Agent(game_of(fixed), learner.q[learner.entry], settings), history)
+    agent = Agent(game_of(fixed), learner.q[learner.entry], settings)
+    return Run(settings, agent, pd.DataFrame(history))
 
 
 def run_of_user_learner(settings: Trained) -> Run[Trained]:
     fixed = self_contained(settings)
     q, history = train_user_learner(fixed)
     agent = Agent(game_of(fixed), q, settings, source_hash=hash_of(fixed.learner))
-    return Run(settings, agent, history)
+    return Run(settings, agent, pd.DataFrame(history))
 
 
 def self_contained(settings: Kind, load: Callable[[Path], Agent] = load_agent) -> Kind:
@@ -62,7 +63,7 @@ def self_contained(settings: Kind, load: Callable[[Path], Agent] = load_agent) -
 
 
 @one_blas_thread()
-def train_user_learner(settings: AnySettings) -> tuple[Floats, pd.DataFrame]:
+def train_user_learner(settings: AnySettings) -> tuple[Floats, Columns]:
     """Run all the epochs with a user's learner. Return its `q[edge]` and the history."""
     session = TrainingSession(settings)
     try:
@@ -77,7 +78,7 @@ def train_user_learner(settings: AnySettings) -> tuple[Floats, pd.DataFrame]:
     raise failure
 
 
-def _run_epochs(session: TrainingSession, settings: AnySettings) -> tuple[Floats, pd.DataFrame]:
+def _run_epochs(session: TrainingSession, settings: AnySettings) -> tuple[Floats, Columns]:
     game, testing = session.game, streams(settings.seed)[1]
     history = History(game, settings, testing, game.entries(False), symmetry=False)
     losses = []
@@ -90,10 +91,10 @@ def _run_epochs(session: TrainingSession, settings: AnySettings) -> tuple[Floats
                 advance(games)
             history.record(session.reachable_values())
             losses.append(session.take_loss())
-    frame = history.frame()
+    columns = history.columns()
     if isinstance(settings, NetworkSettings):
-        frame["loss"] = losses
-    return session.table(), frame
+        columns["loss"] = np.array(losses)
+    return session.table(), columns
 
 
 def check_finite(finite: bool, when: str) -> None:
@@ -104,7 +105,7 @@ def check_finite(finite: bool, when: str) -> None:
         )
 
 
-def train_compiled(settings: Settings) -> tuple[Learner, pd.DataFrame]:
+def train_compiled(settings: Settings) -> tuple[Learner, Columns]:
     """Run all the epochs with the compiled learner."""
     game, learner, opponent = game_of(settings), new_learner(settings), opponent_of(settings)
     rng, testing = streams(settings.seed)
@@ -122,7 +123,7 @@ def train_compiled(settings: Settings) -> tuple[Learner, pd.DataFrame]:
             check_finite(ended >= 0, f"game {last:,}")
             history.measure(snapshots[:ended])
             advance(last - first)
-    return learner, history.frame()
+    return learner, history.columns()
 
 
 def new_learner(settings: Settings) -> Learner:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ttt_core.learning import training
 from ttt_core.learning.agent import Agent
+from ttt_core.learning.history import Columns
 from ttt_core.learning.learner_source import hash_of
 from ttt_core.learning.network_settings import ONLY_TIC_TAC_TOE, AnySettings, NetworkSettings
 from ttt_core.learning.q_network import train_network
@@ -71,15 +72,15 @@ def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFra
     # Set-ups share a batch of workers, unless one needs threads and the next processes.
     for _, group in groupby(map(with_sources, setups), lambda each: workers_for([each] * seeds)):
         batch = list(group)
-        names = [result_cache.key_for("histories", _compared(setup)) for setup in batch]
+        names = [result_cache.key_for("histories", _barely_tested(setup)) for setup in batch]
         with result_cache.claimed(*names):
             found += _kept_or_trained(batch, names, seeds)
-    return found
+    return [list(map(pd.DataFrame, runs)) for runs in found]
 
 
 def _kept_or_trained(
     setups: Sequence[AnySettings], names: Sequence[str | None], seeds: int
-) -> list[list[pd.DataFrame]]:
+) -> list[list[Columns]]:
     found = [
         _kept_histories(name, seeds) or _kept_run(setup)
         for name, setup in zip(names, setups, strict=True)
@@ -91,30 +92,36 @@ def _kept_or_trained(
     }
     if not missing:
         return found
-    compared = list(map(_compared, setups))
+    compared = list(map(_barely_tested, setups))
     runs = all_self_contained([replace(compared[n], seed=x) for n in missing for x in missing[n]])
     done = iter(in_parallel(history_of, runs, "runs", workers_for([setups[0]] * seeds)))
     for n in missing:
-        found[n] += [next(done).filter(COMPARED) for _ in missing[n]]
-        columns = found[n][0].columns
-        result_cache.save(names[n], {x: np.array([run[x] for run in found[n]]) for x in columns})
+        found[n] += [_compared_columns(next(done)) for _ in missing[n]]
+        stacked = {name: np.array([run[name] for run in found[n]]) for name in found[n][0]}
+        result_cache.save(names[n], stacked)
     return found
 
 
-def _compared(settings: Kind) -> Kind:
-    """Comparisons rest on exact grades. Test games change neither those nor what is learned."""
+def _barely_tested(settings: Kind) -> Kind:
+    """Comparisons rest on exact grades. So they play the fewest test games that a run may have."""
     return replace(settings, test_games=1)
 
 
-def _kept_histories(name: str | None, most: int) -> list[pd.DataFrame]:
+def _compared_columns(history: Columns) -> Columns:
+    return {name: history[name] for name in COMPARED if name in history}
+
+
+def _kept_histories(name: str | None, most: int) -> list[Columns]:
     """Each column is kept as an array [seed, epoch]."""
     if not (columns := result_cache.load(name)):
         return []
     seeds = range(min(most, len(columns["games"])))
-    return [pd.DataFrame({k: values[seed] for k, values in columns.items()}) for seed in seeds]
+    return [{name: values[seed] for name, values in columns.items()} for seed in seeds]
 
 
-def _kept_run(settings: AnySettings) -> list[pd.DataFrame]:
+def _kept_run(settings: AnySettings) -> list[Columns]:
     """The history of the first seed, if `train` has kept it."""
-    arrays = result_cache.load(result_cache.key_for("run", settings))
-    return [pd.DataFrame(arrays["history"]).filter(COMPARED)] if arrays else []
+    if not (arrays := result_cache.load(result_cache.key_for("run", settings))):
+        return []
+    records = arrays["history"]
+    return [_compared_columns({name: records[name] for name in records.dtype.names})]
