@@ -39,10 +39,11 @@ class QLearner:
 
     def choose(self, board: Board, epsilon: float) -> Move:
         """A random move with probability ε; otherwise a best one."""
+        moves: tuple[Move, ...] = board.legal_moves
         if self.rng.random() < epsilon:
-            return self.rng.choice(board.legal_moves)
+            return self.rng.choice(moves)
         row, best, best_moves = self.q[board.position], -inf, []
-        for move in board.legal_moves:
+        for move in moves:
             value = row[move].value
             if value > best:
                 best, best_moves = value, [move]

@@ -97,8 +97,14 @@ def test_leaving_python_is_blamed_on_the_cell_that_does_it(author):
     assert "cell 2" not in author.said and "memory" not in author.said
 
 
-def test_a_file_that_a_cell_leaves_open_is_closed(author):
-    author.write("01_a", "log = [open('log', 'w')]; log.append(log); log[0].write('kept')")
+def test_a_file_that_a_cell_leaves_open_is_closed_though_processes_still_run(author):
+    author.write(
+        "01_a",
+        "import joblib, multiprocessing, time\n"
+        "multiprocessing.Process(target=time.sleep, args=[60]).start()\n"
+        "joblib.Parallel(2)(joblib.delayed(abs)(n) for n in range(2))\n"
+        "log = [open('log', 'w')]; log.append(log); log[0].write('kept')",
+    )
     author.build()
     assert Path("notebooks/log").read_text() == "kept"
 

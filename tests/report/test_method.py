@@ -143,7 +143,7 @@ def test_one_line_makes_a_learner_the_agent_and_it_is_compared_only_with_itself(
     text, run = report_text(), ttt.train(ttt.Settings.load())
     assert f"exact score is {ttt.grade(run.agent).expected_score:.4f}" in summary()
     assert "learner.py:QLearner, follows the assignment’s rule" in summary()
-    for phrase in ("new = step(old) + self.settings", "def step(old)", "Over 6 seeds", GREEDY):
+    for phrase in ("value = step(old) + self.settings", "def step(old)", "Over 6 seeds", GREEDY):
         assert phrase in text
     for phrase in ("def update", "Appendix", "SARSA", "compiled"):
         assert phrase not in text
@@ -269,7 +269,7 @@ def test_what_would_fail_is_refused_before_any_notebook(project, capsys, learner
     ("settings", "forecast"),
     [
         ("", None),
-        ("[learning_rates]\nseeds = 3000", "7 minutes"),
+        ("[learning_rates]\nseeds = 3000", "6 minutes"),
         ("[training]\nepochs = 100000", "2 hours"),
     ],
 )

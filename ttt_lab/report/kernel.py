@@ -20,14 +20,14 @@ from ttt_core.support.errors import InputError
 from ttt_core.support.files import writing
 from ttt_core.support.project import PACKAGE
 from ttt_lab.processes import APART, tethered
-from ttt_lab.report import output_limits
+from ttt_lab.report import kernel_setup
 from ttt_lab.support.project import IN_WHEEL
 
 OUTPUT_TIMEOUT = 120  # seconds for a flood of outputs to arrive after its cell has ended
 # Between notebooks a kernel holds mostly libraries, which Python needn't scan for garbage again.
 FREEZE = "__import__('gc').freeze()"
 KERNEL_ARGUMENTS = [
-    f"--ext={output_limits.__name__}",
+    f"--ext={kernel_setup.__name__}",
     "--InlineBackend.figure_formats=svg",
     "--HistoryManager.enabled=False",
 ]

@@ -1,4 +1,4 @@
-"""The build loads this module into each kernel, so that huge outputs arrive quickly and whole.
+"""Within a kernel of the build: making huge outputs arrive quickly and whole.
 
 Nobody watches such a kernel, so what it prints can wait for the next flush. The kernel flushes
 before any other kind of output.
@@ -10,8 +10,6 @@ import threading
 from typing import Any
 
 import zmq
-
-from ttt_core.support.workers import collect_garbage_less_often
 
 MOST_WAITING = 10_000  # calls of `write`, each of which would take the kernel 10 µs
 LONGEST_MESSAGE = 1_000_000  # characters; a message is copied several times on its way
@@ -59,8 +57,7 @@ class _Batches:
         self._is_forked = True
 
 
-def load_ipython_extension(shell: Any) -> None:
-    collect_garbage_less_often()
+def send_in_batches(shell: Any) -> None:
     for batches in map(_Batches, (sys.stdout, sys.stderr)):
         shell.events.register("pre_execute", batches.take_over)  # from IPython's slow history
         shell.events.register("post_execute", batches.flush)  # a cell may have replaced sys.stdout

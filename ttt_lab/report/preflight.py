@@ -20,7 +20,7 @@ from ttt_lab.support.errors import error_context
 from ttt_lab.support.project import LEARNER_FILE, NETWORK_FILE
 from ttt_lab.support.wording import count, listed
 
-OVERHEAD = 40  # seconds to start the kernels, draw and typeset
+OVERHEAD = 10  # seconds to start the kernels, draw and typeset
 LONG_BUILD = 180  # seconds
 NETWORK_GAMES = 600  # a replay memory may wait for many moves before it draws any
 NO_PART_3 = f"To build the report without Part 3, remove the 3 from `parts` in {SETTINGS_FILE}."
@@ -131,11 +131,12 @@ def _seconds(settings: AnySettings) -> float:
     short = replace(settings, epochs=1, episodes_per_epoch=min(settings.episodes_per_epoch, 400))
     timed(short)  # which compiles
     shorter = replace(short, epochs=0)
-    while timed(short) < 0.25 and _work(short) < _work(settings):
+    early, spent = timed(shorter), timed(short)
+    while spent < 0.25 and _work(short) < _work(settings):
         shorter, games = short, min(settings.episodes_per_epoch, 3 * short.episodes_per_epoch)
         epochs = 1 if games > short.episodes_per_epoch else min(settings.epochs, 3 * short.epochs)
         short = replace(short, epochs=epochs, episodes_per_epoch=games)
+        early, spent = spent, timed(short)
     # The first epochs are the slowest, so the rest are reckoned at the pace of the latest.
-    early, spent = timed(shorter), timed(short)
     pace = max(spent - early, spent / 4) / (_work(short) - _work(shorter))
     return spent + pace * max(0, _work(settings) - _work(short))
