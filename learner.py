@@ -35,7 +35,10 @@ class QLearner:
         self.settings, self.rng, self.q = settings, rng, QMatrix(settings)
 
     def q_values(self, board: Board) -> dict[Move, float]:
-        return {move: entry.value for move, entry in self.q[board.position].items()}
+        values = {}
+        for move, entry in self.q[board.position].items():
+            values[move] = entry.value
+        return values
 
     def choose(self, board: Board, epsilon: float) -> Move:
         """A random move with probability ε; otherwise a best one."""

@@ -211,7 +211,7 @@ class _Boards(dict[int, Board]):
             "to_move": "XO"[mover[position]],
             "winner": {WIN: "X", LOSS: "O"}.get(result[X, position]),
             "is_over": not moves,
-            "next_positions": dict(zip(moves, child[edges].tolist(), strict=True)),
+            "next_positions": dict(zip(moves, game.numbered(child[edges]), strict=True)),
             "pick_legal": _picker(moves),
             "_equivalents": {},
         }

@@ -95,6 +95,15 @@ class Listing:
         """[edge]: the position that it starts from."""
         return np.repeat(np.arange(self.positions, dtype=np.uint32), self.move_counts)
 
+    def numbered(self, positions: Array) -> list[int]:
+        """As Python's numbers, with one object for each position. `tolist` would make one for each
+        mention, and loops in plain Python would then miss the processor's cache more often."""
+        return list(map(self._numbers.__getitem__, positions.tolist()))
+
+    @cached_property
+    def _numbers(self) -> list[int]:
+        return list(range(self.positions))
+
     def edges_of(self, positions: Array) -> Array:
         """The edges of these positions, laid end to end."""
         return ranges(self.graph.first[positions], self.move_counts[positions])

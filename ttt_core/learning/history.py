@@ -1,5 +1,7 @@
 """Evaluation after every epoch, for a matrix and a network alike: test games and an exact grade."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ttt_core.game.greedy import grade_greedy
@@ -8,6 +10,9 @@ from ttt_core.learning.network_settings import AnySettings
 from ttt_core.support.arrays import Array, Floats, Indices
 from ttt_core.support.compiled import compiled
 from ttt_core.support.streams import Stream, random
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Several epochs are graded in one pass, as long as their copies of Q fit in the processor's cache.
 EPOCHS_AT_ONCE, VALUES_AT_ONCE = 64, 260_000
@@ -60,6 +65,12 @@ class History:
             "unbeatable": unbeatable,
             "sound": sound,
         }
+
+
+def as_frame(history: Columns) -> "pd.DataFrame":
+    import pandas as pd  # not at the top: worker processes do without its time and memory
+
+    return pd.DataFrame(history)
 
 
 def epsilon_schedule(settings: AnySettings) -> Floats:

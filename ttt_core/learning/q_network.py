@@ -1,14 +1,13 @@
 """Deep Q-learning on tic-tac-toe: play some games, remember their moves, learn from a sample."""
 
 import numpy as np
-import pandas as pd
 
 from ttt_core.game.board import tic_tac_toe
 from ttt_core.game.listing import START, Graph
 from ttt_core.game.squares import entries, move_entries
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.features import network_inputs
-from ttt_core.learning.history import History, epsilon_schedule
+from ttt_core.learning.history import History, as_frame, epsilon_schedule
 from ttt_core.learning.measures import overestimate
 from ttt_core.learning.network_settings import ONLY_TIC_TAC_TOE, NetworkSettings
 from ttt_core.learning.opponents import scripted_opponent
@@ -60,7 +59,7 @@ def _learn(settings: NetworkSettings, on_progress: Progress) -> Run[NetworkSetti
         overestimates.append(overestimate(learner.q, settings))
     losses[0] = learner.first_loss
     agent = Agent(game, learner.q[entry], settings, learner.dqn.online.parameters)
-    frame = pd.DataFrame(history.columns()).assign(loss=losses, overestimate=overestimates)
+    frame = as_frame(history.columns()).assign(loss=losses, overestimate=overestimates)
     return Run(settings, agent, frame)
 
 

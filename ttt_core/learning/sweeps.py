@@ -7,9 +7,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
 from inspect import signature
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from ttt_core.game.board import Game
 from ttt_core.learning.agent import Agent, load_agent
@@ -23,17 +21,22 @@ from ttt_core.support.parallel import Workers, in_parallel
 from ttt_core.support.ranges import MAX_RUNS, check_size
 from ttt_core.support.threads import silently
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 MIN_UPDATES_FOR_PROCESSES = 20_000  # with fewer, starting them costs more than they save
 
 
 def sweep(
     settings: AnySettings, seeds: Iterable[int] | None = None, **values: Iterable[Any]
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Train on every combination of the given values and seeds, and stack the histories.
 
     For example, `sweep(Settings(), seeds=range(100), learning_rate=[0.1, 0.4])`. The result has a
     column for each swept field or option, and for the seed: the settings' own unless given.
     """
+    import pandas as pd  # late, as in `as_frame`
+
     expect(settings, AnySettings, "sweep takes a Settings or NetworkSettings first")
     if "seed" in values:
         raise InputError("Give a sweep its seeds as seeds=, such as seeds=range(100).")

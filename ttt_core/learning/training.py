@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from ttt_core.game.listing import Graph
 from ttt_core.learning.agent import Agent, load_agent
-from ttt_core.learning.history import Columns, History, epsilon_schedule
+from ttt_core.learning.history import Columns, History, as_frame, epsilon_schedule
 from ttt_core.learning.learner_source import LearnerError, hash_of
 from ttt_core.learning.network_settings import AnySettings, NetworkSettings
 from ttt_core.learning.opponents import opponent_of, with_saved_opponent
@@ -24,6 +23,9 @@ from ttt_core.support.parallel import progress
 from ttt_core.support.streams import Stream, streams
 from ttt_core.support.threads import one_blas_thread
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 GAMES_AT_ONCE = 100_000  # Ctrl-C can't interrupt compiled code, so that returns after so many
 USER_GAMES_AT_ONCE = 500  # a user's learner plays so many between updates of the progress bar
 
@@ -35,7 +37,7 @@ Trained = TypeVar("Trained", bound=AnySettings)
 class Run(Generic[SettingsType]):
     settings: SettingsType
     agent: Agent = field(repr=False)  # as it stands after the last epoch
-    history: pd.DataFrame = field(repr=False)  # a row per epoch; epoch 0 is the untrained agent
+    history: "pd.DataFrame" = field(repr=False)  # a row per epoch; epoch 0 is the untrained agent
 
 
 def train(settings: Settings | None = None) -> Run[Settings]:
@@ -47,14 +49,14 @@ def train(settings: Settings | None = None) -> Run[Settings]:
     fixed = self_contained(settings)
     learner, history = train_compiled(fixed)
     agent = Agent(game_of(fixed), learner.q[learner.entry], settings)
-    return Run(settings, agent, pd.DataFrame(history))
+    return Run(settings, agent, as_frame(history))
 
 
 def run_of_user_learner(settings: Trained) -> Run[Trained]:
     fixed = self_contained(settings)
     q, history = train_user_learner(fixed)
     agent = Agent(game_of(fixed), q, settings, source_hash=hash_of(fixed.learner))
-    return Run(settings, agent, pd.DataFrame(history))
+    return Run(settings, agent, as_frame(history))
 
 
 def self_contained(settings: Kind, load: Callable[[Path], Agent] = load_agent) -> Kind:

@@ -45,8 +45,8 @@ class TrainingSession:
             self._replies = _scripted_replies(game, settings.opponent)
         else:
             self._replies = _replies(game, self._opponent)
-        rewards = np.array(settings.rewards)[game.graph.result]
-        self._rewards = np.where(game.unfinished, 0.0, rewards).tolist()
+        rewards = np.array([*map(float, settings.rewards), 0.0], object)  # lists will share these
+        self._rewards = rewards[np.where(game.unfinished, 3, game.graph.result)].tolist()
         self._q = np.zeros(len(game.parent))
         self._losses: list[float] = []  # what a network's `learn` has returned in this epoch
         self.games, self._board = 0, game.start  # for error messages too
@@ -79,27 +79,25 @@ class TrainingSession:
     def _against_opponent(self, numbers: range, epsilon: float) -> None:
         boards, random = self.game.all_boards, self._opponent_rng.random
         choose, learn = self.learners[X].choose, self.learners[X].learn
-        is_even = self._opponent.is_even
+        is_even, pick = self._opponent.is_even, self._pick
         for number in numbers:
             self.games, seat, state = number, 1 - number % 2, START
             replies, rewards = self._replies[seat], self._rewards[seat]
-            board, move = None, None
-            while True:
-                while options := replies[state]:
-                    pick = floor(random() * len(options)) if is_even else self._pick(state)
-                    state = options[pick]
-                if board is not None:
-                    loss = learn(board, move, rewards[state], boards[state])
-                    if loss is not None:
-                        self._note(loss)
-                board = boards[state]
-                if board.is_over:
-                    break
+            while options := replies[state]:
+                state = options[floor(random() * len(options)) if is_even else pick(state)]
+            board = boards[state]
+            while not board.is_over:
                 self._board = board
                 move = choose(board, epsilon)
                 if type(move) is not int or move not in board.next_positions:
                     move = checked_move(move, board)
                 state = board.next_positions[move]
+                while options := replies[state]:
+                    state = options[floor(random() * len(options)) if is_even else pick(state)]
+                next_board = boards[state]
+                if (loss := learn(board, move, rewards[state], next_board)) is not None:
+                    self._note(loss)
+                board = next_board
 
     def _pick(self, state: int) -> int:
         """Which of its replies an opponent makes that prefers some."""
@@ -260,16 +258,16 @@ def _store_and_follow(game: Graph, turns: Array, values: Floats, q: Floats, reac
 
 
 @lru_cache(maxsize=4)
-def _scripted_replies(game: Game, name: str) -> list[list[list[int]]]:
+def _scripted_replies(game: Game, name: str) -> list[list[tuple[int, ...]]]:
     return _replies(game, scripted_opponent(game, name))
 
 
-def _replies(game: Listing, opponent: Opponent) -> list[list[list[int]]]:
+def _replies(game: Listing, opponent: Opponent) -> list[list[tuple[int, ...]]]:
     """[the learner's seat][position]: where the opponent may move to, if it is its turn."""
-    first, child = opponent.first.tolist(), opponent.child.tolist()
+    first, child = opponent.first.tolist(), game.numbered(opponent.child)
     return [
         [
-            child[first[position] : first[position + 1]] if mover != seat else []
+            tuple(child[first[position] : first[position + 1]]) if mover != seat else ()
             for position, mover in enumerate(game.graph.mover.tolist())
         ]
         for seat in (X, O)

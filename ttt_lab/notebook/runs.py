@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 
 from ttt_core.learning import training
 from ttt_core.learning.agent import Agent
@@ -94,7 +95,11 @@ def _kept_or_trained(
         return found
     compared = list(map(_barely_tested, setups))
     runs = all_self_contained([replace(compared[n], seed=x) for n in missing for x in missing[n]])
-    done = iter(in_parallel(history_of, runs, "runs", workers_for([setups[0]] * seeds)))
+    workers = workers_for([setups[0]] * seeds)
+    # Processes that share a core spoil each other's caches, so two full batches take turns.
+    fills_the_cores = workers == "processes" and len(runs) >= cpu_count()
+    with result_cache.claimed("cores" if fills_the_cores else None):
+        done = iter(in_parallel(history_of, runs, "runs", workers))
     for n in missing:
         found[n] += [_compared_columns(next(done)) for _ in missing[n]]
         stacked = {name: np.array([run[name] for run in found[n]]) for name in found[n][0]}
