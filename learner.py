@@ -15,12 +15,13 @@ class Entry:
 
 
 class QMatrix(dict[int, dict[Move, Entry]]):
-    """A row for each position, with an entry for each move. A row is made when it is first read."""
+    """A row for each position, with an entry for each move."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings, self.game = settings, settings.first_board.game
 
     def __missing__(self, position: int) -> dict[Move, Entry]:
+        """Make a row when it is first read. With symmetry, make those of all like boards too."""
         board = self.game.board_at(position)
         for move in board.legal_moves:
             entry = Entry(self.settings.initial_q)
@@ -35,9 +36,9 @@ class QLearner:
         self.settings, self.rng, self.q = settings, rng, QMatrix(settings)
 
     def q_values(self, board: Board) -> dict[Move, float]:
-        values = {}
-        for move, entry in self.q[board.position].items():
-            values[move] = entry.value
+        row, values = self.q[board.position], {}
+        for move in board.legal_moves:
+            values[move] = row[move].value
         return values
 
     def choose(self, board: Board, epsilon: float) -> Move:

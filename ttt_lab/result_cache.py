@@ -10,8 +10,8 @@ import os
 import shutil
 import sys
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -32,8 +32,7 @@ from ttt_core.support.version import LOADED_CORE, source_hash
 from ttt_lab.support.named_files import files_named_in
 from ttt_lab.support.project import CACHE, current_project
 
-RUNS, CLAIMS = Path(CACHE, "runs"), Path(CACHE, "claims")
-LONGEST_WAIT = 300  # seconds for another process's result, as that process may have been paused
+RUNS = Path(CACHE, "runs")
 MOST_BYTES = 200_000_000  # beyond this, a build deletes the oldest results
 SAMPLE_GAMES = 100
 
@@ -76,19 +75,6 @@ def save(name: str | None, arrays: Arrays) -> None:
         draft.replace(folder / f"{name}.npz")
 
 
-@contextmanager
-def claimed(*names: str | None) -> Iterator[None]:
-    """Wait while another process works out any of these results, and then make others wait."""
-    from filelock import FileLock
-
-    with ExitStack() as locks:
-        with suppress(InputError, OSError):  # a timeout is an OSError too
-            for name in sorted(set(filter(None, names))):  # or two could wait for each other
-                folder = create_folder(current_project(), CLAIMS)
-                locks.enter_context(FileLock(folder / name, LONGEST_WAIT))
-        yield
-
-
 def create_folder(project: Path, folder: Path) -> Path:
     """A folder of the cache. Git ignores it, also in a project with no .gitignore of its own."""
     (project / folder).mkdir(parents=True, exist_ok=True)
@@ -101,7 +87,6 @@ def forget_all(project: Path) -> None:
 
 
 def forget_oldest(project: Path) -> None:
-    shutil.rmtree(project / CLAIMS, ignore_errors=True)
     with suppress(OSError):
         total = 0
         for path in sorted((project / RUNS).iterdir(), key=os.path.getmtime, reverse=True):

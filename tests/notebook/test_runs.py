@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 import pytest
 from learners import Plain
 
@@ -13,6 +14,7 @@ import ttt_core as ttt
 from ttt_core import notebook as nb
 from ttt_lab import result_cache
 from ttt_lab.notebook import runs
+from ttt_lab.support import claims
 
 SHORT = "[training]\nepochs = 3\nepisodes_per_epoch = 40\n"
 LEARNERS = (Path(__file__).parents[1] / "learners.py").read_text(encoding="utf-8")
@@ -23,6 +25,7 @@ def trained(project, no_workers, monkeypatch):
     """The seed of each run that is really trained."""
     Path("settings.toml").write_text(SHORT)
     Path("mine.py").write_text(LEARNERS, encoding="utf-8")
+    assert ttt.train is runs.training.train  # loaded now, or it would keep the stand-in below
     seeds = []
 
     def noting(train):
@@ -68,7 +71,12 @@ def test_a_comparison_starts_from_the_kept_run_of_its_first_seed(trained):
     assert first.equals(run.history[list(first)]) and "overestimate" in first
 
 
-def test_what_two_notebooks_want_at_once_is_trained_once(trained):
+@pytest.fixture
+def in_a_build(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv(claims.FOLDER_VARIABLE, str(tmp_path_factory.mktemp("claims")))
+
+
+def test_what_two_notebooks_want_at_once_is_trained_once(trained, in_a_build):
     settings, together = ttt.Settings.load(), threading.Barrier(2)
     a, b = (replace(settings, seed=seed) for seed in (10, 20))
 
@@ -82,11 +90,25 @@ def test_what_two_notebooks_want_at_once_is_trained_once(trained):
     assert sorted(trained) == [0, *range(10, 16), *range(20, 26)] and first.equals(second)
 
 
-def test_a_claim_that_is_never_given_up_costs_only_time(trained, monkeypatch):
-    monkeypatch.setattr(result_cache, "LONGEST_WAIT", 0.01)
+def test_a_claim_that_is_never_given_up_costs_only_time(trained, in_a_build, monkeypatch):
+    monkeypatch.setattr(claims, "LONGEST_WAIT", 0.01)
     name = result_cache.key_for("run", ttt.Settings.load())
-    with result_cache.claimed(name), ThreadPoolExecutor(1) as pool:
+    with claims.claimed(name), ThreadPoolExecutor(1) as pool:
         assert len(pool.submit(nb.part1).result().history) == 4
+
+
+def test_many_claims_hold_few_files_open(in_a_build):
+    before = len(psutil.Process().open_files())
+    with claims.claimed(*map(str, range(300))):
+        assert 0 < len(psutil.Process().open_files()) - before < 50
+
+
+def test_a_broken_set_up_is_refused_before_any_is_trained(trained):
+    file = nb.load_file()
+    broken = replace(file.training, learner="mine.py:Plain", options={"unknown": 1})
+    with pytest.raises(ttt.InputError, match="unknown"):
+        nb.compare({"network": file.network, "matrix": file.training, "broken": broken}, 6)
+    assert trained == []
 
 
 def test_the_number_of_test_games_changes_no_comparison(trained):

@@ -109,6 +109,15 @@ def test_a_file_that_a_cell_leaves_open_is_closed_though_processes_still_run(aut
     assert Path("notebooks/log").read_text() == "kept"
 
 
+def test_so_is_a_file_that_a_module_leaves_open_in_a_shared_kernel(author, monkeypatch):
+    monkeypatch.setattr("ttt_lab.report.execute.MOST_KERNELS", 1)
+    author.write("01_ours", "import mine", sealed=True)
+    author.write("02_ours", "mine = None", sealed=True)
+    Path("notebooks/mine.py").write_text("LOG = open('log', 'w')\nLOG.write('kept')\ndef f(): ...")
+    execute({path: read_notebook(path) for path in sorted(Path.cwd().glob("notebooks/0*"))}, print)
+    assert Path("notebooks/log").read_text() == "kept"
+
+
 def test_a_slow_cell_is_named_ever_less_often(author, monkeypatch):
     monkeypatch.setattr("ttt_lab.report.execute.MINUTE", 0.05)
     wait = "import os, time\nwhile not os.path.exists('go'): time.sleep(0.01)"

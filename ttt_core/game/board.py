@@ -41,7 +41,7 @@ class Board:
     winner: str | None
     is_over: bool
     next_positions: dict[Move, int]  # by legal move
-    pick_legal: Callable[[Any], Sequence[float]]  # the legal moves' values, from a row by move
+    _pick_legal: Callable[[Any], Sequence[float]]  # the legal moves' values, from a row by move
     _equivalents: dict[Move, tuple[tuple[Board, Move], ...]]  # filled when first asked for
 
     def __init__(self, cells: str = ".........") -> None:
@@ -212,7 +212,7 @@ class _Boards(dict[int, Board]):
             "winner": {WIN: "X", LOSS: "O"}.get(result[X, position]),
             "is_over": not moves,
             "next_positions": dict(zip(moves, game.numbered(child[edges]), strict=True)),
-            "pick_legal": _picker(moves),
+            "_pick_legal": _picker(moves),
             "_equivalents": {},
         }
         board = object.__new__(Board)

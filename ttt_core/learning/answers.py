@@ -48,11 +48,11 @@ def legal_values(row: Any, board: Board, method: str = "q_values") -> Sequence[f
     game = board.game
     try:
         if type(row) is dict:
-            return board.pick_legal(row)
+            return board._pick_legal(row)
         values = row.tolist() if hasattr(row, "tolist") else row
         is_by_cell = game.moves_are_cells and len(values) == len(board.cells)
         if is_by_cell or isinstance(values, Mapping):  # the last test is the slowest
-            return board.pick_legal(values)
+            return board._pick_legal(values)
         if len(values) == len(game.moves):
             return [values[label] for label in game.label[board.edges].tolist()]
     except (TypeError, LookupError):

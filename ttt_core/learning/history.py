@@ -41,13 +41,17 @@ class History:
         if len(self._waiting) == self.epochs_at_once:
             self._measure_waiting()
 
+    def record_all(self, tables: Floats) -> None:
+        """The same for several epochs. They are measured at once, which saves copying them."""
+        self._measure_waiting()
+        self._measure(tables)
+
     def _measure_waiting(self) -> None:
         if self._waiting:
-            self.measure(np.array(self._waiting))
+            self._measure(np.array(self._waiting))
             self._waiting.clear()
 
-    def measure(self, tables: Floats) -> None:
-        """Measure the next epochs now, given the Q-values as they stood at the end of each."""
+    def _measure(self, tables: Floats) -> None:
         scores, games = np.empty(len(tables)), self._settings.test_games
         _play_test_games(tables, self._entry, self._game.graph, games, self._rng, scores)
         self._measured.append((scores, *grade_greedy(self._game, tables, *self._graded)))

@@ -100,7 +100,7 @@ def epsilon_greedy(
 def best_of(q: Floats, entry: Indices, first: Indices, state: int) -> tuple[float, int, int]:
     """The largest Q-value among the legal moves, the first move that has it, and how many do."""
     best_q, best_action, ties = -np.inf, int(first[state]), 0
-    # No `if` statements: a processor often guesses them wrongly, which is slow.
+    # Conditional expressions compile without jumps, which a processor would often guess wrongly.
     for action in range(first[state], first[state + 1]):
         value = q[entry[action]]
         ties = 1 if value > best_q else ties + int(value == best_q)

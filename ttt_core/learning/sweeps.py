@@ -63,7 +63,7 @@ def sweep(
 
 
 def history_of(settings: AnySettings) -> Columns:
-    """Not as a DataFrame: between two runs, making one takes ten times as long as usual."""
+    """Train, and return the history's columns. Workers are quicker and smaller without pandas."""
     if settings.learner:
         with silently():
             return train_user_learner(settings)[1]

@@ -115,7 +115,7 @@ def train_compiled(settings: Settings) -> tuple[Learner, Columns]:
     history = History(game, settings, testing, learner.entry, settings.symmetry)
     snapshots = np.empty((history.epochs_at_once, learner.q.size))
     with progress(settings.games) as advance:
-        history.measure(learner.q[None])
+        history.record_all(learner.q[None])
         batch = min(GAMES_AT_ONCE, len(snapshots) * length)
         for first in range(0, settings.games, batch):
             last = min(first + batch, settings.games)
@@ -123,7 +123,7 @@ def train_compiled(settings: Settings) -> tuple[Learner, Columns]:
                 learner, game.graph, opponent, first, last, length, epsilons, rng, snapshots
             )
             check_finite(ended >= 0, f"game {last:,}")
-            history.measure(snapshots[:ended])
+            history.record_all(snapshots[:ended])
             advance(last - first)
     return learner, history.columns()
 

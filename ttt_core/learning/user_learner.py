@@ -45,8 +45,7 @@ class TrainingSession:
             self._replies = _scripted_replies(game, settings.opponent)
         else:
             self._replies = _replies(game, self._opponent)
-        rewards = np.array([*map(float, settings.rewards), 0.0], object)  # lists will share these
-        self._rewards = rewards[np.where(game.unfinished, 3, game.graph.result)].tolist()
+        self._rewards = _rewards(game, settings)
         self._q = np.zeros(len(game.parent))
         self._losses: list[float] = []  # what a network's `learn` has returned in this epoch
         self.games, self._board = 0, game.start  # for error messages too
@@ -255,6 +254,14 @@ def _store_and_follow(game: Graph, turns: Array, values: Floats, q: Floats, reac
             if q[edge] == best:
                 reached[count], count = game.child[edge], count + 1
     return count
+
+
+def _rewards(game: Listing, settings: AnySettings) -> list[list[float]]:
+    """[seat][position]. An array of objects gives lists that share four numbers, and stay small."""
+    by_result = np.array([float(reward) for reward in settings.rewards], object)
+    rewards = by_result[game.graph.result]
+    rewards[:, game.unfinished] = 0.0
+    return list(rewards.tolist())
 
 
 @lru_cache(maxsize=4)

@@ -1,8 +1,6 @@
 """The `ttt` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
 import argparse
-import atexit
-import gc
 import io
 import os
 import sys
@@ -30,7 +28,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = _options(argv)
     if argv is None:
         collect_garbage_less_often()
-        atexit.register(gc.freeze)  # or Python would search all its memory for garbage as it ends
         # nbformat's validator would spend a second on a grammar for addresses that it never uses.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     written: list[Path] = []

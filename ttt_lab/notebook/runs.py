@@ -20,9 +20,10 @@ from ttt_core.learning.settings import Settings, game_of, with_sources
 from ttt_core.learning.sweeps import all_self_contained, history_of, workers_for
 from ttt_core.learning.training import Run
 from ttt_core.support.errors import InputError, expect
-from ttt_core.support.parallel import in_parallel
+from ttt_core.support.parallel import Workers, in_parallel
 from ttt_core.support.threads import silently
 from ttt_lab import result_cache, settings_file
+from ttt_lab.support.claims import CORES, claimed
 from ttt_lab.support.project import project_or_here
 from ttt_lab.support.seeds import seeds_from
 
@@ -55,7 +56,7 @@ def train(settings: Kind) -> Run[Kind]:
     expect(settings, AnySettings, "train takes a Settings or NetworkSettings")
     fixed = with_sources(settings)  # so that the run and its name come from the same text
     name = result_cache.key_for("run", fixed)
-    with result_cache.claimed(name):
+    with claimed(name):
         if not (arrays := result_cache.load(name)):
             run = training.train(fixed) if isinstance(fixed, Settings) else train_network(fixed)
             arrays = {"q": run.agent._q, "history": run.history.to_records(index=False)}
@@ -69,42 +70,33 @@ def train(settings: Kind) -> Run[Kind]:
 
 def histories(setups: Sequence[AnySettings], seeds: int) -> list[list[pd.DataFrame]]:
     """Each set-up's histories on so many seeds, counting up from its own."""
-    found = []
+    setups = list(map(with_sources, setups))
+    names = [result_cache.key_for("histories", _barely_tested(setup)) for setup in setups]
+    found = [_kept_histories(name, seeds) for name in names]
+    unfinished = [n for n in range(len(setups)) if len(found[n]) < seeds]
+
     # Set-ups share a batch of workers, unless one needs threads and the next processes.
-    for _, group in groupby(map(with_sources, setups), lambda each: workers_for([each] * seeds)):
+    for workers, group in groupby(unfinished, lambda n: workers_for([setups[n]] * seeds)):
         batch = list(group)
-        names = [result_cache.key_for("histories", _barely_tested(setup)) for setup in batch]
-        with result_cache.claimed(*names):
-            found += _kept_or_trained(batch, names, seeds)
+        with claimed(*(names[n] for n in batch)):
+            for n in batch:  # another kernel may have trained it meanwhile
+                found[n] = _kept_histories(names[n], seeds) or _kept_run(setups[n])
+            missing = {n: seeds_from(setups[n].seed, seeds)[len(found[n]) :] for n in batch}
+            runs = [replace(setups[n], seed=seed) for n in batch for seed in missing[n]]
+            done = iter(_trained(runs, workers))
+            for n in batch:
+                if missing[n]:
+                    found[n] += [next(done) for _ in missing[n]]
+                    _keep_histories(names[n], found[n])
     return [list(map(pd.DataFrame, runs)) for runs in found]
 
 
-def _kept_or_trained(
-    setups: Sequence[AnySettings], names: Sequence[str | None], seeds: int
-) -> list[list[Columns]]:
-    found = [
-        _kept_histories(name, seeds) or _kept_run(setup)
-        for name, setup in zip(names, setups, strict=True)
-    ]
-    missing = {
-        n: seeds_from(setup.seed, seeds)[len(found[n]) :]
-        for n, setup in enumerate(setups)
-        if len(found[n]) < seeds
-    }
-    if not missing:
-        return found
-    compared = list(map(_barely_tested, setups))
-    runs = all_self_contained([replace(compared[n], seed=x) for n in missing for x in missing[n]])
-    workers = workers_for([setups[0]] * seeds)
+def _trained(runs: Sequence[AnySettings], workers: Workers) -> list[Columns]:
+    jobs = all_self_contained(list(map(_barely_tested, runs)))
     # Processes that share a core spoil each other's caches, so two full batches take turns.
-    fills_the_cores = workers == "processes" and len(runs) >= cpu_count()
-    with result_cache.claimed("cores" if fills_the_cores else None):
-        done = iter(in_parallel(history_of, runs, "runs", workers))
-    for n in missing:
-        found[n] += [_compared_columns(next(done)) for _ in missing[n]]
-        stacked = {name: np.array([run[name] for run in found[n]]) for name in found[n][0]}
-        result_cache.save(names[n], stacked)
-    return found
+    fills_the_cores = workers == "processes" and len(jobs) >= cpu_count()
+    with claimed(CORES if fills_the_cores else None):
+        return list(map(_compared_columns, in_parallel(history_of, jobs, "runs", workers)))
 
 
 def _barely_tested(settings: Kind) -> Kind:
@@ -116,12 +108,16 @@ def _compared_columns(history: Columns) -> Columns:
     return {name: history[name] for name in COMPARED if name in history}
 
 
-def _kept_histories(name: str | None, most: int) -> list[Columns]:
+def _keep_histories(name: str | None, runs: Sequence[Columns]) -> None:
     """Each column is kept as an array [seed, epoch]."""
+    result_cache.save(name, {column: np.array([run[column] for run in runs]) for column in runs[0]})
+
+
+def _kept_histories(name: str | None, most: int) -> list[Columns]:
     if not (columns := result_cache.load(name)):
         return []
     seeds = range(min(most, len(columns["games"])))
-    return [{name: values[seed] for name, values in columns.items()} for seed in seeds]
+    return [{key: values[seed] for key, values in columns.items()} for seed in seeds]
 
 
 def _kept_run(settings: AnySettings) -> list[Columns]:

@@ -43,6 +43,11 @@ STYLE: dict[str, Any] = {
 }
 # Our own figures have nothing above their axes, so a title need not look for room at each drawing.
 OUR_STYLE: list[Any] = ["default", STYLE, {"axes.titley": 1.0}]
+WHILE_SAVING: dict[Any, Any] = {
+    "svg.hashsalt": STYLE["svg.hashsalt"],
+    "figure.autolayout": False,  # or a figure that we have laid out would get a layout engine again
+    "figure.constrained_layout.use": False,
+}
 PNG_DPI = 200
 Arguments = ParamSpec("Arguments")
 _ours = WeakSet[Figure]()  # the figures that `in_our_style` has seen drawn
@@ -78,11 +83,7 @@ def render(figure: Figure) -> tuple[bytes, str]:
     png, svg = io.BytesIO(), io.StringIO()
     # A figure with no layout engine may have labels beyond its edge.
     box = None if figure.get_layout_engine() else "tight"
-    with (
-        _style_of(figure),
-        matplotlib.rc_context({"svg.hashsalt": STYLE["svg.hashsalt"]}),
-        _laid_out(figure),
-    ):
+    with _style_of(figure), matplotlib.rc_context(WHILE_SAVING), _laid_out(figure):
         figure.savefig(png, format="png", dpi=PNG_DPI, bbox_inches=box, metadata={"Software": None})
         figure.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None, "Creator": None})
     return png.getvalue(), _with_steady_ids(svg.getvalue())
@@ -100,7 +101,7 @@ def _laid_out(figure: Figure) -> Iterator[None]:
     """Fit the margins once. Each saving would fit them again, and draw an extra time to do so."""
     engine, dpi = figure.get_layout_engine(), figure.dpi
     try:
-        if engine:
+        if engine and figure.axes:
             figure.dpi = PNG_DPI
             engine.execute(figure)
             figure.set_layout_engine(None)

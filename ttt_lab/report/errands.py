@@ -8,8 +8,8 @@ it must not import nbformat, which can take a second.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ttt_lab.method.profile import profile
 from ttt_lab.report.board import board_for
+from ttt_lab.report.passages import method_of
 from ttt_lab.settings_file import settings_in
 from ttt_lab.support.project import current_project
 
@@ -21,10 +21,7 @@ class Errands(NamedTuple):
 
 
 def probe_the_learners() -> None:
-    settings = settings_in(current_project())
-    profile(settings.training)
-    if 3 in settings.report.parts:
-        profile(settings.network)
+    method_of(settings_in(current_project()))
 
 
 def train_the_agents() -> None:

@@ -116,7 +116,7 @@ class _Work:
 
         while waiting:
             path = waiting.popleft()
-            async with kernel.started(path.parent, tempfile.mkdtemp(dir=self._scratch)) as client:
+            async with kernel.started(path.parent, self._scratch) as client:
                 await self._see_to_errands(client, is_sealed(self._notebooks[path]))
                 while await self._succeeds(client, path) and is_sealed(self._notebooks[path]):
                     if not waiting:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import tempfile
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from itertools import groupby
@@ -21,6 +22,7 @@ from ttt_core.support.files import writing
 from ttt_core.support.project import PACKAGE
 from ttt_lab.processes import APART, tethered
 from ttt_lab.report import kernel_setup
+from ttt_lab.support import claims
 from ttt_lab.support.project import IN_WHEEL
 
 OUTPUT_TIMEOUT = 120  # seconds for a flood of outputs to arrive after its cell has ended
@@ -88,7 +90,9 @@ def joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
 
 
 @asynccontextmanager
-async def started(folder: Path, scratch: str) -> AsyncIterator[Client]:
+async def started(folder: Path, shared: str) -> AsyncIterator[Client]:
+    """It works in `folder`. All the kernels of a build keep their temporary files in `shared`."""
+    scratch = tempfile.mkdtemp(dir=shared)
     log = Path(scratch, "kernel.log")
     for attempt in range(3):  # another program can take a kernel's port before it has started
         # With no folders to search, the only kernel is ours, whatever others the user has.
@@ -107,7 +111,7 @@ async def started(folder: Path, scratch: str) -> AsyncIterator[Client]:
             with writing(Path(manager.connection_file)), log.open("wb") as errors:
                 await manager.start_kernel(
                     cwd=str(folder),
-                    env=_environment(scratch),
+                    env=_environment(scratch) | {claims.FOLDER_VARIABLE: shared},
                     extra_arguments=KERNEL_ARGUMENTS,
                     stderr=errors,
                     **APART,

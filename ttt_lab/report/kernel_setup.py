@@ -1,5 +1,7 @@
 """The build loads this module into each kernel, as an extension of IPython."""
 
+import atexit
+import gc
 from contextlib import suppress
 from typing import Any
 
@@ -11,20 +13,21 @@ from ttt_lab.report import output_limits
 
 def load_ipython_extension(shell: Any) -> None:
     collect_garbage_less_often()
+    atexit.register(gc.unfreeze)  # or files that frozen objects hold open would never be flushed
     output_limits.send_in_batches(shell)
-    _let_it_end(shell.kernel)
+    _wait_for_fewer_children(shell.kernel)
 
 
-def _let_it_end(kernel: Any) -> None:
+def _wait_for_fewer_children(kernel: Any) -> None:
     """A kernel stops its child processes, and waits until they are gone. Some go only after it.
 
     So it would be killed in the end, and lose what it had written to files that are still open.
     """
     children = kernel._process_children
-    kernel._process_children = lambda: list(filter(_goes_first, children()))
+    kernel._process_children = lambda: list(filter(_can_end_before_the_kernel, children()))
 
 
-def _goes_first(child: psutil.Process) -> bool:
+def _can_end_before_the_kernel(child: psutil.Process) -> bool:
     """Not joblib's trackers of shared memory, nor a process that has ended and is still listed."""
     with suppress(psutil.Error):
         is_tracker = any("resource_tracker" in word for word in child.cmdline())

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-
-from nbformat import NotebookNode
+from typing import TYPE_CHECKING
 
 from ttt_lab.method.profile import profile
 from ttt_lab.method.traits import SET_UP, SETTINGS, TRAITS
 from ttt_lab.method.words import method_name
 from ttt_lab.settings_file import SettingsFile
 from ttt_lab.typeset.tags import is_empty_discussion, tags
+
+if TYPE_CHECKING:  # kernels import this module, and do without nbformat
+    from nbformat import NotebookNode
 
 NEEDS, LEFT_OUT = "needs-", "ttt_left_out"
 # Text on our learner is no loss to an author who has named their own, nor the other way round.
@@ -33,7 +35,7 @@ def method_of(settings: SettingsFile) -> Method:
     return Method(traits, method_name(part_1, found) == "Q-learning")
 
 
-def leave_out(cells: Iterable[NotebookNode], method: Method) -> list[str]:
+def leave_out(cells: Iterable["NotebookNode"], method: Method) -> list[str]:
     """Mark the cells that don't apply, and return the places of text that the learner has cost."""
     places = []
     for cell in cells:

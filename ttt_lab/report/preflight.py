@@ -109,7 +109,9 @@ def _runs(file: SettingsFile) -> dict[AnySettings, int]:
     runs = schedules * plan.seeds * (1 if own else 2) + (2 if own else 9) * file.appendix.seeds + 10
     if 2 in parts:
         runs += rates.seeds * (len(rates.rates) + (1 if own else 2))
-    return {file.training: runs} | ({file.network: seeds + 1} if 3 in parts else {})
+    each = {file.training: runs} | ({file.network: seeds + 1} if 3 in parts else {})
+    # Nearly all the runs are those of comparisons, which play next to no test games.
+    return {replace(settings, test_games=1): times for settings, times in each.items()}
 
 
 def _work(settings: AnySettings) -> float:

@@ -1,8 +1,12 @@
 """What a cell's tags and first line say about its place in a report."""
 
-import re
+from __future__ import annotations
 
-from nbformat import NotebookNode
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # kernels import this module, and do without nbformat
+    from nbformat import NotebookNode
 
 SHOW_CODE, SUMMARY = "show-code", "summary"
 PROMPT = (
