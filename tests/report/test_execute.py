@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -109,13 +110,17 @@ def test_a_file_that_a_cell_leaves_open_is_closed_though_processes_still_run(aut
     assert Path("notebooks/log").read_text() == "kept"
 
 
-def test_so_is_a_file_that_a_module_leaves_open_in_a_shared_kernel(author, monkeypatch):
+def test_so_is_a_file_that_a_learner_leaves_open(author, monkeypatch):
     monkeypatch.setattr("ttt_lab.report.execute.MOST_KERNELS", 1)
-    author.write("01_ours", "import mine", sealed=True)
-    author.write("02_ours", "mine = None", sealed=True)
-    Path("notebooks/mine.py").write_text("LOG = open('log', 'w')\nLOG.write('kept')\ndef f(): ...")
+    logging = f"LOG = open({str(Path('log').absolute())!r}, 'a')\nLOG.write('kept ')\n"
+    Path("mine.py").write_text(logging + "class A:\n    def learn(self): ...", encoding="utf-8")
+    loading = "from ttt_core.support.user_source import class_in\nclass_in('mine.py', 'learn')"
+    author.write("01_ours", loading, sealed=True)
+    author.write("02_ours", "1", sealed=True)
     execute({path: read_notebook(path) for path in sorted(Path.cwd().glob("notebooks/0*"))}, print)
-    assert Path("notebooks/log").read_text() == "kept"
+    assert Path("log").read_text() == "kept "
+    subprocess.run([sys.executable, "-m", "ttt_core", "check", "mine.py"], check=False)
+    assert Path("log").read_text().count("kept") > 1
 
 
 def test_a_slow_cell_is_named_ever_less_often(author, monkeypatch):

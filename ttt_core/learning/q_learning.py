@@ -1,6 +1,6 @@
 """The textbook's loop: observe, choose, act, update. A state is a position, an action an edge."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from ttt_core.learning.update import update
 from ttt_core.support.arrays import Floats, Indices
 from ttt_core.support.compiled import compiled
 from ttt_core.support.streams import Stream, random, random_below
+
+# Of the type that a game's arrays give other states, or Numba would compile each function twice.
+OPENING = cast(int, np.uint32(START))
 
 
 class Learner(NamedTuple):
@@ -48,7 +51,7 @@ def learn_from_game(
 ) -> None:
     """Play one game ε-greedily, updating Q after each of the agent's moves."""
     q, entry, first = agent.q, agent.entry, game.first
-    state = START if agent.self_play else after_replies(game, opponent, START, seat, rng)
+    state = OPENING if agent.self_play else after_replies(game, opponent, OPENING, seat, rng)
     if is_over(game, state):  # before the agent's first turn
         return
     action, _ = epsilon_greedy(q, entry, first, state, epsilon, rng)

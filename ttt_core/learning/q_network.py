@@ -3,7 +3,7 @@
 import numpy as np
 
 from ttt_core.game.board import tic_tac_toe
-from ttt_core.game.listing import START, Graph
+from ttt_core.game.listing import Graph
 from ttt_core.game.squares import entries, move_entries
 from ttt_core.learning.agent import Agent
 from ttt_core.learning.features import network_inputs
@@ -12,6 +12,7 @@ from ttt_core.learning.measures import overestimate
 from ttt_core.learning.network_settings import ONLY_TIC_TAC_TOE, NetworkSettings
 from ttt_core.learning.opponents import scripted_opponent
 from ttt_core.learning.q_learning import (
+    OPENING,
     Opponent,
     after_replies,
     epsilon_greedy,
@@ -148,7 +149,7 @@ def _play(
     made = 0
     for number in range(first, first + games):
         seat = number % 2
-        state = after_replies(game, opponent, START, seat, rng)
+        state = after_replies(game, opponent, OPENING, seat, rng)
         while not is_over(game, state):
             action, _ = epsilon_greedy(q, entry, game.first, state, epsilon, rng)
             next_state = after_replies(game, opponent, game.child[action], seat, rng)

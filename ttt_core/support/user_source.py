@@ -15,6 +15,7 @@ from ttt_core.support.files import read_text
 from ttt_core.support.project import LIBRARIES, find_project
 
 UNWRITTEN = "This is still to be written."
+USERS_MODULE = "_source"  # the name under which a user's file runs
 LARGEST_SOURCE = 1_000_000  # bytes
 # A file, perhaps a class in it, and then whatever follows, such as a game's options.
 CLASS_IN_FILE = re.compile(r"(?is)(?P<file>.+?\.py)(?:\s*:\s*(?P<name>\w+))?\s*(?P<rest>\(.*)?")
@@ -63,7 +64,7 @@ def class_in(name: str, method: str) -> type:
     source, wanted = read_source(name), _parts(name)["name"]
     module, file = _execute(source), list(source.texts)[-1].name
     classes = {key: each for key, each in vars(module).items() if isinstance(each, type)}
-    own = {k: v for k, v in classes.items() if v.__module__ == "_source" and hasattr(v, method)}
+    own = {k: v for k, v in classes.items() if v.__module__ == USERS_MODULE and hasattr(v, method)}
     if not own and wanted not in classes:
         raise InputError(f"{file} has no class with a method called {method}.")
     if not wanted and len(own) != 1:
@@ -111,7 +112,7 @@ def _with_imports(path: Path, seen: set[Path]) -> Iterator[tuple[Path, str]]:
 
 def _execute(source: NamedFile) -> ModuleType:
     *helpers, main = source.texts
-    modules = {path: ModuleType(path.stem) for path in helpers} | {main: ModuleType("_source")}
+    modules = {path: ModuleType(path.stem) for path in helpers} | {main: ModuleType(USERS_MODULE)}
     with _loading:
         if sum(frame.f_code is _execute.__code__ for frame, _ in traceback.walk_stack(None)) > 2:
             raise InputError(

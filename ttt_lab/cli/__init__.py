@@ -12,7 +12,7 @@ from ttt_core.games import PAGES
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import noting_writes
 from ttt_core.support.interrupts import reraising_ctrl_c
-from ttt_core.support.workers import collect_garbage_less_often
+from ttt_core.support.workers import collect_garbage_less_often, end_quickly
 from ttt_core.support.written import RECORD
 from ttt_lab.cli import agents, arena, check, grading, lab, pdf, project
 from ttt_lab.cli.home import writable_home
@@ -28,6 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = _options(argv)
     if argv is None:
         collect_garbage_less_often()
+        end_quickly()
         # nbformat's validator would spend a second on a grammar for addresses that it never uses.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     written: list[Path] = []

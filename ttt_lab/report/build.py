@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import chdir
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -15,7 +16,6 @@ from ttt_core.learning.settings import game_of
 from ttt_core.support.errors import InputError
 from ttt_core.support.project import SETTINGS_FILE
 from ttt_lab import result_cache
-from ttt_lab.printing.exporter import ReportExporter
 from ttt_lab.report import outputs, passages, preflight
 from ttt_lab.report.board import AUTHORS_GAMES, board_for
 from ttt_lab.report.errands import Errands, probe_the_learners, train_the_agents
@@ -36,7 +36,7 @@ from ttt_lab.typeset.fonts import is_file_name, named_font
 from ttt_lab.typeset.links import NOWHERE
 from ttt_lab.typeset.references import BIBLIOGRAPHY
 from ttt_lab.typeset.remarks import Faults
-from ttt_lab.typeset.spelling import WORD_LIST, misspellings
+from ttt_lab.typeset.spelling import WORD_LIST, dictionary, misspellings
 from ttt_lab.typeset.tags import is_empty_discussion, tags
 from ttt_lab.typeset.typeset import NO_FONT, Options, Typeset
 
@@ -128,7 +128,7 @@ def build(
 
     errands = None
     if volume == REPORT:
-        errands = Errands(probe_the_learners, choose_cells, train_the_agents)
+        errands = Errands(probe_the_learners, choose_cells, train_the_agents, _prepare_to_typeset)
     due = {path: each for path, each in notebooks.items() if path not in reused and to_run(each)}
     faults = execute(due, tell, errands) if due else {}
     method, left_out = choose_cells()
@@ -195,8 +195,16 @@ def _lead_in_to_conclusions(
     return [new_markdown_cell("**For the volume's conclusions:**", metadata=place)]
 
 
+def _prepare_to_typeset() -> None:
+    """Load now what would otherwise be loaded at the end, with the other cores idle."""
+    import_module("ttt_lab.printing.exporter")
+    dictionary()
+
+
 def _typeset(cells: list[NotebookNode], options: Options) -> Typeset:
     """Have nbconvert export the cells of all the notebooks as one."""
+    from ttt_lab.printing.exporter import ReportExporter  # late, so that kernels start sooner
+
     whole = new_notebook()
     whole.cells = cells
     try:

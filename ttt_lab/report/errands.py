@@ -18,6 +18,7 @@ class Errands(NamedTuple):
     urgent: Callable[[], None]  # the first kernel does this, and no cell runs before it has
     then: Callable[[], object]  # the build does this next, whether or not that succeeded
     spare: Callable[[], None]  # the other kernel does this meanwhile
+    idle: Callable[[], None] = lambda: None  # the build does this while it waits for the first
 
 
 def probe_the_learners() -> None:

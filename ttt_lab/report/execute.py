@@ -131,7 +131,9 @@ class _Work:
         async with self._on_errand:
             if errands := self._errands:
                 if is_ours:
-                    await client.call(errands.urgent)
+                    await asyncio.gather(
+                        client.call(errands.urgent), asyncio.to_thread(errands.idle)
+                    )
                 errands.then()
                 self._errands = None
                 self._watch.expect(_count_cells(self._notebooks))

@@ -20,14 +20,13 @@ from nbformat.v4 import new_code_cell, new_notebook
 from ttt_core.support.errors import InputError
 from ttt_core.support.files import writing
 from ttt_core.support.project import PACKAGE
+from ttt_core.support.workers import freeze_memory
 from ttt_lab.processes import APART, tethered
 from ttt_lab.report import kernel_setup
 from ttt_lab.support import claims
 from ttt_lab.support.project import IN_WHEEL
 
 OUTPUT_TIMEOUT = 120  # seconds for a flood of outputs to arrive after its cell has ended
-# Between notebooks a kernel holds mostly libraries, which Python needn't scan for garbage again.
-FREEZE = "__import__('gc').freeze()"
 KERNEL_ARGUMENTS = [
     f"--ext={kernel_setup.__name__}",
     "--InlineBackend.figure_formats=svg",
@@ -49,12 +48,11 @@ class Client(NotebookClient):
         self.reset_execution_trackers()
 
     async def forget_variables(self) -> None:
-        await self._run_aside(f"get_ipython().reset(); {FREEZE}")
+        await self._run_aside(f"get_ipython().reset(); {_call_of(freeze_memory)}")
 
     async def call(self, function: Callable[[], None]) -> None:
-        """Call a function of ours in the kernel, and leave no variable behind."""
-        module = f"__import__('importlib').import_module({function.__module__!r})"
-        await self._run_aside(f"{module}.{function.__name__}(); {FREEZE}")
+        """Call a function of ours in a kernel that runs only our notebooks."""
+        await self._run_aside(f"{_call_of(function)}; {_call_of(freeze_memory)}")
 
     async def _run_aside(self, code: str) -> None:
         """A failure is passed over here. It shows again in the cell or step that it concerns."""
@@ -62,6 +60,11 @@ class Client(NotebookClient):
         self.turn_to(new_notebook(cells=[cell]))
         with suppress(CellExecutionError, DeadKernelError), minding_ctrl_c():
             await self.async_execute_cell(cell, 0, store_history=False)
+
+
+def _call_of(function: Callable[[], None]) -> str:
+    """Code that leaves no variable behind."""
+    return f"__import__('importlib').import_module({function.__module__!r}).{function.__name__}()"
 
 
 @contextmanager

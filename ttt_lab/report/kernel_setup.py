@@ -1,7 +1,5 @@
 """The build loads this module into each kernel, as an extension of IPython."""
 
-import atexit
-import gc
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +11,6 @@ from ttt_lab.report import output_limits
 
 def load_ipython_extension(shell: Any) -> None:
     collect_garbage_less_often()
-    atexit.register(gc.unfreeze)  # or files that frozen objects hold open would never be flushed
     output_limits.send_in_batches(shell)
     _wait_for_fewer_children(shell.kernel)
 

@@ -33,7 +33,7 @@ def misspellings(
     lists = filter(Path.is_file, (Path(__file__).with_name(WORD_LIST), word_list))
     listed = " ".join(re.sub("#.*", "", read_text(path)) for path in lists)
     own = {word.lower() for word in _words(f"{listed} {about.author} {names}")}
-    checker = _dictionary()
+    checker = dictionary()
     passages = [(about.place, f"{about.title} {about.course}")]
     passages += [(block.place, _prose(node)) for node, block in document.passages]
     found: dict[str, None] = {}
@@ -47,7 +47,7 @@ def misspellings(
 
 
 @cache
-def _dictionary() -> SpellChecker:
+def dictionary() -> SpellChecker:
     return SpellChecker(distance=1)  # suggestions from further away take seconds each
 
 
