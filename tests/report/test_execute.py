@@ -119,6 +119,7 @@ def test_so_is_a_file_that_a_learner_leaves_open(author, monkeypatch):
     author.write("02_ours", "1", sealed=True)
     execute({path: read_notebook(path) for path in sorted(Path.cwd().glob("notebooks/0*"))}, print)
     assert Path("log").read_text() == "kept "
+    monkeypatch.delenv("PYTHONPATH")  # the tests' own start-up file would skip the closing too
     subprocess.run([sys.executable, "-m", "ttt_core", "check", "mine.py"], check=False)
     assert Path("log").read_text().count("kept") > 1
 
