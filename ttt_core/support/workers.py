@@ -1,4 +1,4 @@
-"""Setting up a worker process."""
+"""Setting up our own processes: the command, the kernels of a build, and workers."""
 
 import atexit
 import gc

@@ -1,8 +1,8 @@
 """Work that a kernel does for the build before its first notebook. The results are kept on disk.
 
 A kernel loads Numba and the game in any case. So the build itself, which then finds these results
-ready, saves the time and the memory of loading them too. A kernel imports this module, so
-it must not import nbformat, which can take a second.
+ready, saves the time and the memory of loading them too. A kernel imports this module, so it must
+not import nbformat, which can take a second.
 """
 
 from collections.abc import Callable
