@@ -13,7 +13,7 @@ from ttt_studies import hidden
 
 FIRST_SEED = 60_000
 LONG = {
-    "games": 26_000_000,
+    "games": 31_000_000,
     "hidden": (256,),
     "average_learning_rate": 0.01,
     "batch_size": 4096,
