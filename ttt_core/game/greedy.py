@@ -45,8 +45,9 @@ def grade_greedy(
         score=np.zeros((2, count)),
         worst=np.full((2, count), float(WIN)),
     )
+    q = np.ascontiguousarray(tables, float)
     for seat in (X, O):
-        _pass_on(graph, np.ascontiguousarray(tables, float), entry, seat, kept)
+        _pass_on(graph, q, entry, seat, kept)
     scores = kept.score.clip(kept.worst / 2, 1)  # rounding can take a sum past its bounds
     sound = kept.worst / 2 >= np.array(seat_values(game))[:, None]
     unbeatable = kept.worst > LOSS
